@@ -1,0 +1,32 @@
+#include "config.h"
+
+#include <string.h>
+
+#include "cli.h"
+#include "format/format.h"
+#include "report/file_name.h"
+
+/* Of two endings that both fit, the later one wins. */
+static const struct format *const formats[] = {&text_format, &json_format};
+
+const struct format *format_named(const char *name)
+{
+    struct stw_buffer names = {0};
+
+    for (size_t i = 0; i < STW_COUNT(formats); i++)
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    for (size_t i = 0; i < STW_COUNT(formats); i++)
+        stw_putf(&names, "%s%s", i ? ", " : "", formats[i]->name);
+    fail("unknown format '%s'; --as takes %s", name, stw_buffer_text(&names));
+}
+
+const struct format *format_for_file(const char *path)
+{
+    const struct format *found = &text_format;
+
+    for (size_t i = 0; i < STW_COUNT(formats); i++)
+        if (formats[i]->ending && stw_has_ending(path, formats[i]->ending))
+            found = formats[i];
+    return found;
+}

@@ -1,0 +1,35 @@
+/* Where a report goes: -o, --as, --all and -a. */
+#ifndef STW_OUTPUT_H
+#define STW_OUTPUT_H
+
+#include "format/format.h"
+
+struct output {
+    char *path; /* "-" is standard output */
+    const struct format *format;
+};
+
+/* All zeros is a valid start. */
+struct outputs {
+    struct output *files;
+    size_t file_count;
+    const struct format *as; /* for every output that was not added with a format of its own */
+    bool all;
+    bool append;
+};
+
+/* Fills in the placeholders of the name. With no format, --as or the name's ending picks one. */
+void outputs_add(struct outputs *outputs, const char *pattern, const struct format *format);
+
+/* Fails if a file cannot be written, or is named twice. Call it before any work. */
+void outputs_check(const struct outputs *outputs);
+
+bool outputs_need_events(const struct outputs *outputs);
+
+/* Writes the report to each file, or to `otherwise` (which may be NULL) if there is none. What
+ * cannot be written goes to standard error after a complaint, and the result is false. */
+bool outputs_write(const struct outputs *outputs, const struct stw_report *report, FILE *otherwise);
+
+void outputs_clear(struct outputs *outputs);
+
+#endif

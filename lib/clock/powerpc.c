@@ -1,0 +1,11 @@
+#include "config.h"
+
+#include "clock/clock.h"
+#include "os/os.h"
+
+const char *stw_counter_doubt(void)
+{
+    if (stw_os_shuns_clock_source("timebase"))
+        return "the kernel does not keep time by the time base";
+    return NULL;
+}

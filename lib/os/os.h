@@ -1,0 +1,95 @@
+/* What the library needs of the operating system. Functions that fail set errno. */
+#ifndef STW_OS_H
+#define STW_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include STW_OS_HEADER
+
+struct stw_run;
+
+/* Threads. A thread cannot be cancelled while it holds a mutex. */
+
+void stw_os_once(stw_os_once_flag *flag, void (*action)(void));
+void stw_os_lock(stw_os_mutex *mutex);
+void stw_os_unlock(stw_os_mutex *mutex);
+uint64_t stw_os_thread_id(void);
+
+/* Has `action` called when this thread ends. A process has one such action. */
+void stw_os_at_thread_exit(void (*action)(void));
+/* Withdraws it from all threads, before its code is unloaded. */
+void stw_os_forget_thread_exits(void);
+/* Has `action` called in the child of each fork. */
+void stw_os_at_fork(void (*action)(void));
+
+/* The process. */
+
+/* As getenv, but NULL in a program with raised privileges. */
+const char *stw_os_getenv(const char *name);
+int64_t stw_os_pid(void);
+void stw_os_host_name(char *name, size_t size);
+/* The arguments, each ended by a NUL, in `*size` bytes to free. NULL if unknown. */
+char *stw_os_command_line(size_t *size);
+/* Fills in the CPU time, memory and counters of this process. */
+void stw_os_own_usage(struct stw_run *run);
+/* How long ago the oldest ancestor with this variable set as it is here began. 0 if none. */
+uint64_t stw_os_job_age_ns(const char *variable);
+/* Whether the kernel is known to keep time by something other than this source. */
+bool stw_os_shuns_clock_source(const char *name);
+
+/* Memory. Sizes and offsets are multiples of STW_OS_GRANULE; new memory is zero. */
+
+enum {
+    STW_OS_GRANULE = 65536
+};
+
+void *stw_os_map_private(size_t size);
+/* Maps a further part of a file, shared, after reserving its space. Offset 0 creates the file,
+ * which must not exist. No descriptor stays open. */
+void *stw_os_map_file(const char *path, size_t offset, size_t size);
+void stw_os_unmap(void *memory, size_t size);
+/* Whether process `pid` may still write to the file that it mapped, open here as `fd`. */
+bool stw_os_file_is_mapped(int fd, int64_t pid);
+/* Makes an empty directory, which takes neither a descriptor nor file space. */
+void stw_os_leave_marker(const char *path);
+
+/* Files. */
+
+/* A stream that replaces its file only when it is complete. */
+struct stw_file {
+    FILE *stream;
+    char *path;
+    char *draft; /* NULL when the stream goes straight to a device or a pipe */
+};
+
+/* Whether a stw_file could be written at this path. Leaves nothing behind. */
+bool stw_file_check(const char *path, bool append);
+bool stw_file_open(struct stw_file *file, const char *path, bool append);
+/* Closes the file and puts it in place. After a failed write the old file stays. */
+bool stw_file_commit(struct stw_file *file);
+/* The same, under another name in that directory. */
+bool stw_file_commit_to(struct stw_file *file, const char *path);
+/* The same, but to `other` only if something wrote the file in the last `age_ns`. */
+bool stw_file_commit_or_yield(struct stw_file *file, uint64_t age_ns, const char *other);
+void stw_file_abandon(struct stw_file *file);
+
+/* Whether the path leads to a device or a pipe. */
+bool stw_os_is_stream(const char *path);
+/* The path from the root, to free. */
+char *stw_os_absolute_path(const char *path);
+/* Writes and flushes. A closed pipe or a limit on file size is an error and raises no signal. */
+bool stw_os_write_quietly(FILE *stream, const char *data, size_t size);
+
+/* Text. */
+
+/* "SIGKILL", or NULL for a signal that is rarely met. */
+const char *stw_os_signal_name(int64_t number);
+/* The columns of the terminal behind this stream, or 0 if it is none. */
+unsigned stw_os_terminal_width(FILE *stream);
+/* The columns that a character outside ASCII takes, in any locale. */
+unsigned stw_os_char_width(uint32_t code_point);
+
+#endif

@@ -1,0 +1,214 @@
+/* Threads, memory and terminals on POSIX systems. */
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#include "os/os.h"
+#include "os/unix.h"
+#include "report/model.h"
+
+static pthread_key_t exit_key;
+static atomic_bool have_exit_key;
+static void (*_Atomic exit_action)(void);
+static locale_t utf8;
+
+void stw_os_once(stw_os_once_flag *flag, void (*action)(void))
+{
+    pthread_once(flag, action);
+}
+
+void stw_os_lock(stw_os_mutex *mutex)
+{
+    int state;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    pthread_mutex_lock(&mutex->mutex);
+    mutex->cancel_state = state;
+}
+
+void stw_os_unlock(stw_os_mutex *mutex)
+{
+    int state = mutex->cancel_state;
+
+    pthread_mutex_unlock(&mutex->mutex);
+    pthread_setcancelstate(state, &state);
+}
+
+static void run_exit_action(void *unused)
+{
+    (void)unused;
+    exit_action();
+}
+
+static void make_exit_key(void)
+{
+    have_exit_key = pthread_key_create(&exit_key, run_exit_action) == 0;
+}
+
+void stw_os_at_thread_exit(void (*action)(void))
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    exit_action = action;
+    pthread_once(&once, make_exit_key);
+    if (have_exit_key)
+        pthread_setspecific(exit_key, &exit_key);
+}
+
+void stw_os_forget_thread_exits(void)
+{
+    if (atomic_exchange(&have_exit_key, false))
+        pthread_key_delete(exit_key);
+}
+
+void stw_os_at_fork(void (*action)(void))
+{
+    pthread_atfork(NULL, NULL, action);
+}
+
+int64_t stw_os_pid(void)
+{
+    return getpid();
+}
+
+void stw_os_host_name(char *name, size_t size)
+{
+    if (gethostname(name, size) != 0)
+        name[0] = '\0';
+    name[size - 1] = '\0';
+}
+
+static int64_t timeval_ns(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
+}
+
+void stw_unix_store_usage(struct stw_run *run, const struct rusage *usage)
+{
+    run->user_ns = timeval_ns(usage->ru_utime);
+    run->system_ns = timeval_ns(usage->ru_stime);
+    run->max_rss_bytes = (int64_t)usage->ru_maxrss * STW_MAXRSS_UNIT;
+    run->minor_faults = usage->ru_minflt;
+    run->major_faults = usage->ru_majflt;
+    run->voluntary_switches = usage->ru_nvcsw;
+    run->involuntary_switches = usage->ru_nivcsw;
+    run->blocks_in = usage->ru_inblock;
+    run->blocks_out = usage->ru_oublock;
+}
+
+void stw_os_own_usage(struct stw_run *run)
+{
+    struct rusage usage;
+
+    if (getrusage(RUSAGE_SELF, &usage) != 0)
+        return;
+    stw_unix_store_usage(run, &usage);
+    stw_unix_correct_own_peak(run);
+}
+
+void *stw_os_map_private(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* Going past the limit would raise SIGXFSZ. */
+static bool may_grow_file(uint64_t size)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
+        size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
+void *stw_os_map_file(const char *path, size_t offset, size_t size)
+{
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (offset ? 0 : O_CREAT | O_EXCL), 0600);
+    void *memory = MAP_FAILED;
+
+    if (fd < 0)
+        return NULL;
+    if (may_grow_file(offset + size) && stw_unix_reserve(fd, offset, size))
+        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+
+    int saved = errno;
+
+    if (memory == MAP_FAILED && !offset)
+        unlink(path);
+    close(fd);
+    errno = saved;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void stw_os_unmap(void *memory, size_t size)
+{
+    munmap(memory, size);
+}
+
+void stw_os_leave_marker(const char *path)
+{
+    mkdir(path, 0700);
+}
+
+#define SIGNAL(name) name, #name
+
+const char *stw_os_signal_name(int64_t number)
+{
+    static const struct {
+        int number;
+        char name[8];
+    } signals[] = {
+        {SIGNAL(SIGHUP)},  {SIGNAL(SIGINT)},  {SIGNAL(SIGQUIT)}, {SIGNAL(SIGILL)},
+        {SIGNAL(SIGTRAP)}, {SIGNAL(SIGABRT)}, {SIGNAL(SIGBUS)},  {SIGNAL(SIGFPE)},
+        {SIGNAL(SIGKILL)}, {SIGNAL(SIGUSR1)}, {SIGNAL(SIGSEGV)}, {SIGNAL(SIGUSR2)},
+        {SIGNAL(SIGPIPE)}, {SIGNAL(SIGALRM)}, {SIGNAL(SIGTERM)}, {SIGNAL(SIGXCPU)},
+        {SIGNAL(SIGXFSZ)}, {SIGNAL(SIGSYS)},
+    };
+
+    for (size_t i = 0; i < STW_COUNT(signals); i++)
+        if (signals[i].number == number)
+            return signals[i].name;
+    return NULL;
+}
+
+unsigned stw_os_terminal_width(FILE *stream)
+{
+    struct winsize size;
+    int fd = fileno(stream);
+
+    if (fd < 0 || ioctl(fd, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : 80;
+}
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+unsigned stw_os_char_width(uint32_t code_point)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, load_utf8);
+
+    locale_t before = uselocale(utf8);
+    int width = wcwidth((wchar_t)code_point);
+
+    uselocale(before);
+    return width < 0 ? 1 : (unsigned)width;
+}

@@ -1,0 +1,26 @@
+/* The types behind os.h on POSIX systems. */
+#ifndef STW_OS_POSIX_H
+#define STW_OS_POSIX_H
+
+#include <pthread.h>
+
+typedef pthread_once_t stw_os_once_flag;
+#define STW_OS_ONCE_INIT PTHREAD_ONCE_INIT
+
+typedef struct {
+    pthread_mutex_t mutex;
+    int cancel_state;
+} stw_os_mutex;
+#define STW_OS_MUTEX_INIT                                                                          \
+    {                                                                                              \
+        PTHREAD_MUTEX_INITIALIZER, 0                                                               \
+    }
+
+/* The initial-exec model spares a call on each access, but only glibc allows it under dlopen. */
+#ifdef __GLIBC__
+#define STW_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define STW_THREAD_LOCAL _Thread_local
+#endif
+
+#endif

@@ -1,0 +1,204 @@
+/* The ledger: what one process records, laid out so that another can read it at any moment.
+ *
+ * It is a header and then entries, with zeros between them. An entry refers to its region by
+ * offset, always a lower one. Every field has a fixed width and its natural alignment, so 32-bit
+ * and 64-bit programs agree. The writer never takes an address or a size from the ledger: whatever
+ * is written over it cannot make the program crash.
+ */
+#ifndef STW_LAYOUT_H
+#define STW_LAYOUT_H
+
+#include <stdint.h>
+
+#include "clock/clock.h"
+
+/* Set by stepwatch(1) for the programs that it runs. */
+#define STW_ENV_DIRECTORY "STEPWATCH_LEDGER" /* where to put the ledger */
+#define STW_ENV_SCOPE "STEPWATCH_SCOPE"      /* a number to copy into its header */
+#define STW_ENV_TRACE "STEPWATCH_TRACE"      /* how many events a process may keep */
+
+/* A ledger is named PID-TIME and this; a process with no room for one leaves a directory. */
+#define STW_LEDGER_ENDING ".ledger"
+#define STW_LOST_ENDING ".lost"
+
+#define STW_LEDGER_MAGIC UINT32_C(0x4c575453)
+
+enum {
+    STW_LEDGER_VERSION = 1,
+    STW_LEDGER_CELL = 16, /* entries start on multiples of this */
+    STW_LEDGER_MAX_SIZE = 1 << 30,
+    STW_MAX_DEPTH = 512,
+    STW_MAX_NAME = 16384,
+    STW_MAX_THREAD_REGIONS = 250000,
+};
+
+/* Why something was not recorded. */
+enum stw_drop {
+    STW_DROP_DEPTH,
+    STW_DROP_REGIONS,
+    STW_DROP_NAME,
+    STW_DROP_ROOM,
+    STW_DROP_WORK,
+    STW_DROP_EVENTS,
+    STW_DROP_KINDS
+};
+
+struct stw_ledger_header {
+    uint32_t magic; /* stored last */
+    uint32_t version;
+    int64_t pid;
+    uint64_t scope;
+    uint64_t started_ns; /* on the system clock, as is the next */
+    uint64_t exited_ns;  /* 0 unless the process called exit() */
+    struct stw_calibration calibration;
+    char clock[16];
+    uint64_t untracked_calls; /* by threads that got no tree, for lack of room */
+    uint8_t padding[32];
+};
+
+enum stw_tag {
+    STW_TAG_TREE = 0x53570001,
+    STW_TAG_REGION,
+    STW_TAG_BUCKETS,
+    STW_TAG_WORK,
+    STW_TAG_EVENTS,
+    STW_TAG_MEASUREMENT,
+    STW_TAG_END
+};
+
+struct stw_entry {
+    uint32_t size;   /* stored first; a multiple of STW_LEDGER_CELL */
+    uint32_t tag;    /* stored last; 0 while the entry is being filled */
+    uint32_t parent; /* the offset of a region or a tree */
+    uint32_t detail; /* depends on the tag */
+};
+
+/* The root of the regions of one thread, and of each later thread that takes it over. */
+struct stw_tree_entry {
+    struct stw_entry head;
+    uint64_t threads;
+    uint64_t dropped[STW_DROP_KINDS];
+    uint64_t padding;
+};
+
+/* head.detail of a region entry. Regions of one name but different kinds merge in the report. */
+enum stw_kind {
+    STW_KIND_REGION,
+    STW_KIND_STEP,
+    STW_KIND_SAMPLED,
+    STW_KIND_STRAY,  /* counts ends that had no begin */
+    STW_KIND_SPAN,   /* timed by someone else, in nanoseconds */
+    STW_KIND_DEVICE, /* the same, and the device's share of its parent */
+    STW_KINDS
+};
+
+/* The last finished call is parked beside the total of those before it, so that no work waits on a
+ * fresh clock reading. Closing a call fills the other slot, and one store to `phase` then makes it
+ * the current one: a process killed at any instruction leaves a count and a total that agree. */
+struct stw_slot {
+    uint64_t before;
+    uint64_t parked;
+};
+
+/* Reads of a counter are not fenced, so an empty call can come out a few ticks below zero. */
+static inline bool stw_is_reordering(uint64_t length)
+{
+    return length > UINT64_MAX - 1024;
+}
+
+/* Its first 64 bytes are all that an ordinary call touches. Times are in ticks. */
+struct stw_region_entry {
+    struct stw_entry head;
+    uint64_t phase; /* twice the finished outermost calls, plus 1 while one is open */
+    uint64_t start; /* of the open call, or else of the parked one; 0 if it is not timed */
+    union {
+        struct stw_slot slot[2]; /* slot[phase / 2 % 2] is current */
+        struct {
+            int64_t total; /* of the timed calls, each multiplied by its weight */
+            uint64_t weight;
+        } sample;
+    };
+    uint64_t min;
+    uint64_t max;
+    uint64_t first_ns;   /* when it was first met */
+    uint64_t recursive;  /* direct recursive calls */
+    uint64_t open_depth; /* those of them that are open */
+    uint64_t left_open;  /* calls closed by the end of an outer region or of their thread */
+    uint64_t jumped;     /* calls whose time a jump of the clock spoiled */
+    uint64_t launched;   /* spans begun */
+    uint64_t threads;
+    uint32_t buckets_lost; /* not 0 if there was no room for part of the histogram */
+    char name[4];          /* to its NUL, and so past the end of the struct */
+};
+
+/* The histogram has 16 buckets to each power of two, and exists only in the blocks that were hit.
+ * head.detail is the block's number. */
+enum {
+    STW_BLOCK_BUCKETS = 32,
+    STW_BLOCKS = 31
+};
+
+struct stw_buckets_entry {
+    struct stw_entry head;
+    uint64_t counts[STW_BLOCK_BUCKETS];
+};
+
+static inline unsigned stw_bucket_of(uint64_t value)
+{
+    unsigned shift = (unsigned)(59 - __builtin_clzll(value | 16));
+
+    return (shift << 4) + (unsigned)(value >> shift);
+}
+
+/* Within 3.1% of every value in the bucket. */
+static inline uint64_t stw_bucket_middle(unsigned bucket)
+{
+    unsigned shift = bucket < 32 ? 0 : bucket / 16 - 1;
+
+    return ((uint64_t)(bucket - (shift << 4)) << shift) + (UINT64_C(1) << shift) / 2;
+}
+
+struct stw_work_entry {
+    struct stw_entry head;
+    double amount;
+    char unit[8]; /* to its NUL */
+};
+
+/* One finished call, for a trace. A span's times are system clock nanoseconds, others' are ticks. */
+struct stw_ledger_event {
+    uint32_t region; /* stored last */
+    uint32_t lane;   /* for a device span: which stream or queue */
+    uint64_t start;
+    uint64_t length;
+};
+
+struct stw_events_entry {
+    struct stw_entry head;
+    uint64_t thread_id;
+    struct stw_ledger_event events[];
+};
+
+/* A result of stepwatch_measure(). Times are nanoseconds a call; NaN stands for unknown. */
+struct stw_measured {
+    uint64_t calls;
+    uint64_t samples;
+    double median_ns;
+    double low_ns;
+    double high_ns;
+    double mean_ns;
+    double work; /* of one call */
+};
+
+struct stw_measurement_entry {
+    struct stw_entry head;
+    struct stw_measured figures;
+    char text[8]; /* the name, a NUL, the unit, a NUL */
+};
+
+_Static_assert(sizeof(struct stw_ledger_header) == 128, "the layout is fixed");
+_Static_assert(sizeof(struct stw_tree_entry) == 80, "the layout is fixed");
+_Static_assert(sizeof(struct stw_region_entry) == 144, "the layout is fixed");
+_Static_assert(sizeof(struct stw_ledger_event) == 24, "the layout is fixed");
+_Static_assert(sizeof(struct stw_measurement_entry) == 80, "the layout is fixed");
+
+#endif

@@ -1,0 +1,217 @@
+/* The recorder's private side: each thread's tree of nodes, which point into the ledger. */
+#ifndef STW_RECORDER_H
+#define STW_RECORDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "clock/clock.h"
+#include "hash.h"
+#include "os/os.h"
+#include "record/ledger.h"
+
+/* Reasons why ending a node is more than closing its call. */
+enum {
+    STW_NODE_ROOT = 1,
+    STW_NODE_RECURSING = 2,
+    STW_NODE_DROPPING = 4, /* calls that were not recorded are open inside it */
+    STW_NODE_SAMPLED = 8,
+    STW_NODE_TIMED = 16, /* the open call of a sampled region was picked */
+};
+
+struct stw_work_link {
+    struct stw_work_link *next;
+    struct stw_work_entry *entry;
+    char unit[];
+};
+
+/* A region at one place in one thread's tree. Nodes are never freed. */
+struct stw_node {
+    uint64_t *blocks[STW_BLOCKS];
+    struct stw_node *hash_next;
+    struct stw_node *touched_next; /* among those that the present thread has used */
+    struct stw_work_link *work;
+    uint64_t recursion;
+    uint32_t hash;
+    uint32_t offset;
+    uint32_t depth;
+    uint32_t weight;    /* sampled: how many calls the next timed one stands for */
+    uint32_t remainder; /* sampled: how many of them come after it */
+    bool touched;
+
+    /* What an ordinary call uses, on one cache line with the start of the name. */
+    _Alignas(64) struct stw_region_entry *entry;
+    struct stw_node *parent;
+    struct stw_node *first; /* the child that began first last time */
+    struct stw_node *next;  /* the sibling that followed last time */
+    uint64_t low;           /* durations from low to low + span change neither min nor max */
+    uint64_t span;
+    uint32_t countdown; /* sampled: calls before the next timed one */
+    uint16_t length;
+    uint8_t kind;
+    uint8_t special;
+    char name[];
+};
+
+/* Dropped calls nested deeper than this are only counted, and any end closes one. */
+enum {
+    STW_NAMED_DROPS = 128
+};
+
+struct stw_thread {
+    struct stw_node *root;
+    struct stw_tree_entry *entry;
+    struct stw_pool shared;
+    struct stw_pool private;
+    struct stw_node **table;
+    uint32_t table_size;
+    uint32_t node_count;
+    struct stw_node *touched;
+    uint64_t age_ticks;  /* no call can be longer, as of the last look at the system clock */
+    uint64_t random;     /* picks sampled calls */
+    uint64_t drop_depth; /* open calls that were not recorded */
+    enum stw_drop drop_reason;
+    struct stw_ledger_event *event;
+    struct stw_ledger_event *events_end;
+    uint32_t event_refill;
+    struct stw_thread *next_idle;
+    uint32_t dropped[STW_NAMED_DROPS]; /* for each: its name's hash, and in bit 0 if it is a step */
+};
+
+/* Where the calling thread is. Until it records, `current` is a root and `*guess` is NULL. */
+struct stw_place {
+    struct stw_node *current;
+    struct stw_node **guess; /* the node that began at this point last time */
+    struct stw_thread *thread;
+    struct stw_node *inherited; /* the innermost region open in the parent at fork */
+};
+
+STW_HIDDEN extern STW_THREAD_LOCAL struct stw_place stw_here;
+STW_HIDDEN extern struct stw_node *stw_no_guess;
+STW_HIDDEN extern bool stw_tracing;
+
+/* process.c */
+
+/* Whether regions are on. The first call decides it from the environment. */
+bool stw_recording(void);
+
+/* Has `action` called at exit, before the report is written. */
+void stw_at_exit(void (*action)(void));
+
+/* thread.c */
+
+/* The calling thread's tree. NULL if regions are off or there is no room. */
+struct stw_thread *stw_thread(void);
+void stw_thread_forget_all(void);
+
+/* tree.c */
+
+bool stw_tree_plant(struct stw_thread *thread);
+
+/* The child of this name and kind, made if need be. NULL if it cannot be, counted as dropped. */
+struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *parent,
+                                enum stw_kind kind, const char *name);
+
+/* Readies the tree for another thread. */
+void stw_tree_hand_over(struct stw_thread *thread);
+
+/* stack.c: every case that the fast paths in region.c and sampled.c leave. */
+
+/* Opens a call. Returns what stw_stack_end_scope() takes, or NULL if regions are off. */
+void *stw_stack_begin(enum stw_kind kind, const char *name);
+void stw_stack_end(const char *name);
+void stw_stack_end_scope(void *scope);
+void stw_stack_step(const char *name);
+void stw_stack_end_all(void);
+
+/* node.c */
+
+/* Counts `weight` calls of this length into min, max and the histogram. Returns the length, or 0
+ * if the clock must have jumped. */
+uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight);
+
+/* Adds a finished span to a node of kind SPAN or DEVICE, whose entry counted it as launched. Any
+ * thread may, but only one at a time. */
+void stw_node_add_span(struct stw_node *node, uint64_t start_ns, uint64_t length_ns, uint32_t lane);
+
+/* sampled.c */
+
+void stw_sampled_open(struct stw_node *node);
+void stw_sampled_close(struct stw_node *node);
+
+/* trace.c */
+
+void stw_trace_start(void);
+void stw_trace_add(const struct stw_node *node, uint64_t start, uint64_t length, uint32_t lane);
+
+/* credit.c */
+
+/* Adds a result of stepwatch_measure() to the report, if regions are on. */
+void stw_record_measurement(const char *name, const char *unit, const struct stw_measured *figures);
+
+/* The hot path. */
+
+STW_INLINE bool stw_node_is(const struct stw_node *node, enum stw_kind kind, const char *name,
+                            size_t length)
+{
+    if (node->kind != kind || node->length != length)
+        return false;
+    if (length < 8)
+        return stw_load_short(node->name, length) == stw_load_short(name, length);
+    for (size_t at = 0; at + 8 < length; at += 8)
+        if (stw_load64(node->name + at) != stw_load64(name + at))
+            return false;
+    return stw_load64(node->name + length - 8) == stw_load64(name + length - 8);
+}
+
+STW_INLINE void stw_enter(struct stw_node *node)
+{
+    stw_here.current = node;
+    stw_here.guess = &node->first;
+}
+
+STW_INLINE void stw_leave(struct stw_node *node)
+{
+    stw_here.current = node->parent;
+    stw_here.guess = &node->next;
+}
+
+STW_INLINE void stw_node_open(struct stw_node *node, uint64_t now)
+{
+    struct stw_region_entry *entry = node->entry;
+
+    entry->start = now;
+    stw_ledger_order();
+    entry->phase++;
+}
+
+/* Folds in the parked call and parks this one. `phase` is the entry's with the call open. */
+STW_INLINE void stw_node_park(struct stw_node *node, uint64_t phase, uint64_t length)
+{
+    struct stw_region_entry *entry = node->entry;
+    const struct stw_slot *old = &entry->slot[phase / 2 % 2];
+    struct stw_slot *new = &entry->slot[1 - phase / 2 % 2];
+    uint64_t parked = old->parked;
+    unsigned bucket = stw_bucket_of(parked);
+    uint64_t *block = node->blocks[bucket / STW_BLOCK_BUCKETS];
+
+    new->parked = length;
+    if (STW_LIKELY(parked - node->low <= node->span && block))
+        block[bucket % STW_BLOCK_BUCKETS]++;
+    else if (phase > 1)
+        parked = stw_node_tally(node, parked, 1);
+    new->before = old->before + parked;
+    stw_ledger_order();
+    entry->phase = phase + 1;
+}
+
+STW_INLINE void stw_node_close(struct stw_node *node, uint64_t now)
+{
+    const struct stw_region_entry *entry = node->entry;
+
+    stw_node_park(node, entry->phase, now - entry->start);
+    if (STW_UNLIKELY(stw_tracing))
+        stw_trace_add(node, entry->start, now - entry->start, 0);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* The region calls. Each handles a call that repeats the last one made at that place, and leaves
+ * everything else to stack.c. */
+#include "config.h"
+
+#include <string.h>
+
+#include "record/recorder.h"
+#include "stepwatch.h"
+
+STW_INLINE bool is_node(const struct stw_node *node, enum stw_kind kind, const char *name)
+{
+    return node && node->kind == kind && name && strcmp(node->name, name) == 0;
+}
+
+STW_INLINE void *begin(const char *name)
+{
+    struct stw_node *node = *stw_here.guess;
+
+    if (STW_UNLIKELY(!is_node(node, STW_KIND_REGION, name)))
+        return stw_stack_begin(STW_KIND_REGION, name);
+    stw_enter(node);
+    stw_node_open(node, stw_clock_ticks());
+    return node;
+}
+
+STW_INLINE void end(struct stw_node *node)
+{
+    uint64_t now = stw_clock_ticks();
+
+    stw_leave(node);
+    stw_node_close(node, now);
+}
+
+void stepwatch_begin(const char *name)
+{
+    begin(name);
+}
+
+void stepwatch_end(const char *name)
+{
+    struct stw_node *node = stw_here.current;
+
+    if (STW_LIKELY(!node->special && (!name || strcmp(node->name, name) == 0)))
+        end(node);
+    else
+        stw_stack_end(name);
+}
+
+void *stepwatch_scope_begin(const char *name)
+{
+    return begin(name);
+}
+
+void stepwatch_scope_end(void *scope)
+{
+    struct stw_node *node = stw_here.current;
+
+    if (STW_LIKELY(node == scope && !node->special))
+        end(node);
+    else
+        stw_stack_end_scope(scope);
+}
+
+void stepwatch_step(const char *name)
+{
+    struct stw_node *last = stw_here.current;
+    struct stw_node *node = last->next;
+
+    if (STW_UNLIKELY(last->special || last->kind != STW_KIND_STEP ||
+                     !is_node(node, STW_KIND_STEP, name))) {
+        stw_stack_step(name);
+        return;
+    }
+
+    uint64_t now = stw_clock_ticks();
+
+    stw_enter(node);
+    stw_node_close(last, now);
+    stw_node_open(node, now);
+}

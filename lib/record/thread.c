@@ -1,0 +1,89 @@
+/* Giving each thread a tree, and passing a finished thread's on to the next. */
+#include "config.h"
+
+#include <errno.h>
+
+#include "record/recorder.h"
+
+/* Where a thread is that has no tree: it sends every call down the slow path. */
+static struct stw_node nowhere = {.special = STW_NODE_ROOT};
+
+struct stw_node *stw_no_guess;
+STW_THREAD_LOCAL struct stw_place stw_here = {.current = &nowhere, .guess = &stw_no_guess};
+
+static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
+static struct stw_thread *idle;
+static struct stw_pool pool;
+static bool out_of_room;
+
+static void leave_tree(struct stw_node *inherited)
+{
+    stw_here =
+        (struct stw_place){.current = &nowhere, .guess = &stw_no_guess, .inherited = inherited};
+}
+
+static void retire(void)
+{
+    struct stw_thread *thread = stw_here.thread;
+
+    if (!thread)
+        return;
+    stw_stack_end_all();
+    stw_tree_hand_over(thread);
+    thread->event = thread->events_end;
+    thread->event_refill = 0;
+    leave_tree(NULL);
+    stw_os_lock(&mutex);
+    thread->next_idle = idle;
+    idle = thread;
+    stw_os_unlock(&mutex);
+}
+
+static struct stw_thread *take_tree(void)
+{
+    stw_os_lock(&mutex);
+
+    struct stw_thread *thread = idle;
+
+    if (thread) {
+        idle = thread->next_idle;
+    } else if (!out_of_room) {
+        thread = stw_private_add(&pool, sizeof *thread);
+        out_of_room = !thread || !stw_tree_plant(thread);
+        if (out_of_room)
+            thread = NULL;
+    }
+    stw_os_unlock(&mutex);
+    return thread;
+}
+
+struct stw_thread *stw_thread(void)
+{
+    if (stw_here.thread || !stw_recording() || !stw_ledger_open())
+        return stw_here.thread;
+
+    struct stw_thread *thread = take_tree();
+
+    if (!thread) {
+        stw_ledger_count_untracked();
+        return NULL;
+    }
+
+    int saved = errno;
+
+    thread->random ^= stw_system_clock_ns();
+    stw_here.thread = thread;
+    stw_enter(thread->root);
+    stw_os_at_thread_exit(retire);
+    errno = saved;
+    return thread;
+}
+
+void stw_thread_forget_all(void)
+{
+    leave_tree(stw_here.current->parent ? stw_here.current : stw_here.inherited);
+    mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
+    idle = NULL;
+    pool = (struct stw_pool){0};
+    out_of_room = false;
+}

@@ -1,0 +1,147 @@
+/* Finding and making the nodes of a thread's tree. */
+#include "config.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "hash.h"
+#include "record/recorder.h"
+
+enum {
+    FIRST_TABLE_SIZE = 32
+};
+
+static struct stw_node **chain(const struct stw_thread *thread, uint32_t hash)
+{
+    return &thread->table[hash & (thread->table_size - 1)];
+}
+
+static void link_node(const struct stw_thread *thread, struct stw_node *node)
+{
+    node->hash_next = *chain(thread, node->hash);
+    *chain(thread, node->hash) = node;
+}
+
+static bool resize_table(struct stw_thread *thread, uint32_t size)
+{
+    struct stw_node **old = thread->table;
+    uint32_t old_size = thread->table_size;
+    struct stw_node **table = stw_private_add(&thread->private, size * sizeof(struct stw_node *));
+
+    if (!table)
+        return false;
+    thread->table = table;
+    thread->table_size = size;
+    for (uint32_t i = 0; i < old_size; i++) {
+        for (struct stw_node *node = old[i], *next; node; node = next) {
+            next = node->hash_next;
+            link_node(thread, node);
+        }
+    }
+    return true;
+}
+
+bool stw_tree_plant(struct stw_thread *thread)
+{
+    thread->root = stw_private_add(&thread->private, sizeof *thread->root);
+    if (!thread->root || !resize_table(thread, FIRST_TABLE_SIZE))
+        return false;
+    thread->root->special = STW_NODE_ROOT;
+    thread->entry =
+        stw_ledger_add(&thread->shared, sizeof *thread->entry, 0, &thread->root->offset);
+    if (thread->entry)
+        stw_ledger_publish(&thread->entry->head, STW_TAG_TREE);
+    return thread->entry != NULL;
+}
+
+static struct stw_node *drop(struct stw_thread *thread, enum stw_drop reason)
+{
+    thread->entry->dropped[reason]++;
+    thread->drop_reason = reason;
+    return NULL;
+}
+
+STW_NOINLINE static struct stw_node *add_child(struct stw_thread *thread, struct stw_node *parent,
+                                               enum stw_kind kind, const char *name, uint32_t hash)
+{
+    size_t length = strlen(name);
+
+    if (length > STW_MAX_NAME)
+        return drop(thread, STW_DROP_NAME);
+    if (parent->depth >= STW_MAX_DEPTH)
+        return drop(thread, STW_DROP_DEPTH);
+    if (thread->node_count >= STW_MAX_THREAD_REGIONS)
+        return drop(thread, STW_DROP_REGIONS);
+
+    uint32_t offset;
+    struct stw_region_entry *entry =
+        stw_ledger_add(&thread->shared, offsetof(struct stw_region_entry, name) + length + 1,
+                       parent->offset, &offset);
+    struct stw_node *node =
+        entry ? stw_private_add(&thread->private, offsetof(struct stw_node, name) + length + 1)
+              : NULL;
+
+    if (!node)
+        return drop(thread, STW_DROP_ROOM);
+    entry->head.detail = kind;
+    entry->min = UINT64_MAX;
+    entry->first_ns = stw_system_clock_ns();
+    memcpy((char *)entry + offsetof(struct stw_region_entry, name), name, length + 1);
+    stw_ledger_publish(&entry->head, STW_TAG_REGION);
+
+    node->entry = entry;
+    node->offset = offset;
+    node->parent = parent;
+    node->depth = parent->depth + 1;
+    node->hash = hash;
+    node->low = UINT64_MAX;
+    node->kind = (uint8_t)kind;
+    node->special = kind == STW_KIND_SAMPLED ? STW_NODE_SAMPLED : 0;
+    node->length = (uint16_t)length;
+    memcpy(node->name, name, length + 1);
+    if (++thread->node_count > thread->table_size / 4)
+        resize_table(thread, 2 * thread->table_size);
+    link_node(thread, node);
+    return node;
+}
+
+struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *parent,
+                                enum stw_kind kind, const char *name)
+{
+    if (!name)
+        return drop(thread, STW_DROP_NAME);
+
+    size_t length = strlen(name);
+    uint32_t hash = stw_hash(parent->offset + kind, name, length);
+    struct stw_node *node = *chain(thread, hash);
+
+    while (node && !(node->parent == parent && stw_node_is(node, kind, name, length)))
+        node = node->hash_next;
+    if (!node)
+        node = add_child(thread, parent, kind, name, hash);
+
+    /* A thread's first call of a region always comes this way, as its tree began without guesses. */
+    if (node && !node->touched) {
+        node->touched = true;
+        node->touched_next = thread->touched;
+        thread->touched = node;
+        node->entry->threads++;
+        if (!thread->root->touched && kind != STW_KIND_STRAY) {
+            thread->root->touched = true;
+            thread->entry->threads++;
+        }
+    }
+    return node;
+}
+
+void stw_tree_hand_over(struct stw_thread *thread)
+{
+    for (struct stw_node *node = thread->touched; node; node = node->touched_next) {
+        node->touched = false;
+        node->first = NULL;
+        node->next = NULL;
+    }
+    thread->touched = NULL;
+    thread->root->touched = false;
+    thread->root->first = NULL;
+}

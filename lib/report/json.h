@@ -1,0 +1,20 @@
+/* The report as JSON, and the pieces that other JSON is made of. */
+#ifndef STW_JSON_H
+#define STW_JSON_H
+
+#include "report/buffer.h"
+#include "report/model.h"
+
+void stw_json_write(struct stw_buffer *out, const struct stw_report *report);
+
+/* A quoted string. A byte that is not UTF-8 becomes U+FFFD and two upper-case hex digits, as do the
+ * three bytes of a real U+FFFD that such digits follow, so that the original can be restored. */
+void stw_json_string(struct stw_buffer *out, const char *text);
+
+/* Restores, in place, the bytes of a string that was written so. */
+void stw_json_restore(char *text);
+
+/* A number, or null if it is not finite. */
+void stw_json_real(struct stw_buffer *out, double value);
+
+#endif

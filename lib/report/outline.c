@@ -1,0 +1,119 @@
+/* Folding a large tree to the rows that matter. */
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "report/text.h"
+
+enum {
+    MOST_ROWS = 60, /* a tree of up to this many regions is shown whole */
+    FOLDED_ROWS = 40,
+    MOST_URGENT = 20,
+    DEEPEST_DRAWN = 16, /* below this, the depth is a number */
+};
+
+struct walk {
+    const struct stw_outline *outline;
+    struct stw_buffer lines;
+    size_t folded;
+    bool all;
+};
+
+static int64_t weight_of(const struct stw_region *region)
+{
+    return region->total_ns > region->device.total_ns ? region->total_ns : region->device.total_ns;
+}
+
+static bool is_urgent(const struct stw_region *region)
+{
+    return region->unfinished || region->left_open || region->device_lost;
+}
+
+/* Keeps `best` in falling order of weight. */
+static void offer(struct stw_region **best, size_t room, struct stw_region *region)
+{
+    size_t at = room;
+
+    for (; at > 0 && (!best[at - 1] || weight_of(region) > weight_of(best[at - 1])); at--)
+        if (at < room)
+            best[at] = best[at - 1];
+    if (at < room)
+        best[at] = region;
+}
+
+/* Sets `index` to 1 in the regions to show: the longest, those that tell where a program died or
+ * misused the calls, and the ones around them. */
+static void choose(const struct stw_tree *tree)
+{
+    struct stw_region *best[FOLDED_ROWS + MOST_URGENT] = {NULL};
+
+    STW_EACH_REGION(region, tree) {
+        region->index = 0;
+        offer(best, FOLDED_ROWS, region);
+        if (is_urgent(region))
+            offer(best + FOLDED_ROWS, MOST_URGENT, region);
+    }
+    for (size_t i = 0; i < STW_COUNT(best); i++)
+        for (struct stw_region *region = best[i]; region; region = region->parent)
+            region->index = 1;
+}
+
+static size_t count_within(const struct stw_region *top)
+{
+    size_t count = 0;
+
+    for (const struct stw_region *region = top; region; region = stw_region_next(region, top))
+        count++;
+    return count;
+}
+
+static const char *branch(struct walk *walk, size_t trunk, const struct stw_region *parent,
+                          bool last)
+{
+    stw_buffer_truncate(&walk->lines, trunk);
+    if (parent->depth > DEEPEST_DRAWN)
+        stw_putf(&walk->lines, "(%u) ", parent->depth + 1);
+    else if (parent->depth)
+        stw_put(&walk->lines, last ? "└─ " : "├─ ");
+    return stw_buffer_text(&walk->lines);
+}
+
+static void walk_children(struct walk *walk, const struct stw_region *parent)
+{
+    const struct stw_outline *outline = walk->outline;
+    size_t trunk = walk->lines.size;
+    size_t folded = 0;
+    int64_t folded_ns = 0;
+
+    STW_EACH_CHILD(child, parent) {
+        if (!walk->all && !child->index) {
+            folded += count_within(child);
+            folded_ns = stw_sum(folded_ns, child->total_ns);
+            continue;
+        }
+
+        bool last = !child->next && !folded;
+
+        outline->row(outline->context, child, branch(walk, trunk, parent, last));
+        stw_buffer_truncate(&walk->lines, trunk);
+        if (parent->depth && parent->depth < DEEPEST_DRAWN)
+            stw_put(&walk->lines, last ? "   " : "│  ");
+        walk_children(walk, child);
+    }
+    if (folded)
+        outline->rest(outline->context, parent, folded, folded_ns,
+                      branch(walk, trunk, parent, true));
+    walk->folded += folded;
+}
+
+size_t stw_outline_walk(const struct stw_tree *tree, bool all, const struct stw_outline *outline)
+{
+    struct walk walk = {.outline = outline, .all = all || tree->count <= MOST_ROWS};
+
+    if (!walk.all)
+        choose(tree);
+    if (tree->root)
+        walk_children(&walk, tree->root);
+    stw_buffer_clear(&walk.lines);
+    return walk.folded;
+}

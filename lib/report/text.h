@@ -1,0 +1,40 @@
+/* A run as text for people. */
+#ifndef STW_TEXT_H
+#define STW_TEXT_H
+
+#include "report/model.h"
+#include "report/table.h"
+
+/* The command, its figures, and then what stw_text_write_regions() gives. */
+void stw_text_write_run(struct stw_buffer *out, const struct stw_result *result,
+                        const struct stw_run *run, const struct stw_style *style);
+
+/* The table of regions and the measurements, each after a blank line, and the notes. */
+void stw_text_write_regions(struct stw_buffer *out, const struct stw_run *run,
+                            const struct stw_style *style);
+
+/* "exit status 3", "killed by signal 9 (SIGKILL)", "timed out"; nothing after a success. */
+void stw_put_status(struct stw_buffer *out, const struct stw_run *run);
+
+/* What is special about a region's figures: "2 unfinished, estimated". May be nothing. */
+void stw_put_remarks(struct stw_buffer *out, const struct stw_region *region, bool running);
+
+void stw_put_note(struct stw_buffer *out, const struct stw_note *note);
+
+/* "name: 2.10 ns a call (2.09 ns to 2.12 ns, 99%), 476 M items/s, 1,000,000 calls" */
+void stw_put_measurement(struct stw_buffer *out, const char *name, const char *unit,
+                         const struct stw_measured *figures);
+
+/* Which regions a table has room for, and the lines that draw their tree. */
+struct stw_outline {
+    void (*row)(void *context, const struct stw_region *region, const char *lines);
+    /* Stands for the children of `parent` that were folded away. */
+    void (*rest)(void *context, const struct stw_region *parent, size_t regions, int64_t total_ns,
+                 const char *lines);
+    void *context;
+};
+
+/* Calls the outline for each row in order. Returns how many regions were folded away. */
+size_t stw_outline_walk(const struct stw_tree *tree, bool all, const struct stw_outline *outline);
+
+#endif

@@ -1,0 +1,30 @@
+# STW_OS: sets stw_os to linux, posix or windows.
+AC_DEFUN([STW_OS], [
+  AC_ARG_ENABLE([linux],
+    [AS_HELP_STRING([--disable-linux], [use only POSIX features, as on macOS and the BSDs])])
+  stw_maxrss_unit=1024
+  AS_CASE([$host_os/$enable_linux],
+    [mingw*], [stw_os=windows],
+    [linux*/no], [stw_os=posix],
+    [linux*], [stw_os=linux],
+    [*/yes], [AC_MSG_ERROR([--enable-linux was given, but the host is $host_os])],
+    [darwin*], [stw_os=posix; stw_maxrss_unit=1],
+    [stw_os=posix])
+
+  stw_saved=$LIBS
+  LIBS=
+  AS_IF([test $stw_os = windows], [stw_os_header=windows], [
+    stw_os_header=posix
+    AC_SEARCH_LIBS([pthread_key_create], [pthread], [], [AC_MSG_ERROR([POSIX threads are missing])])
+    AC_SEARCH_LIBS([clock_gettime], [rt], [], [AC_MSG_ERROR([clock_gettime is missing])])
+  ])
+  AC_SUBST([STW_SYSTEM_LIBS], [$LIBS])
+  LIBS="$stw_saved $LIBS"
+
+  AC_DEFINE_UNQUOTED([STW_OS_HEADER], ["os/$stw_os_header.h"], [The types behind os.h.])
+  AC_DEFINE_UNQUOTED([STW_MAXRSS_UNIT], [$stw_maxrss_unit], [The bytes in one of ru_maxrss.])
+  AM_CONDITIONAL([OS_LINUX], [test $stw_os = linux])
+  AM_CONDITIONAL([OS_GENERIC], [test $stw_os = posix])
+  AM_CONDITIONAL([OS_WINDOWS], [test $stw_os = windows])
+  STW_SUMMARY([system], [$stw_os])
+])
