@@ -55,7 +55,7 @@ static inline double bench_median(double *values, size_t count)
 static inline void bench_print(const char *name, double value, const char *unit, double ratio,
                                double target)
 {
-    printf("  %-46s %9.2f %-3s %6.2f x", name, value, unit, ratio);
+    printf("  %-50s %9.2f %-3s %6.2f x", name, value, unit, ratio);
     if (target > 0)
         printf("   target %.2f  %s", target, ratio < target + 0.005 ? "met" : "MISSED");
     putchar('\n');

@@ -131,6 +131,14 @@ static void sampled(long repeats)
     }
 }
 
+static void sampled_long(long repeats)
+{
+    for (long i = 0; i < repeats; i += 2) {
+        STEPWATCH_SCOPE_SAMPLED("mesh::element::evaluate_shape_functions");
+        STEPWATCH_SCOPE_SAMPLED("dot");
+    }
+}
+
 static double resident_kib(void)
 {
     char line[128];
@@ -160,6 +168,7 @@ int main(int argc, char **argv)
         {"among 1,000 run-time names, in random order", random_names, 0},
         {"step", steps, 0.55},
         {"sampled scope", sampled, 0.20},
+        {"sampled scopes, nested, names of 39 and 3 bytes", sampled_long, 0.20},
     };
     static const struct bench_case off[] = {
         {"floor: two bare counter reads", bench_floor, 0},

@@ -16,6 +16,13 @@
 #define STEPWATCH_API_
 #endif
 
+/* Calls these without the jump through the procedure linkage table. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__CUDACC__) && defined(__ELF__)
+#define STEPWATCH_HOT_ STEPWATCH_API_ __attribute__((noplt))
+#else
+#define STEPWATCH_HOT_ STEPWATCH_API_
+#endif
+
 #ifdef __GNUC__
 #define STEPWATCH_INLINE_ static __inline__ __attribute__((unused))
 #else
@@ -42,23 +49,23 @@ typedef enum stepwatch_format {
  */
 
 /* Opens a region inside the innermost open one. */
-STEPWATCH_API_ void stepwatch_begin(const char *name);
+STEPWATCH_HOT_ void stepwatch_begin(const char *name);
 
 /* Closes the nearest open region of this name, and all inside it. NULL: the innermost region. */
-STEPWATCH_API_ void stepwatch_end(const char *name);
+STEPWATCH_HOT_ void stepwatch_end(const char *name);
 
 /* Ends the step before it and begins this one, at one moment. NULL: only ends. */
-STEPWATCH_API_ void stepwatch_step(const char *name);
+STEPWATCH_HOT_ void stepwatch_step(const char *name);
 
 /* Credits work to the innermost region, which the report turns into a rate. */
 STEPWATCH_API_ void stepwatch_work(double amount, const char *unit);
 
 /* The calls behind STEPWATCH_SCOPE and STEPWATCH_SCOPE_SAMPLED. Pass what a begin returned (NULL
  * when regions are off) to the matching end, once, in the same thread. */
-STEPWATCH_API_ void *stepwatch_scope_begin(const char *name);
-STEPWATCH_API_ void stepwatch_scope_end(void *scope);
-STEPWATCH_API_ void *stepwatch_sampled_begin(const char *name, size_t length);
-STEPWATCH_API_ void stepwatch_sampled_end(void *scope);
+STEPWATCH_HOT_ void *stepwatch_scope_begin(const char *name);
+STEPWATCH_HOT_ void stepwatch_scope_end(void *scope);
+STEPWATCH_HOT_ void *stepwatch_sampled_begin(const char *name, size_t length);
+STEPWATCH_HOT_ void stepwatch_sampled_end(void *scope);
 
 /*
  * Reports from the program itself. Thread-safe.

@@ -21,6 +21,8 @@ AC_DEFUN([STW_COMPILER], [
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [STW_WARNINGS="$STW_WARNINGS -Werror"])
   STW_TRY_FLAG([STW_CFLAGS], [-fno-plt])
+  # Neighbouring stores joined into one vector store slow the loads that follow in the hot path.
+  STW_TRY_FLAG([STW_CFLAGS], [-fno-tree-slp-vectorize])
   STW_TRY_FLAG([STW_CFLAGS], [-fno-semantic-interposition])
 
   # A thread that ends after dlclose still calls into the library.

@@ -158,10 +158,13 @@ STW_INLINE bool stw_node_is(const struct stw_node *node, enum stw_kind kind, con
         return false;
     if (length < 8)
         return stw_load_short(node->name, length) == stw_load_short(name, length);
-    for (size_t at = 0; at + 8 < length; at += 8)
-        if (stw_load64(node->name + at) != stw_load64(name + at))
-            return false;
-    return stw_load64(node->name + length - 8) == stw_load64(name + length - 8);
+
+    uint64_t differs = (stw_load64(node->name) ^ stw_load64(name)) |
+                       (stw_load64(node->name + length - 8) ^ stw_load64(name + length - 8));
+
+    for (size_t at = 8; STW_UNLIKELY(at + 8 < length); at += 8)
+        differs |= stw_load64(node->name + at) ^ stw_load64(name + at);
+    return !differs;
 }
 
 STW_INLINE void stw_enter(struct stw_node *node)
