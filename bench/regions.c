@@ -113,6 +113,18 @@ static void random_names(long repeats)
     }
 }
 
+static void reused_buffer(long repeats)
+{
+    char name[sizeof *names];
+
+    STEPWATCH_SCOPE("copied");
+    for (long i = 0; i < repeats; i++) {
+        memcpy(name, names[i % NAMES], sizeof name);
+        stepwatch_begin(name);
+        stepwatch_end(name);
+    }
+}
+
 static void steps(long repeats)
 {
     for (long i = 0; i < repeats; i += 4) {
@@ -165,7 +177,8 @@ int main(int argc, char **argv)
         {"two threads at once", two_threads, 1.10},
         {"timer resume + pause", timer, 1.10},
         {"among 1,000 run-time names, in turn", many_names, 1.20},
-        {"among 1,000 run-time names, in random order", random_names, 0},
+        {"among 1,000 run-time names, in random order", random_names, 1.20},
+        {"among 1,000 run-time names, in one buffer", reused_buffer, 1.20},
         {"step", steps, 0.55},
         {"sampled scope", sampled, 0.20},
         {"sampled scopes, nested, names of 39 and 3 bytes", sampled_long, 0.20},

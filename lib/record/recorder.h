@@ -39,13 +39,14 @@ struct stw_node {
     uint32_t remainder; /* sampled: how many of them come after it */
     bool touched;
 
-    /* What an ordinary call uses, on one cache line with the start of the name. */
+    /* What an ordinary call uses, on a cache line of its own. */
     _Alignas(64) struct stw_region_entry *entry;
     struct stw_node *parent;
     struct stw_node *first; /* the child that began first last time */
     struct stw_node *next;  /* the sibling that followed last time */
     uint64_t low;           /* durations from low to low + span change neither min nor max */
     uint64_t span;
+    const char *address;    /* where this thread last had the name: a hint, never read through */
     uint32_t countdown; /* sampled: calls before the next timed one */
     uint16_t length;
     uint8_t kind;
@@ -64,6 +65,7 @@ struct stw_thread {
     struct stw_pool shared;
     struct stw_pool private;
     struct stw_node **table;
+    struct stw_node **recent; /* as large, by the address of the name */
     uint32_t table_size;
     uint32_t node_count;
     struct stw_node *touched;
@@ -165,6 +167,14 @@ STW_INLINE bool stw_node_is(const struct stw_node *node, enum stw_kind kind, con
     for (size_t at = 8; STW_UNLIKELY(at + 8 < length); at += 8)
         differs |= stw_load64(node->name + at) ^ stw_load64(name + at);
     return !differs;
+}
+
+STW_INLINE struct stw_node **stw_recent(const struct stw_thread *thread,
+                                        const struct stw_node *parent, const char *name)
+{
+    uint64_t hash = ((uintptr_t)name + (uintptr_t)parent) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+
+    return &thread->recent[hash * thread->table_size >> 32];
 }
 
 STW_INLINE void stw_enter(struct stw_node *node)

@@ -12,10 +12,29 @@ STW_INLINE bool is_node(const struct stw_node *node, enum stw_kind kind, const c
     return node && node->kind == kind && name && strcmp(node->name, name) == 0;
 }
 
+/* The node that last had its name at this address, for regions that come in no fixed order. */
+STW_INLINE struct stw_node *recall(const char *name)
+{
+    const struct stw_thread *thread = stw_here.thread;
+
+    if (!thread || thread->drop_depth)
+        return NULL;
+
+    struct stw_node *node = *stw_recent(thread, stw_here.current, name);
+
+    if (!node || node->parent != stw_here.current || !node->address)
+        return NULL;
+    node->address = name;
+    *stw_here.guess = node;
+    return node;
+}
+
 STW_INLINE void *begin(const char *name)
 {
     struct stw_node *node = *stw_here.guess;
 
+    if (STW_UNLIKELY(!node || node->address != name))
+        node = recall(name);
     if (STW_UNLIKELY(!is_node(node, STW_KIND_REGION, name)))
         return stw_stack_begin(STW_KIND_REGION, name);
     stw_enter(node);

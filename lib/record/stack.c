@@ -94,6 +94,8 @@ void *stw_stack_begin(enum stw_kind kind, const char *name)
 
     if (!node)
         return push_dropped(thread, kind, name);
+    node->address = name;
+    *stw_recent(thread, parent, name) = node;
     *stw_here.guess = node;
     stw_enter(node);
     if (kind == STW_KIND_SAMPLED)

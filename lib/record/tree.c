@@ -26,11 +26,12 @@ static bool resize_table(struct stw_thread *thread, uint32_t size)
 {
     struct stw_node **old = thread->table;
     uint32_t old_size = thread->table_size;
-    struct stw_node **table = stw_private_add(&thread->private, size * sizeof(struct stw_node *));
+    struct stw_node **table = stw_private_add(&thread->private, 2 * (size_t)size * sizeof(struct stw_node *));
 
     if (!table)
         return false;
     thread->table = table;
+    thread->recent = table + size;
     thread->table_size = size;
     for (uint32_t i = 0; i < old_size; i++) {
         for (struct stw_node *node = old[i], *next; node; node = next) {
@@ -138,6 +139,7 @@ void stw_tree_hand_over(struct stw_thread *thread)
 {
     for (struct stw_node *node = thread->touched; node; node = node->touched_next) {
         node->touched = false;
+        node->address = NULL;
         node->first = NULL;
         node->next = NULL;
     }
