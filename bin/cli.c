@@ -42,12 +42,10 @@ void fail(const char *format, ...)
     exit(EXIT_OWN_FAILURE);
 }
 
-void need(bool done)
+void out_of_memory(void)
 {
-    if (!done) {
-        fputs("stepwatch: out of memory\n", stderr);
-        exit(EXIT_OWN_FAILURE);
-    }
+    fputs("stepwatch: out of memory\n", stderr);
+    exit(EXIT_OWN_FAILURE);
 }
 
 enum {

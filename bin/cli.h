@@ -40,8 +40,14 @@ STW_PRINTF(1, 2) void complain(const char *format, ...);
 /* Complains and exits with EXIT_OWN_FAILURE. */
 STW_PRINTF(1, 2) _Noreturn void fail(const char *format, ...);
 
+_Noreturn void out_of_memory(void);
+
 /* Fails for lack of memory unless `done`. A pointer may be passed. */
-void need(bool done);
+static inline void need(bool done)
+{
+    if (!done)
+        out_of_memory();
+}
 
 /* As getopt_long(), but fails at a bad option, with a suggestion. `letters` may begin with `+`.
  * `subcommand` is NULL for a run. */

@@ -45,7 +45,8 @@ STW_INLINE void add_figures(struct stw_table *table, uint64_t (*read)(void), dou
     stw_put(stw_table_right(table, STW_PLAIN),
             step == UINT64_MAX ? "" : stw_show_time((double)step * ns_per_tick).text);
     stw_put(stw_table_right(table, STW_PLAIN), stw_show_time((double)quickest / READS).text);
-    stw_putf(stw_table_right(table, STW_PLAIN), "%s MHz", stw_show_fixed(1e3 / ns_per_tick, 2).text);
+    stw_putf(stw_table_right(table, STW_PLAIN), "%s MHz",
+             stw_show_fixed(1e3 / ns_per_tick, 2).text);
 }
 
 static void add_status(struct stw_table *table, bool is_default, const char *doubt)

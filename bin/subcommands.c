@@ -11,7 +11,9 @@ static const struct {
     const char *name;
     int (*main)(int argc, char **argv);
 } subcommands[] = {
-    {"clocks", clocks_main},
+    {"begin", script_main},    {"end", script_main},    {"step", script_main},
+    {"region", script_main},   {"bench", bench_main},   {"report", report_main},
+    {"compare", compare_main}, {"clocks", clocks_main},
 };
 
 const char *nearest_subcommand(const char *word)

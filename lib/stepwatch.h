@@ -17,7 +17,8 @@
 #endif
 
 /* Calls these without the jump through the procedure linkage table. */
-#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__CUDACC__) && defined(__ELF__)
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__CUDACC__) &&           \
+    defined(__ELF__)
 #define STEPWATCH_HOT_ STEPWATCH_API_ __attribute__((noplt))
 #else
 #define STEPWATCH_HOT_ STEPWATCH_API_

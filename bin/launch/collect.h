@@ -22,7 +22,8 @@ struct lifetime {
 void collector_open(struct collector *collector);
 
 /* Reads every ledger into the run, and removes it. */
-void collector_finish(struct collector *collector, const struct lifetime *life, struct stw_run *run);
+void collector_finish(struct collector *collector, const struct lifetime *life,
+                      struct stw_run *run);
 
 void collector_close(struct collector *collector);
 

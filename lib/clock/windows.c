@@ -1,4 +1,5 @@
 /* The system clock of Windows. */
+/* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
 #include <windows.h>

@@ -64,9 +64,8 @@ bool stw_os_is_stream(const char *path)
 {
     struct stat file;
 
-    return stat(path, &file) == 0 &&
-           (!S_ISREG(file.st_mode) || standard_stream_to(&file) >= 0 ||
-            strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0);
+    return stat(path, &file) == 0 && (!S_ISREG(file.st_mode) || standard_stream_to(&file) >= 0 ||
+                                      strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0);
 }
 
 static int open_draft(struct stw_file *file, const char *path)

@@ -164,7 +164,8 @@ struct stw_work_entry {
     char unit[8]; /* to its NUL */
 };
 
-/* One finished call, for a trace. A span's times are system clock nanoseconds, others' are ticks. */
+/* One finished call, for a trace. A span's times are system clock nanoseconds, others' are ticks.
+ */
 struct stw_ledger_event {
     uint32_t region; /* stored last */
     uint32_t lane;   /* for a device span: which stream or queue */

@@ -46,8 +46,8 @@ struct stw_node {
     struct stw_node *next;  /* the sibling that followed last time */
     uint64_t low;           /* durations from low to low + span change neither min nor max */
     uint64_t span;
-    const char *address;    /* where this thread last had the name: a hint, never read through */
-    uint32_t countdown; /* sampled: calls before the next timed one */
+    const char *address; /* where this thread last had the name: a hint, never read through */
+    uint32_t countdown;  /* sampled: calls before the next timed one */
     uint16_t length;
     uint8_t kind;
     uint8_t special;

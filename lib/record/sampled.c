@@ -44,7 +44,9 @@ static void plan_stretch(struct stw_node *node)
 
     if (stretch * total_ns > STRETCH_NS * calls)
         stretch = STRETCH_NS * calls / total_ns;
-    node->weight = stretch > LONGEST_STRETCH ? LONGEST_STRETCH : stretch > 1 ? (uint32_t)stretch : 1;
+    node->weight = stretch > LONGEST_STRETCH ? LONGEST_STRETCH
+                   : stretch > 1             ? (uint32_t)stretch
+                                             : 1;
 
     thread->random = thread->random * UINT64_C(6364136223846793005) + 1;
 

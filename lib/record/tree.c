@@ -26,7 +26,8 @@ static bool resize_table(struct stw_thread *thread, uint32_t size)
 {
     struct stw_node **old = thread->table;
     uint32_t old_size = thread->table_size;
-    struct stw_node **table = stw_private_add(&thread->private, 2 * (size_t)size * sizeof(struct stw_node *));
+    struct stw_node **table =
+        stw_private_add(&thread->private, 2 * (size_t)size * sizeof(struct stw_node *));
 
     if (!table)
         return false;
@@ -121,7 +122,8 @@ struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *pare
     if (!node)
         node = add_child(thread, parent, kind, name, hash);
 
-    /* A thread's first call of a region always comes this way, as its tree began without guesses. */
+    /* A thread's first call of a region always comes this way, as its tree began without guesses.
+     */
     if (node && !node->touched) {
         node->touched = true;
         node->touched_next = thread->touched;

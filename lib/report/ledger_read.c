@@ -381,7 +381,8 @@ static void find_end(struct reader *reader)
 static void note_jumps(struct reader *reader, const struct node *node, uint64_t calls)
 {
     node->region->lower_bound |= calls > 0;
-    note(reader, "clock_jump", node->region->name, "the clock jumped, so calls went untimed", calls);
+    note(reader, "clock_jump", node->region->name, "the clock jumped, so calls went untimed",
+         calls);
 }
 
 /* Adds the finished calls to the region's times, and returns their total. */
@@ -455,7 +456,8 @@ static void add_calls(struct reader *reader, struct node *node)
     if (open)
         total = stw_sum(total, add_open(reader, node));
     /* Where part of its time is unknown, a region lasted at least as long as those inside it. */
-    if ((region->lower_bound || entry->head.detail == STW_KIND_SAMPLED) && total < node->children_ns)
+    if ((region->lower_bound || entry->head.detail == STW_KIND_SAMPLED) &&
+        total < node->children_ns)
         total = node->children_ns;
     region->count = stw_sum(region->count, (int64_t)(finished + open + pending + entry->recursive));
     region->unfinished =

@@ -28,7 +28,7 @@ struct stw_note {
 struct stw_event {
     const struct stw_region *region; /* in the same run */
     int64_t pid;
-    int64_t thread; /* its id, or for a device span the number of its stream or queue */
+    int64_t thread;   /* its id, or for a device span the number of its stream or queue */
     int64_t start_ns; /* since the run began */
     int64_t length_ns;
     bool on_device;
@@ -97,7 +97,8 @@ static inline int64_t stw_run_get(const struct stw_run *run, const struct stw_ru
     return *(const int64_t *)(const void *)((const char *)run + field->offset);
 }
 
-static inline void stw_run_set(struct stw_run *run, const struct stw_run_field *field, int64_t value)
+static inline void stw_run_set(struct stw_run *run, const struct stw_run_field *field,
+                               int64_t value)
 {
     *(int64_t *)(void *)((char *)run + field->offset) = value;
 }
@@ -140,7 +141,7 @@ extern const char *const stw_method_names[STW_METHODS];
 struct stw_comparison {
     size_t baseline; /* indexes of results */
     size_t candidate;
-    char *metric; /* wall, cpu, memory, or region: and a path */
+    char *metric;          /* wall, cpu, memory, or region: and a path */
     double baseline_value; /* the medians, in nanoseconds or bytes; NaN for a missing region */
     double candidate_value;
     double ratio;
@@ -165,7 +166,8 @@ struct stw_report {
 bool stw_report_init(struct stw_report *report);
 void stw_report_clear(struct stw_report *report);
 
-/* `command` ends with NULL. With no name, the result is named by the command as a shell takes it. */
+/* `command` ends with NULL. With no name, the result is named by the command as a shell takes it.
+ */
 struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
                                          const char *const *command);
 void stw_result_clear(struct stw_result *result);

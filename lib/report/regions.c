@@ -191,7 +191,7 @@ bool stw_tree_merge(struct stw_tree *into, struct stw_region *under, const struc
         if (!stw_region_add_work(top, from->root->work[i].amount, from->root->work[i].unit))
             return false;
     STW_EACH_REGION(region, from) {
-        while (twin->depth - top->depth >= region->depth)
+        while (twin->parent && twin->depth - top->depth >= region->depth)
             twin = twin->parent;
         twin = stw_tree_add(into, twin, region->name, region->first_ns);
         if (!twin || !stw_region_merge(twin, region))

@@ -77,7 +77,8 @@ bool stw_tree_merge(struct stw_tree *into, struct stw_region *under, const struc
 
 void stw_tree_sort(struct stw_tree *tree);
 
-/* Sorts the tree and works out self times and percentiles. It may be added to and finished again. */
+/* Sorts the tree and works out self times and percentiles. It may be added to and finished again.
+ */
 void stw_tree_finish(struct stw_tree *tree);
 
 void stw_tree_clear(struct stw_tree *tree);

@@ -5,7 +5,8 @@
 #include "os/os.h"
 #include "report/table.h"
 
-/* In the buffer each cell is a NUL, a letter for its alignment, a digit for its ink, and its text. */
+/* In the buffer each cell is a NUL, a letter for its alignment, a digit for its ink, and its text.
+ */
 enum {
     LEFT = 'l',
     RIGHT = 'r',

@@ -204,7 +204,8 @@ static void write_table(struct stw_buffer *out, const struct stw_run *run,
     stw_put_char(out, '\n');
     stw_table_write(&sheet.table, out, style);
     if (sheet.summed || run->regions.root->threads > 1) {
-        stw_put(&line, "Times are summed over threads and processes, and can exceed the wall time.");
+        stw_put(&line,
+                "Times are summed over threads and processes, and can exceed the wall time.");
         put_line(out, style, STW_DIM, &line);
     }
     if (folded) {

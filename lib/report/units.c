@@ -61,7 +61,8 @@ struct stw_figure stw_show_time(double ns)
         uint64_t shown = seconds < 3600 ? seconds : (seconds + 30) / 60;
 
         snprintf(figure.text, sizeof figure.text, "%" PRIu64 " %s %02u %s", shown / 60,
-                 seconds < 3600 ? "min" : "h", (unsigned)(shown % 60), seconds < 3600 ? "s" : "min");
+                 seconds < 3600 ? "min" : "h", (unsigned)(shown % 60),
+                 seconds < 3600 ? "s" : "min");
         return figure;
     }
 
@@ -101,9 +102,10 @@ void stw_put_rate(struct stw_buffer *buffer, double per_second, const char *unit
     size_t prefix = scale_down(&per_second, 1000, STW_COUNT(prefixes) - 1);
     unsigned decimals = decimals_for(per_second);
     bool apart = prefix > 0;
+    double shifted = per_second;
 
-    for (double size = per_second; size > 0 && size < 1 && decimals < 12; size *= 10)
-        decimals++;
+    for (; shifted > 0 && shifted < 1 && decimals < 12; decimals++)
+        shifted *= 10;
     for (size_t i = 0; i < STW_COUNT(symbols); i++)
         apart = apart && strcmp(unit, symbols[i]) != 0;
     stw_put(buffer, with_unit(per_second, decimals, " ", prefixes[prefix]).text);
