@@ -35,11 +35,13 @@ const struct stw_run_field stw_run_fields[] = {
     {FIELD(ranks)},
     {FIELD(order)},
     {FIELD(round)},
+    {FIELD(started_us)},
 };
 
 const size_t stw_run_field_count = STW_COUNT(stw_run_fields);
 
 const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "slower", "same"};
+const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
 const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
 
 /* Worked out here because gmtime() reads the time zone file, which a run's start-up would feel. */
@@ -138,6 +140,10 @@ void stw_result_clear(struct stw_result *result)
     }
     for (size_t i = 0; i < result->run_count; i++)
         stw_run_clear(&result->runs[i]);
+    if (result->merged)
+        stw_run_clear(result->merged);
+    free(result->merged);
+    free(result->file);
     free(result->name);
     free(result->command);
     free(result->shell);
@@ -173,6 +179,12 @@ void stw_run_clear(struct stw_run *run)
         free(run->measurements[i].name);
         free(run->measurements[i].unit);
     }
+    for (size_t i = 0; i < run->command_count; i++)
+        free(run->command[i]);
+    free(run->command);
+    free(run->name);
+    free(run->date);
+    free(run->version);
     free(run->notes);
     free(run->measurements);
     free(run->memory);

@@ -66,11 +66,17 @@ struct stw_run {
     int64_t ranks;
     int64_t order; /* its place among all the runs of a benchmark, from 0 */
     int64_t round;
+    int64_t started_us; /* since 1970; exact in a double, as nanoseconds would not be */
     bool timed_out;
     bool running;         /* the report was made before the end */
     bool failure_ignored; /* it failed, but counts in the statistics */
     bool core_dumped;
-    char *host;  /* where it differs from the report's */
+    char *host; /* these three where they differ from the report's */
+    char *date;
+    char *version;
+    char *name; /* these two where a rank's differ from its result's */
+    char **command;
+    size_t command_count;
     char *clock; /* that timed the regions */
     struct stw_tree regions;
     struct stw_note *notes;
@@ -108,6 +114,16 @@ struct stw_parameter {
     char *value;
 };
 
+/* Which of two compared reports a result is from. */
+enum stw_side {
+    STW_NO_SIDE,
+    STW_OLD,
+    STW_NEW,
+    STW_SIDES
+};
+
+extern const char *const stw_side_names[STW_SIDES];
+
 struct stw_result {
     char *name;
     char **command;
@@ -117,6 +133,9 @@ struct stw_result {
     size_t parameter_count;
     struct stw_run *runs;
     size_t run_count;
+    struct stw_run *merged; /* all of its runs as one, where that has been worked out */
+    enum stw_side side;
+    char *file; /* that a side was read from */
 };
 
 enum stw_verdict {
