@@ -1,0 +1,294 @@
+/* Verdicts as sentences, and the table of the regions that changed. */
+#include "config.h"
+
+#include <math.h>
+
+#include "cli.h"
+#include "judge.h"
+
+enum {
+    MOST_ROWS = 20
+};
+
+/* With no interval to go by, a region is listed if it moved by more than this. */
+static const double notable = 0.01;
+
+struct wording {
+    const char *less;
+    const char *more;
+    const char *same;
+    const char *what;
+};
+
+static const struct wording *wording_of(const struct metric *metric)
+{
+    static const struct wording time = {"faster", "slower", "takes the same time", "time"};
+    static const struct wording cpu = {"less CPU time", "more CPU time", "uses the same CPU time",
+                                       "CPU time"};
+    static const struct wording memory = {"less memory", "more memory", "uses the same memory",
+                                          "memory"};
+
+    return metric->kind == METRIC_CPU ? &cpu : metric->kind == METRIC_MEMORY ? &memory : &time;
+}
+
+static struct stw_figure joined(const char *before, struct stw_figure number, const char *after)
+{
+    struct stw_figure figure;
+
+    snprintf(figure.text, sizeof figure.text, "%s%.30s%s", before, number.text, after);
+    return figure;
+}
+
+static struct stw_figure show_factor(double factor)
+{
+    if (isinf(factor))
+        return (struct stw_figure){"∞"};
+    return stw_show_fixed(factor, factor < 1.0095 && factor > 0.9905 ? 3 : factor < 100 ? 2 : 0);
+}
+
+struct stw_figure show_change(double ratio)
+{
+    double percent = fabs(ratio - 1) * 100;
+
+    if (isnan(ratio))
+        return (struct stw_figure){""};
+    if (ratio >= 2)
+        return joined("×", show_factor(ratio), "");
+    return joined(ratio < 1 ? "-" : "+", stw_show_fixed(percent, percent < 0.095 ? 2 : 1), "%");
+}
+
+const char *verdict_word(const struct stw_comparison *comparison)
+{
+    if (!isnan(comparison->baseline_value) != !isnan(comparison->candidate_value))
+        return isnan(comparison->baseline_value) ? "new" : "gone";
+    return stw_verdict_names[comparison->verdict];
+}
+
+/* Results may share a name; their numbers then tell them apart. */
+static void put_name(struct stw_buffer *out, const struct stw_report *report, size_t index,
+                     size_t other, void (*put)(struct stw_buffer *, const char *))
+{
+    stw_put_char(out, '\'');
+    put(out, report->results[index].name);
+    stw_put_char(out, '\'');
+    if (strcmp(report->results[index].name, report->results[other].name) == 0)
+        stw_putf(out, " (%zu)", index + 1);
+}
+
+static void put_claim(struct stw_buffer *out, const struct stw_comparison *comparison,
+                      const struct metric *metric)
+{
+    const struct wording *words = wording_of(metric);
+    bool is_time = metric->kind == METRIC_WALL || metric->kind == METRIC_REGION;
+    double ratio = comparison->ratio;
+    double factor = ratio < 1 ? stw_ratio(1, ratio) : ratio;
+
+    if (comparison->verdict == STW_SAME) {
+        stw_putf(out, " %s as ", words->same);
+    } else if (comparison->verdict == STW_INCONCLUSIVE) {
+        stw_putf(out, " cannot be told apart%s%s from ", is_time ? "" : " in ",
+                 is_time ? "" : words->what);
+    } else {
+        stw_put(out, is_time ? " is " : " uses ");
+        if (factor < 2)
+            stw_put(out, show_change(ratio).text + 1);
+        else
+            stw_putf(out, "%s times", show_factor(factor).text);
+        stw_putf(out, " %s than ", comparison->verdict == STW_FASTER ? words->less : words->more);
+    }
+}
+
+static struct stw_figure show_ratio(double ratio)
+{
+    if (ratio > 0 && ratio < 0.1)
+        return stw_show_fixed(ratio, (unsigned)fmin(2 - floor(log10(ratio)), 12));
+    return ratio < 2 ? stw_show_fixed(ratio, 3) : show_factor(ratio);
+}
+
+void put_verdict(struct stw_buffer *out, const struct stw_report *report,
+                 const struct stw_comparison *comparison,
+                 void (*put)(struct stw_buffer *, const char *))
+{
+    struct metric metric;
+
+    metric_read(comparison->metric, &metric);
+    if (metric.path) {
+        stw_put(out, "In region ");
+        put(out, metric.path);
+        stw_put(out, ", ");
+    }
+    put_name(out, report, comparison->candidate, comparison->baseline, put);
+    if (isnan(comparison->ratio) && comparison->verdict == STW_INCONCLUSIVE)
+        stw_put(out, " cannot be compared with ");
+    else if (comparison->method == STW_SINGLE)
+        stw_putf(out, " shows %s times the %s of ", show_ratio(comparison->ratio).text,
+                 wording_of(&metric)->what);
+    else
+        put_claim(out, comparison, &metric);
+    put_name(out, report, comparison->baseline, comparison->candidate, put);
+
+    if (isnan(comparison->ratio)) {
+        stw_put(out, comparison->verdict == STW_INCONCLUSIVE ? ": a figure is missing." : ".");
+    } else if (comparison->method == STW_SINGLE) {
+        stw_put(out, ": inconclusive, with too few runs for an interval.");
+    } else {
+        stw_putf(out, "%s (ratio %s, ",
+                 comparison->verdict == STW_INCONCLUSIVE ? ": inconclusive" : "",
+                 show_ratio(comparison->ratio).text);
+        if (!isnan(comparison->confidence))
+            stw_putf(out, "%g%% ", 100 * comparison->confidence);
+        stw_putf(out, "interval %s to %s%s).", show_ratio(comparison->low).text,
+                 isnan(comparison->high) ? "∞" : show_ratio(comparison->high).text,
+                 comparison->method == STW_UNPAIRED ? ", unpaired" : "");
+    }
+}
+
+static double difference(const struct stw_comparison *comparison)
+{
+    return fmax(comparison->candidate_value, 0) - fmax(comparison->baseline_value, 0);
+}
+
+static bool has_changed(const struct stw_comparison *comparison)
+{
+    if (comparison->method == STW_SINGLE)
+        return !(fabs(comparison->ratio - 1) <= notable);
+    return comparison->verdict == STW_FASTER || comparison->verdict == STW_SLOWER;
+}
+
+static int by_difference(const void *left, const void *right)
+{
+    const struct stw_comparison *a = *(const struct stw_comparison *const *)left;
+    const struct stw_comparison *b = *(const struct stw_comparison *const *)right;
+    double gap = fabs(difference(b)) - fabs(difference(a));
+
+    return gap != 0 ? (gap > 0) - (gap < 0) : (a > b) - (a < b);
+}
+
+const struct stw_comparison **changed_regions(const struct stw_report *report,
+                                              const struct stw_comparison *headline, bool all,
+                                              size_t *count, size_t *total)
+{
+    const struct stw_comparison **rows = NULL;
+
+    *count = *total = 0;
+    for (size_t i = 0; i < report->comparison_count; i++) {
+        const struct stw_comparison *row = &report->comparisons[i];
+        struct metric metric;
+
+        if (row->baseline != headline->baseline || row->candidate != headline->candidate ||
+            !metric_read(row->metric, &metric) || !metric.path)
+            continue;
+        ++*total;
+        if (all || has_changed(row)) {
+            need(stw_append(&rows, count, sizeof(struct stw_comparison *)));
+            rows[*count - 1] = row;
+        }
+    }
+    if (rows)
+        qsort(rows, *count, sizeof(struct stw_comparison *), by_difference);
+    return rows;
+}
+
+static enum stw_ink ink_of(const struct stw_comparison *comparison)
+{
+    static const enum stw_ink inks[STW_VERDICTS] = {[STW_INCONCLUSIVE] = STW_YELLOW,
+                                                    [STW_FASTER] = STW_GREEN,
+                                                    [STW_SLOWER] = STW_RED,
+                                                    [STW_SAME] = STW_PLAIN};
+
+    return inks[comparison->verdict];
+}
+
+static void time_cell(struct stw_table *table, const char *sign, double ns, enum time_unit unit)
+{
+    struct stw_buffer *cell = stw_table_right(table, STW_PLAIN);
+
+    if (!isnan(ns))
+        stw_putf(cell, "%s%s", sign, show_time_in(ns, unit).text);
+}
+
+static void add_row(struct stw_table *table, const struct stw_comparison *row, enum time_unit unit)
+{
+    struct metric metric;
+
+    metric_read(row->metric, &metric);
+    stw_put_visible(stw_table_left(table, STW_PLAIN), metric.path);
+    time_cell(table, "", row->baseline_value, unit);
+    time_cell(table, "", row->candidate_value, unit);
+    time_cell(table, difference(row) > 0 ? "+" : "", difference(row), unit);
+    stw_put(stw_table_right(table, STW_BOLD), show_change(row->ratio).text);
+
+    struct stw_buffer *interval = stw_table_right(table, STW_PLAIN);
+
+    if (!isnan(row->low) && !isnan(row->high))
+        stw_putf(interval, "%s to %s", show_change(row->low).text, show_change(row->high).text);
+    stw_put(stw_table_left(table, ink_of(row)), verdict_word(row));
+    stw_table_end_row(table);
+}
+
+static void write_regions(struct stw_buffer *out, const struct stw_report *report,
+                          const struct stw_comparison *headline, enum time_unit unit,
+                          const struct stw_style *style)
+{
+    static const char *const headings[] = {"baseline", "candidate", "difference", "change",
+                                           "interval"};
+    struct stw_table table = {0};
+    size_t count, total;
+    const struct stw_comparison **rows =
+        changed_regions(report, headline, style->all, &count, &total);
+    size_t shown = count > MOST_ROWS && !style->all ? MOST_ROWS : count;
+
+    if (count) {
+        stw_put(stw_table_left(&table, STW_DIM), "region");
+        for (size_t i = 0; i < STW_COUNT(headings); i++)
+            stw_put(stw_table_right(&table, STW_DIM), headings[i]);
+        stw_table_end_row(&table);
+        for (size_t i = 0; i < shown; i++)
+            add_row(&table, rows[i], unit);
+        stw_put_char(out, '\n');
+        stw_table_write(&table, out, style);
+    }
+    if (shown < count)
+        stw_putf(out, "  %s more changed; --all shows them.\n", stw_show_count(count - shown).text);
+    if (count < total)
+        stw_putf(out, "  No clear change in %s%s region%s.\n", stw_show_count(total - count).text,
+                 count ? " other" : "", total - count == 1 ? "" : "s");
+    free(rows);
+}
+
+void write_comparison(struct stw_buffer *out, const struct stw_report *report,
+                      const struct stw_comparison *headline, enum time_unit unit,
+                      const struct stw_style *style)
+{
+    struct stw_buffer sentence = {0};
+
+    put_verdict(&sentence, report, headline, stw_put_visible);
+    stw_put_inked(out, style, ink_of(headline), stw_buffer_text(&sentence));
+    stw_put_char(out, '\n');
+    out->failed |= sentence.failed;
+    stw_buffer_clear(&sentence);
+    write_regions(out, report, headline, unit, style);
+}
+
+const struct unit time_units[TIME_UNITS] = {
+    [UNIT_MICROSECOND] = {"microsecond", "µs", 1e3, 1},
+    [UNIT_MILLISECOND] = {"millisecond", "ms", 1e6, 1},
+    [UNIT_SECOND] = {"second", "s", 1e9, 3},
+};
+
+struct stw_figure show_time_in(double ns, enum time_unit unit)
+{
+    struct stw_figure figure;
+
+    if (unit == UNIT_AUTO)
+        return stw_show_time(ns);
+
+    double value = ns / time_units[unit].ns;
+    double size = fabs(value);
+    /* Three digits at least, however ill the unit fits. */
+    double decimals = size > 0 ? fmax(2 - floor(log10(size)), time_units[unit].decimals) : 0;
+
+    snprintf(figure.text, sizeof figure.text, "%.30s %s",
+             stw_show_fixed(value, (unsigned)fmin(decimals, 9)).text, time_units[unit].symbol);
+    return figure;
+}
