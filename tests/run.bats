@@ -8,3 +8,115 @@ load helper
     [ "$output" = hello ]
     [[ $stderr =~ ^"echo hello"$'\n'"  wall ".*"user ".*"system ".*"cpu ".*"peak memory " ]]
 }
+
+@test "input, descriptors and arguments pass through untouched" {
+    probe='cat; cat <&7; printf "%s|" "$@"; ls /dev/fd/'
+    echo seven >seven
+    sh -c "$probe" sh $'\xff' '' -o '*' <<<input 7<seven >plain
+    stepwatch -o r.json -- sh -c "$probe" sh $'\xff' '' -o '*' <<<input 7<seven >timed
+    cmp plain timed
+    holds r.json '.results[0].command[4:] == ["\ufffdFF", "", "-o", "*"]'
+}
+
+@test "the exit status is the command's" {
+    run -42 stepwatch -o r.json -o - sh -c 'exit 42'
+    contains "$output" "exit status 42"
+    holds r.json 'run | .exit_code == 42 and .signal == null'
+    run -137 stepwatch -o r.json -o - sh -c 'kill -9 $$'
+    contains "$output" "killed by signal 9 (SIGKILL)"
+    holds r.json 'run | .exit_code == null and .signal == 9'
+}
+
+@test "a command that cannot run gives 126 or 127, and no report" {
+    touch plain
+    run -126 stepwatch -o r.json ./plain
+    contains "$output" "Permission denied"
+    run -127 stepwatch -o r.json ./missing
+    [ ! -e r.json ]
+    run -127 stepwatch -- clocks
+}
+
+@test "mistakes get 125 and a suggestion" {
+    run -125 stepwatch
+    run -125 stepwatch --outptu r.json true
+    contains "$output" "did you mean --output?"
+    run -125 stepwatch --as yaml true
+    contains "$output" "text, json"
+    run -125 stepwatch -o
+    contains "$output" "needs a value"
+    run -127 stepwatch clcoks
+    contains "$output" "stepwatch clocks"
+}
+
+@test "wall, CPU time and memory are the command's" {
+    stepwatch -o r.json sleep 0.2
+    holds r.json 'run | .wall_ns >= 200000000 and .user_ns + .system_ns < 100000000'
+    stepwatch -o r.json dd if=/dev/zero of=/dev/null bs=64M count=4
+    holds r.json 'run | .max_rss_bytes > 67108864 and .max_rss_bytes < 90000000 and .user_ns + .system_ns > 0'
+}
+
+@test "the ending picks the format, --as overrides it, and placeholders are filled in" {
+    run --separate-stderr stepwatch -o a.JSON -o b.log -o 'c-{host}-{rank}-{pid}.json' true
+    [ -z "$output$stderr" ]
+    holds a.JSON '.stepwatch_report == 1'
+    grep -q wall b.log
+    holds "c-$(uname -n)-0-"[0-9]*.json 'run.exit_code == 0'
+    stepwatch --as json -o - true >d
+    holds d '.results[0].name == "true"'
+}
+
+@test "an unwritable -o is refused before the command starts" {
+    for path in missing/r.json . ''; do
+        run -125 stepwatch -o "$path" touch ran
+        contains "$output" "cannot write $path"
+    done
+    [ ! -e ran ]
+}
+
+@test "a failed write prints the report to standard error and fails" {
+    run -125 --separate-stderr stepwatch -o /dev/full true
+    [[ $stderr =~ "No space left".*wall ]]
+    mkdir gone
+    run -125 --separate-stderr stepwatch -o gone/r.json rmdir gone
+    contains "$stderr" '"stepwatch_report": 1'
+}
+
+@test "an existing report is replaced only by a complete one" {
+    echo old >r.json
+    chmod 640 r.json
+    ln -s r.json link.json
+    stepwatch -o link.json grep -q old r.json
+    holds r.json 'run.exit_code == 0'
+    [[ -L link.json && $(stat -c %a r.json) == 640 ]]
+
+    echo old >r.json
+    run -125 bash -c 'ulimit -f 1; exec stepwatch -o r.json true "$(seq 1000)"'
+    [ "$(cat r.json)" = old ]
+    [ "$(ls -A)" = $'link.json\nr.json' ]
+}
+
+@test "a pipe or a redirected stream gets the report in place" {
+    mkfifo pipe
+    cat pipe >through &
+    stepwatch -o pipe true
+    wait $!
+    grep -q wall through
+    stepwatch -o /dev/stdout echo first >both
+    [[ $(cat both) =~ ^first.*wall ]]
+}
+
+@test "the run leaves no files behind, and they are private meanwhile" {
+    build act.c
+    mkdir tmp
+    STEPWATCH_TMPDIR=tmp run stepwatch -o r.json act call a \
+        system 'stat -c %a "$STEPWATCH_LEDGER" "$STEPWATCH_LEDGER"/*.ledger'
+    [ "$output" = $'700\n600' ]
+    [ -z "$(ls -A tmp)" ]
+}
+
+@test "colour appears only on a terminal, and not under NO_COLOR" {
+    needs script
+    [[ $(TERM=xterm NO_COLOR='' script -qec 'stepwatch true' /dev/null) == *$'\e[1m'* ]]
+    [[ $(TERM=xterm NO_COLOR=1 script -qec 'stepwatch true' /dev/null) != *$'\e'* ]]
+    [[ $(TERM=xterm stepwatch true 2>&1) != *$'\e'* ]]
+}

@@ -1,0 +1,141 @@
+/* Figures and users' text, as people and JSON readers get them. */
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/json.h"
+#include "report/table.h"
+#include "report/units.h"
+#include "suite.h"
+
+static struct stw_buffer out;
+
+static const char *taken(void)
+{
+    static char text[256];
+
+    snprintf(text, sizeof text, "%s", stw_buffer_text(&out));
+    stw_buffer_clear(&out);
+    return text;
+}
+
+START_TEST(times_have_three_digits_and_a_fitting_unit)
+{
+    static const struct {
+        double ns;
+        const char *text;
+    } cases[] = {
+        {0, "0 ns"},
+        {2.345, "2.35 ns"},
+        {999, "999 ns"},
+        {999.6, "1.00 µs"},
+        {9996, "10.0 µs"},
+        {93.2e6, "93.2 ms"},
+        {2.41e9, "2.41 s"},
+        {-1500, "-1.50 µs"},
+        {999.4e9, "999 s"},
+        {1205e9, "20 min 05 s"},
+        {3599.7e9, "1 h 00 min"},
+        {3.1536e16, "8760 h 00 min"},
+    };
+
+    for (size_t i = 0; i < STW_COUNT(cases); i++) {
+        struct stw_figure figure = stw_show_time(cases[i].ns);
+
+        ck_assert_str_eq(figure.text, cases[i].text);
+    }
+}
+END_TEST
+
+START_TEST(sizes_counts_and_rates)
+{
+    stw_putf(&out, "%s|%s|%s|", stw_show_bytes(512).text, stw_show_bytes(412 << 20).text,
+             stw_show_count(1234567).text);
+    stw_put_rate(&out, 1.29e9, "B");
+    stw_put_char(&out, '|');
+    stw_put_rate(&out, 45e6, "rows");
+    stw_put_char(&out, '|');
+    stw_put_rate(&out, 0.00123, "jobs");
+    ck_assert_pstr_eq(taken(), "512 B|412 MiB|1,234,567|1.29 GB/s|45.0 M rows/s|0.00123 jobs/s");
+}
+END_TEST
+
+START_TEST(no_control_reaches_a_terminal)
+{
+    stw_put_visible(&out, "a\033[2J\n\t\x7f\xc2\x9b|\xff|\xed\xa0\x80|\xc0\xaf|é日\xe6");
+    ck_assert_pstr_eq(taken(),
+                      "a\\x1B[2J\\n\\t\\x7F\\xC2\\x9B|\\xFF|\\xED\\xA0\\x80|\\xC0\\xAF|é日\\xE6");
+}
+END_TEST
+
+START_TEST(any_bytes_come_back_from_json)
+{
+    static const char *const pieces[] = {
+        "\xef\xbf\xbd", "\xef", "\xbf", "\xff", "F", "8", "é", "x"};
+
+    for (unsigned choice = 0; choice < 8 * 8 * 8 * 8 * 8; choice++) {
+        for (unsigned rest = choice, i = 0; i < 5; i++, rest /= 8)
+            stw_put(&out, pieces[rest % 8]);
+
+        char *name = strdup(taken());
+        uint32_t c;
+
+        stw_json_string(&out, name);
+        for (const char *at = out.data; *at; at += stw_utf8_decode(at, &c))
+            if (!stw_utf8_decode(at, &c))
+                ck_abort_msg("not UTF-8");
+        stw_buffer_truncate(&out, out.size - 1);
+        stw_json_restore(out.data + 1);
+        if (strcmp(taken() + 1, name) != 0)
+            ck_abort_msg("case %u came back changed", choice);
+        free(name);
+    }
+    stw_json_string(&out, "\"\\\n\033\x7f");
+    ck_assert_pstr_eq(taken(), "\"\\\"\\\\\\n\\u001b\\u007f\"");
+}
+END_TEST
+
+START_TEST(columns_line_up_and_empty_ones_vanish)
+{
+    static const char *const rows[][3] = {
+        {"name", "none", "n"}, {"日本語", "", "1"}, {"é", "", "22"}};
+    struct stw_table table = {0};
+
+    for (size_t i = 0; i < STW_COUNT(rows); i++) {
+        stw_put(stw_table_left(&table, STW_BOLD), rows[i][0]);
+        stw_put(stw_table_right(&table, STW_PLAIN), rows[i][1]);
+        stw_put(stw_table_right(&table, STW_PLAIN), rows[i][2]);
+        stw_table_end_row(&table);
+    }
+    stw_table_write(&table, &out, &(struct stw_style){0});
+    ck_assert_pstr_eq(taken(), "  name      n\n  日本語    1\n  é        22\n");
+}
+END_TEST
+
+START_TEST(a_long_name_keeps_both_ends)
+{
+    struct stw_table table = {0};
+    struct stw_buffer *cell = stw_table_left(&table, STW_PLAIN);
+
+    stw_put(cell, "<");
+    for (int i = 0; i < 100 + _i; i++)
+        stw_put(cell, i < 100 ? "語" : "x");
+    stw_put(cell, ">");
+    stw_table_end_row(&table);
+    stw_table_write(&table, &out, &(struct stw_style){.width = 40});
+    ck_assert_uint_le(stw_text_width(out.data), 41);
+    ck_assert(strstr(out.data, "<語") && strstr(out.data, "…") && strstr(out.data, ">\n"));
+    taken();
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, times_have_three_digits_and_a_fitting_unit);
+    tcase_add_test(tests, sizes_counts_and_rates);
+    tcase_add_test(tests, no_control_reaches_a_terminal);
+    tcase_add_test(tests, any_bytes_come_back_from_json);
+    tcase_add_test(tests, columns_line_up_and_empty_ones_vanish);
+    tcase_add_loop_test(tests, a_long_name_keeps_both_ends, 0, 2);
+}
