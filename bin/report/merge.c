@@ -1,8 +1,7 @@
 #include "config.h"
 
-#include <math.h>
-
 #include "cli.h"
+#include "judge.h"
 #include "report/merge.h"
 #include "report/ranks.h"
 
@@ -12,16 +11,11 @@ struct intake {
     size_t first; /* the index in the result of the run, or of the first of those merged before */
 };
 
-bool run_is_rank(const struct stw_run *run)
-{
-    return run->rank != STW_ABSENT && run->ranks != 1;
-}
-
 enum report_kind result_kind(const struct stw_result *result)
 {
     if (result->run_count < 2)
         return KIND_RUN;
-    return run_is_rank(&result->runs[0]) ? KIND_RANKS : KIND_REPEATS;
+    return stw_run_is_rank(&result->runs[0]) ? KIND_RANKS : KIND_REPEATS;
 }
 
 enum report_kind report_kind(const struct stw_report *report)
@@ -49,18 +43,6 @@ const char *run_date(const struct stw_report *report, const struct stw_run *run)
     const char *date = run->date ? run->date : report->date;
 
     return date && *date ? date : NULL;
-}
-
-double spread_mean(const struct stw_spread *spread, int64_t total_ns)
-{
-    return (double)total_ns / (double)(spread->count ? spread->count : 1);
-}
-
-double spread_imbalance(const struct stw_spread *spread, int64_t total_ns)
-{
-    if (spread->count < 2 || total_ns <= 0)
-        return (double)NAN;
-    return (double)spread->max_ns / spread_mean(spread, total_ns);
 }
 
 const struct stw_run *spread_slowest(const struct stw_spread *spread,
@@ -116,7 +98,7 @@ static void add_tree(struct stw_run *merged, const struct stw_tree *tree, struct
 static void add_regions(struct stw_run *merged, const struct stw_result *result, size_t index)
 {
     const struct stw_run *run = &result->runs[index];
-    uint64_t place = (run_is_rank(run) ? (uint64_t)run->rank : index) << 32;
+    uint64_t place = (stw_run_is_rank(run) ? (uint64_t)run->rank : index) << 32;
 
     STW_EACH_REGION(region, &run->regions)
         region->first_ns = place++;
@@ -138,6 +120,9 @@ void result_absorb(struct stw_result *result, size_t index)
         result->merged = new_run();
     add_regions(result->merged, result, index);
     stw_tree_clear(&result->runs[index].regions);
+    free(result->runs[index].events);
+    result->runs[index].events = NULL;
+    result->runs[index].event_count = 0;
 }
 
 void result_join(struct stw_result *into, struct stw_result *from)
@@ -156,9 +141,14 @@ void result_join(struct stw_result *into, struct stw_result *from)
     add_tree(into->merged, &from->merged->regions, (struct intake){into, first});
 }
 
+bool is_filter_note(const struct stw_note *note)
+{
+    return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
+}
+
 static bool is_spoilt(const struct stw_run *run)
 {
-    return !run_is_rank(run) && stw_run_failed(run) && !run->failure_ignored;
+    return !stw_run_is_rank(run) && !run_counts(run);
 }
 
 static bool has_sound_run(const struct stw_result *result)
@@ -208,7 +198,7 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
     bool choosy = has_sound_run(result);
     bool first = true;
 
-    if (result->run_count && run_is_rank(&result->runs[0]))
+    if (result->run_count && stw_run_is_rank(&result->runs[0]))
         note_odd_ranks(merged, result);
     for (size_t i = 0; i < result->run_count; i++) {
         if (choosy && is_spoilt(&result->runs[i]))
@@ -217,6 +207,9 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
         add_figures(merged, &result->runs[i], first);
         first = false;
     }
+    for (size_t i = 0; i < merged->note_count; i++)
+        if (is_filter_note(&merged->notes[i]))
+            merged->notes[i].count = 1;
     stw_tree_sort(&merged->regions);
     STW_EACH_REGION(region, &merged->regions) {
         stw_times_finish(&region->times);

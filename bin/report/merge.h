@@ -38,12 +38,6 @@ struct merged {
 struct merged merged_open(const struct stw_result *result);
 void merged_close(struct merged *merged);
 
-/* The mean of `total_ns` over the runs that have the region. */
-double spread_mean(const struct stw_spread *spread, int64_t total_ns);
-
-/* The longest over that mean: 1 is even. NaN with fewer than two runs, or no time. */
-double spread_imbalance(const struct stw_spread *spread, int64_t total_ns);
-
 /* The run that took longest, with its `rank`; NULL if there is no spread. */
 const struct stw_run *spread_slowest(const struct stw_spread *spread,
                                      const struct stw_result *result);
@@ -54,8 +48,8 @@ const char *run_date(const struct stw_report *report, const struct stw_run *run)
 
 /* For whoever reads reports. */
 
-/* Whether the run is one of several ranks. */
-bool run_is_rank(const struct stw_run *run);
+/* Whether it says how a run is shown, and not what happened in it. */
+bool is_filter_note(const struct stw_note *note);
 
 /* Moves the regions of a rank's run into `result->merged`, so that they take no room. */
 void result_absorb(struct stw_result *result, size_t index);

@@ -34,6 +34,9 @@ void stw_launcher_rank(int64_t *rank, int64_t *ranks)
         if (*ranks == STW_ABSENT && i == STW_COUNT(launchers) - 1)
             *rank = STW_ABSENT;
     }
+    /* The size may be that of an enclosing Slurm step, and not of this job. */
+    if (*ranks <= *rank)
+        *ranks = STW_ABSENT;
 }
 
 bool stw_has_ending(const char *name, const char *ending)

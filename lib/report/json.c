@@ -170,7 +170,25 @@ static void put_work(struct stw_buffer *out, const struct stw_region *region)
     }
 }
 
-static void put_region(struct stw_buffer *out, const struct stw_region *region)
+static void put_spread(struct stw_buffer *out, const struct stw_region *region,
+                       const struct stw_result *result)
+{
+    const struct stw_spread *spread = &region->spread;
+
+    key(out, "", "spread");
+    stw_put_char(out, '{');
+    integer(out, "runs", spread->count);
+    integer(out, "min_ns", spread->min_ns);
+    integer(out, "mean_ns", region->total_ns / spread->count);
+    integer(out, "max_ns", spread->max_ns);
+    real(out, "imbalance", spread_imbalance(spread, region->total_ns));
+    integer(out, "slowest_run", spread->slowest);
+    integer(out, "slowest_rank", result->runs[spread->slowest].rank);
+    stw_put_char(out, '}');
+}
+
+static void put_region(struct stw_buffer *out, const struct stw_region *region,
+                       const struct stw_result *result)
 {
     stw_put(out, "{\"path\": [");
     stw_put_path(out, region, ", ", stw_json_string);
@@ -196,6 +214,8 @@ static void put_region(struct stw_buffer *out, const struct stw_region *region)
         integer(out, "device_ns", region->device.total_ns);
         put_times(out, "device_", &region->device);
     }
+    if (region->spread.count)
+        put_spread(out, region, result);
     stw_put_char(out, '}');
 }
 
@@ -247,7 +267,8 @@ static void put_events(struct stw_buffer *out, const struct stw_run *run)
     }
 }
 
-static void put_run_lists(struct stw_buffer *out, const struct stw_run *run)
+static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
+                          const struct stw_result *result)
 {
     size_t index = 0;
 
@@ -255,7 +276,7 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run)
     STW_EACH_REGION(region, &run->regions) {
         region->index = index++;
         item(out, 8);
-        put_region(out, region);
+        put_region(out, region, result);
     }
     if (run->note_count) {
         stw_put_char(out, ']');
@@ -287,7 +308,19 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run)
     stw_put_char(out, ']');
 }
 
-static void put_run(struct stw_buffer *out, const struct stw_run *run)
+static void put_command(struct stw_buffer *out, char *const *words, size_t count)
+{
+    key(out, "", "command");
+    stw_put_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        stw_put(out, i ? ", " : "");
+        stw_json_string(out, words[i]);
+    }
+    stw_put_char(out, ']');
+}
+
+static void put_run(struct stw_buffer *out, const struct stw_run *run,
+                    const struct stw_result *result)
 {
     stw_put_char(out, '{');
     for (size_t i = 0; i < stw_run_field_count; i++) {
@@ -305,12 +338,17 @@ static void put_run(struct stw_buffer *out, const struct stw_run *run)
     flag(out, "failure_ignored", run->failure_ignored);
     flag(out, "core_dumped", run->core_dumped);
     string(out, "host", run->host);
+    string(out, "date", run->date);
+    string(out, "version", run->version);
+    string(out, "name", run->name);
+    if (run->name)
+        put_command(out, run->command, run->command_count);
     string(out, "clock", run->clock);
     if (run->regions.root) {
         tally(out, "threads", run->regions.root->threads);
         put_work(out, run->regions.root);
     }
-    put_run_lists(out, run);
+    put_run_lists(out, run, result);
     stw_put_char(out, '}');
 }
 
@@ -318,14 +356,14 @@ static void put_result(struct stw_buffer *out, const struct stw_result *result)
 {
     stw_put_char(out, '{');
     string(out, "name", result->name);
-    key(out, "", "command");
-    stw_put_char(out, '[');
-    for (size_t i = 0; i < result->command_count; i++) {
-        stw_put(out, i ? ", " : "");
-        stw_json_string(out, result->command[i]);
-    }
-    stw_put_char(out, ']');
+    put_command(out, result->command, result->command_count);
     string(out, "shell", result->shell);
+    string(out, "side", stw_side_names[result->side]);
+    string(out, "file", result->file);
+    if (result->mean_user_ns >= 0)
+        real(out, "mean_user_ns", result->mean_user_ns);
+    if (result->mean_system_ns >= 0)
+        real(out, "mean_system_ns", result->mean_system_ns);
     for (size_t i = 0; i < result->parameter_count; i++) {
         stw_put(out, i ? ", " : ", \"parameters\": {");
         stw_json_string(out, result->parameters[i].name);
@@ -336,9 +374,14 @@ static void put_result(struct stw_buffer *out, const struct stw_result *result)
     open_list(out, 4, "runs");
     for (size_t i = 0; i < result->run_count; i++) {
         item(out, 6);
-        put_run(out, &result->runs[i]);
+        put_run(out, &result->runs[i], result);
     }
-    stw_put(out, "]}");
+    stw_put_char(out, ']');
+    if (result->merged && result->run_count > 1 && stw_run_is_rank(&result->runs[0])) {
+        stw_put(out, ",\n    \"merged\": ");
+        put_run(out, result->merged, result);
+    }
+    stw_put_char(out, '}');
 }
 
 static void put_comparison(struct stw_buffer *out, const struct stw_comparison *comparison)

@@ -116,6 +116,7 @@ struct stw_result *stw_report_add_result(struct stw_report *report, const char *
 
     if (!result)
         return NULL;
+    result->mean_user_ns = result->mean_system_ns = (double)NAN;
     stw_put(&line, name ? name : "");
     for (size_t i = 0; command[i] && !line.failed; i++) {
         char **word = STW_APPEND(result->command, result->command_count);
@@ -246,6 +247,11 @@ void stw_run_finish(struct stw_run *run)
 bool stw_run_failed(const struct stw_run *run)
 {
     return run->timed_out || run->signal != STW_ABSENT || run->exit_code > 0;
+}
+
+bool stw_run_is_rank(const struct stw_run *run)
+{
+    return run->rank != STW_ABSENT && run->ranks != 1;
 }
 
 int64_t stw_run_peak_memory(const struct stw_run *run)

@@ -133,6 +133,8 @@ struct stw_result {
     size_t parameter_count;
     struct stw_run *runs;
     size_t run_count;
+    double mean_user_ns; /* these two where only the mean is known, as from hyperfine */
+    double mean_system_ns;
     struct stw_run *merged; /* all of its runs as one, where that has been worked out */
     enum stw_side side;
     char *file; /* that a side was read from */
@@ -205,6 +207,9 @@ void stw_run_finish(struct stw_run *run);
 
 /* Whether it timed out, was killed, or exited with a status other than 0. */
 bool stw_run_failed(const struct stw_run *run);
+
+/* Whether it is one of several ranks. */
+bool stw_run_is_rank(const struct stw_run *run);
 
 /* What a user means by peak memory: the larger of the tree's and the largest process's. */
 int64_t stw_run_peak_memory(const struct stw_run *run);

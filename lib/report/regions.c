@@ -137,8 +137,14 @@ bool stw_region_add_work(struct stw_region *region, double amount, const char *u
 {
     size_t at = 0;
 
-    while (at < region->work_count && strcmp(region->work[at].unit, unit) < 0)
-        at++;
+    for (size_t end = region->work_count; at < end;) {
+        size_t middle = at + (end - at) / 2;
+
+        if (strcmp(region->work[middle].unit, unit) < 0)
+            at = middle + 1;
+        else
+            end = middle;
+    }
     if (at == region->work_count || strcmp(region->work[at].unit, unit) != 0) {
         char *copy = strdup(unit);
 
@@ -251,9 +257,7 @@ void stw_tree_finish(struct stw_tree *tree)
 {
     stw_tree_sort(tree);
     STW_EACH_REGION(region, tree) {
-        int64_t inside = stw_region_children_ns(region);
-
-        region->self_ns = region->total_ns > inside ? region->total_ns - inside : 0;
+        region->self_ns = stw_region_self_ns(region);
         stw_times_finish(&region->times);
         stw_times_finish(&region->device);
     }
@@ -268,9 +272,20 @@ int64_t stw_region_children_ns(const struct stw_region *region)
     return total;
 }
 
-void stw_tree_clear(struct stw_tree *tree)
+int64_t stw_region_self_ns(const struct stw_region *region)
 {
-    for (struct stw_region *region = tree->root; region;) {
+    int64_t inside = stw_region_children_ns(region);
+
+    return region->total_ns > inside ? region->total_ns - inside : 0;
+}
+
+/* Returns how many regions there were. */
+static size_t free_regions(struct stw_region *top)
+{
+    const struct stw_region *end = top ? top->parent : NULL;
+    size_t count = 0;
+
+    for (struct stw_region *region = top; region != end;) {
         struct stw_region *child = region->first_child;
         struct stw_region *parent = region->parent;
 
@@ -286,7 +301,36 @@ void stw_tree_clear(struct stw_tree *tree)
         stw_times_clear(&region->device);
         free(region);
         region = parent;
+        count++;
     }
+    return count;
+}
+
+void stw_tree_prune(struct stw_tree *tree)
+{
+    if (!tree->count)
+        return;
+    memset((void *)tree->table, 0, tree->table_size * sizeof(struct stw_region *));
+    for (struct stw_region *at = tree->root; at; at = stw_region_next(at, tree->root)) {
+        at->last_child = NULL;
+        for (struct stw_region **link = &at->first_child; *link;) {
+            struct stw_region *child = *link;
+
+            if (child->index) {
+                link_region(tree, child);
+                at->last_child = child;
+                link = &child->next;
+            } else {
+                *link = child->next;
+                tree->count -= free_regions(child);
+            }
+        }
+    }
+}
+
+void stw_tree_clear(struct stw_tree *tree)
+{
+    free_regions(tree->root);
     free(tree->table);
     *tree = (struct stw_tree){0};
 }

@@ -2,6 +2,8 @@
 #ifndef STW_REGIONS_H
 #define STW_REGIONS_H
 
+#include <math.h>
+
 #include "report/times.h"
 
 struct stw_work {
@@ -16,6 +18,20 @@ struct stw_spread {
     int64_t max_ns;
     int64_t slowest; /* the index of that run in its result */
 };
+
+/* The mean of `total_ns` over those that have the region. */
+static inline double spread_mean(const struct stw_spread *spread, int64_t total_ns)
+{
+    return (double)total_ns / (double)(spread->count ? spread->count : 1);
+}
+
+/* The longest over that mean: 1 is even. NaN with fewer than two, or no time. */
+static inline double spread_imbalance(const struct stw_spread *spread, int64_t total_ns)
+{
+    if (spread->count < 2 || total_ns <= 0)
+        return (double)NAN;
+    return (double)spread->max_ns / spread_mean(spread, total_ns);
+}
 
 struct stw_region {
     struct stw_region *parent; /* NULL for the root, which stands for the whole run */
@@ -81,6 +97,9 @@ void stw_tree_sort(struct stw_tree *tree);
  */
 void stw_tree_finish(struct stw_tree *tree);
 
+/* Removes each region whose `index` is 0, with all below it. */
+void stw_tree_prune(struct stw_tree *tree);
+
 void stw_tree_clear(struct stw_tree *tree);
 
 /* The region after this one with parents before children, within `top`. NULL at the end. */
@@ -98,6 +117,8 @@ bool stw_region_add_call(struct stw_region *region, int64_t ns, bool finished);
 bool stw_region_add_work(struct stw_region *region, double amount, const char *unit);
 bool stw_region_merge(struct stw_region *into, const struct stw_region *from);
 int64_t stw_region_children_ns(const struct stw_region *region);
+/* What its children leave of its total. */
+int64_t stw_region_self_ns(const struct stw_region *region);
 
 /* Work a second: against the device's time where there is one. NaN if there is no time. */
 double stw_region_rate(const struct stw_region *region, const struct stw_work *work);

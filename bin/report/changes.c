@@ -1,0 +1,212 @@
+#include "config.h"
+
+#include "cli.h"
+#include "report/changes.h"
+#include "report/merge.h"
+
+struct pair {
+    size_t baseline;
+    size_t candidate;
+};
+
+static void keep_origin(char **own, const char *was, const char *shared)
+{
+    was = was ? was : "";
+    if (!*own && strcmp(was, shared ? shared : "") != 0)
+        need((*own = strdup(was)));
+}
+
+static void move_results(struct stw_report *into, struct stw_report *from)
+{
+    for (size_t i = 0; i < from->result_count; i++) {
+        struct stw_result *moved = STW_APPEND(into->results, into->result_count);
+
+        need(moved);
+        *moved = from->results[i];
+        for (size_t j = 0; j < moved->run_count; j++) {
+            keep_origin(&moved->runs[j].host, from->host, into->host);
+            keep_origin(&moved->runs[j].date, from->date, into->date);
+            keep_origin(&moved->runs[j].version, from->version, into->version);
+        }
+    }
+    from->result_count = 0;
+}
+
+struct named {
+    const char *name;
+    size_t index;
+};
+
+static int by_name(const void *first, const void *second)
+{
+    const struct named *a = first;
+    const struct named *b = second;
+    int order = strcmp(a->name, b->name);
+
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static int by_candidate(const void *first, const void *second)
+{
+    const struct pair *a = first;
+    const struct pair *b = second;
+
+    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
+}
+
+/* By name; or, if no name is shared and both sides have as many results, by place. */
+static size_t find_pairs(const struct stw_report *report, size_t olds, struct pair *pairs)
+{
+    size_t total = report->result_count;
+    struct named *names = calloc(total, sizeof *names);
+    size_t count = 0;
+
+    need(names);
+    for (size_t i = 0; i < total; i++)
+        names[i] = (struct named){report->results[i].name, i};
+    qsort(names, olds, sizeof *names, by_name);
+    qsort(names + olds, total - olds, sizeof *names, by_name);
+    for (size_t i = 0, j = olds; i < olds && j < total;) {
+        int order = strcmp(names[i].name, names[j].name);
+
+        if (!order)
+            pairs[count++] = (struct pair){names[i].index, names[j].index};
+        i += order <= 0;
+        j += order >= 0;
+    }
+    free(names);
+    if (!count && total == 2 * olds)
+        for (; count < olds; count++)
+            pairs[count] = (struct pair){count, olds + count};
+    qsort(pairs, count, sizeof *pairs, by_candidate);
+    return count;
+}
+
+static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
+{
+    struct stw_region *twin = stw_tree_root(longest);
+
+    need(twin);
+    STW_EACH_REGION(region, tree) {
+        while (twin->depth >= region->depth)
+            twin = twin->parent;
+        need((twin = stw_tree_add(longest, twin, region->name, 0)));
+        if (region->total_ns > twin->total_ns)
+            twin->total_ns = region->total_ns;
+        if (region->device.total_ns > twin->device.total_ns)
+            twin->device.total_ns = region->device.total_ns;
+        twin->device.count |= region->device.count > 0;
+    }
+}
+
+/* Ranks are one sample, not many, and a job takes as long as its slowest rank. */
+static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *result)
+{
+    struct merged merged = merged_open(result);
+
+    stw_run_init(run);
+    run->wall_ns = merged.wall.count ? merged.wall.max_ns : STW_ABSENT;
+    run->user_ns = merged.run->user_ns;
+    run->system_ns = merged.run->system_ns;
+    run->max_rss_bytes = stw_run_peak_memory(merged.run);
+    for (size_t i = 0; i < result->run_count; i++)
+        keep_longest(&run->regions, &result->runs[i].regions);
+    merged_close(&merged);
+}
+
+/* The runs to judge by. Unless they stand for ranks, they share what they point to with the
+ * result's. Failed runs count if there is no other, as the caveats then say. */
+static struct stw_result stand_in(const struct stw_result *result)
+{
+    struct stw_result made = {.runs = calloc(result->run_count + 1, sizeof *made.runs)};
+    bool any_counts = false;
+
+    need(made.runs);
+    if (result_kind(result) == KIND_RANKS) {
+        stand_in_for_ranks(&made.runs[made.run_count++], result);
+        return made;
+    }
+    for (size_t i = 0; i < result->run_count; i++)
+        any_counts = any_counts || run_counts(&result->runs[i]);
+    for (; made.run_count < result->run_count; made.run_count++) {
+        struct stw_run *run = &made.runs[made.run_count];
+
+        *run = result->runs[made.run_count];
+        run->failure_ignored |= !any_counts;
+        run->running &= any_counts;
+    }
+    return made;
+}
+
+static double size_of_change(const struct stw_comparison *comparison)
+{
+    return fabs(fmax(comparison->candidate_value, 0) - fmax(comparison->baseline_value, 0));
+}
+
+static int by_change(const void *first, const void *second)
+{
+    const struct stw_comparison *a = first;
+    const struct stw_comparison *b = second;
+
+    if (size_of_change(a) != size_of_change(b))
+        return size_of_change(a) > size_of_change(b) ? -1 : 1;
+    return strcmp(a->metric, b->metric);
+}
+
+static void judge_rest(struct stw_report *judged, struct pair pair, const struct standard *standard)
+{
+    struct standard each = *standard;
+
+    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
+        each.metric = (struct metric){.kind = kind};
+        if (kind != standard->metric.kind)
+            judge_add(judged, pair.baseline, pair.candidate, &each);
+    }
+
+    size_t first = judged->comparison_count;
+
+    judge_add_regions(judged, pair.baseline, pair.candidate, standard);
+    qsort(judged->comparisons + first, judged->comparison_count - first,
+          sizeof *judged->comparisons, by_change);
+}
+
+size_t changes_find(struct stw_report *report, struct stw_report *newer,
+                    const struct metric *metric)
+{
+    size_t olds = report->result_count;
+
+    judge_forget(report, 0);
+    move_results(report, newer);
+
+    struct pair *pairs = calloc(olds, sizeof *pairs);
+    struct stw_report judged = {.results = calloc(report->result_count, sizeof *judged.results),
+                                .result_count = report->result_count};
+    struct standard standard = STANDARD_DEFAULTS;
+
+    need(pairs && judged.results);
+    for (size_t i = 0; i < report->result_count; i++) {
+        report->results[i].side = i < olds ? STW_OLD : STW_NEW;
+        judged.results[i] = stand_in(&report->results[i]);
+    }
+
+    size_t count = find_pairs(report, olds, pairs);
+
+    standard.metric = *metric;
+    standard.comparisons = count;
+    for (size_t i = 0; i < count; i++)
+        judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &standard);
+    for (size_t i = 0; i < count; i++)
+        judge_rest(&judged, pairs[i], &standard);
+
+    free(report->comparisons);
+    report->comparisons = judged.comparisons;
+    report->comparison_count = judged.comparison_count;
+    for (size_t i = 0; i < report->result_count; i++) {
+        if (result_kind(&report->results[i]) == KIND_RANKS)
+            stw_run_clear(judged.results[i].runs);
+        free(judged.results[i].runs);
+    }
+    free(judged.results);
+    free(pairs);
+    return count;
+}

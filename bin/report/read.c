@@ -1,0 +1,119 @@
+/* From text to JSON values, and which reader each is for. */
+#include "config.h"
+
+#include "cli.h"
+#include "report/field.h"
+#include "report/read.h"
+
+static bool starts_with(const char *at, const char *end, const char *start)
+{
+    return (size_t)(end - at) >= strlen(start) && memcmp(at, start, strlen(start)) == 0;
+}
+
+/* Files that were joined may each have had a byte-order mark. */
+static const char *skip_blanks(const char *at, const char *end)
+{
+    for (;;) {
+        if (starts_with(at, end, "\xef\xbb\xbf"))
+            at += 3;
+        else if (at < end && *at && strchr(" \t\r\n", *at))
+            at++;
+        else
+            return at;
+    }
+}
+
+static void put_position(struct stw_buffer *out, const char *text, const char *at)
+{
+    size_t line = 1, column = 1;
+
+    for (; text < at; text++) {
+        line += *text == '\n';
+        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
+    }
+    stw_putf(out, "line %zu, column %zu: ", line, column);
+}
+
+static void read_report(const struct field *top, const struct receiver *receiver)
+{
+    struct stw_report report = {0};
+    struct field results = field_member(top, "results");
+
+    if (json_object_get(top->value, "stepwatch_report"))
+        read_native(top, &report);
+    else if (MEMBER(ITEM(&results, 0), "mean")->value || MEMBER(ITEM(&results, 0), "times")->value)
+        read_hyperfine(top, &report);
+    else if (MEMBER(top, "traceEvents")->value)
+        field_fault(top, "is a timeline, which cannot be read back; save a .json report too");
+    else
+        field_fault(top, "is not a report of stepwatch or hyperfine: it has no stepwatch_report");
+    if (field_ok(top))
+        receiver->take(receiver->context, &report);
+    stw_report_clear(&report);
+}
+
+/* `jq -s` puts reports in an array. */
+static void read_value(const struct field *top, const struct receiver *receiver)
+{
+    size_t count = json_array_size(top->value);
+
+    if (!count)
+        read_report(top, receiver);
+    for (size_t i = 0; i < count && field_ok(top); i++)
+        read_report(ITEM(top, i), receiver);
+}
+
+static void put_syntax_fault(struct stw_buffer *fault, const char *text, const char *at,
+                             const char *end, const json_error_t *error)
+{
+    const char *stop = at + (error->position > 0 ? error->position : 0);
+
+    need(json_error_code(error) != json_error_out_of_memory);
+    if (*at != '{' && *at != '[') {
+        put_position(fault, text, at);
+        stw_put(fault, "this is not JSON; save reports with -o NAME.json");
+    } else if (skip_blanks(stop, end) == end && !starts_with(stop - 1, end, "}")) {
+        put_position(fault, text, stop);
+        stw_put(fault, "the file ends too soon; it was truncated");
+    } else {
+        put_position(fault, text, stop - (stop > at));
+        stw_put(fault, json_error_code(error) == json_error_premature_end_of_input
+                           ? "the file ends too soon; it was truncated"
+                           : error->text);
+    }
+}
+
+bool reports_parse(const char *text, size_t size, const struct receiver *receiver,
+                   struct stw_buffer *fault)
+{
+    const char *end = text + size;
+    const char *first = skip_blanks(text, end);
+    struct stw_buffer cause = {0};
+
+    if (first == end)
+        stw_put(fault, "the file is empty");
+    else if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
+        stw_put(fault, "the file is UTF-16, and JSON is UTF-8; convert it with iconv -f UTF-16");
+    for (const char *at = first; at < end && !fault->size && !fault->failed;) {
+        json_error_t error;
+        json_t *value = json_loadb(at, (size_t)(end - at),
+                                   JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+
+        if (!value) {
+            put_syntax_fault(fault, text, at, end, &error);
+            break;
+        }
+        read_value(&(struct field){.value = value, .fault = &cause}, receiver);
+        json_decref(value);
+        if (cause.size && at != first) {
+            stw_put(fault, "in the report at ");
+            put_position(fault, text, at);
+        }
+        if (cause.size)
+            stw_put(fault, cause.data);
+        at = skip_blanks(at + error.position, end);
+    }
+    stw_buffer_clear(&cause);
+    need(!fault->failed);
+    return !fault->size;
+}
