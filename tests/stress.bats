@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# The recorder under load and in want. The timed program must never crash or hang.
+load helper
+
+setup_file() {
+    build stress.c
+    build act.c
+}
+
+# in_small_tmpfs SIZE COMMAND...: runs it with ./small as a file system of that size.
+in_small_tmpfs() {
+    mkdir -p small
+    unshare -rm sh -c 'mount -t tmpfs -o "size=$1" none small && shift && exec "$@"' - "$@"
+}
+
+needs_mounts() {
+    in_small_tmpfs 4k true 2>/dev/null || skip "needs a mount namespace"
+}
+
+@test "1,000 threads at once" {
+    stepwatch -o r.json stress together
+    holds r.json 'region("worker") | .count == 1000 and .threads == 1000'
+    holds r.json '[run.regions[1:][].count] == [range(10) | 100000] and run.notes == null'
+}
+
+@test "100,000 short threads, in the space of a few" {
+    threads=100000
+    [[ $CFLAGS != *-fsanitize* ]] || threads=10000
+    run -0 stepwatch -o r.json stress brief $threads
+    holds r.json "region(\"brief\") | .count == $threads and .threads == $threads"
+    [ "$output" -le 131072 ]
+}
+
+@test "forks from a threaded program" {
+    stepwatch -o r.json stress fork
+    holds r.json 'region("child") | .count == 300 and .unfinished == 0'
+    holds r.json 'run.notes == null'
+}
+
+@test "1,000 SIGKILLs at random moments lose no finished call" {
+    stepwatch -o r.json stress kill >progress.json
+    holds r.json 'run.notes == null'
+    jq -e --slurpfile progress progress.json '
+        (.results[0].runs[0].regions | INDEX(.path | join("/"))) as $regions
+        | $progress[0] | to_entries | map(
+            .value as $done | $regions["\(.key)/outer"] as $outer
+            | $regions["\(.key)/outer/inner"] as $inner
+            | ($outer, $inner | (.count // 0) - (.unfinished // 0)) as $finished
+            | select($finished < $done or $finished > $done + 1
+                or ($outer.total_ns // 0) < ($inner.total_ns // 0))
+        ) | if . == [] then true else debug | false end' r.json
+    holds r.json 'all(run.regions[]; ([.histogram[]?[1]] | add // 0) == .count - .unfinished)'
+}
+
+@test "a program that overwrites its ledger runs on, and gets a report" {
+    for seed in $(seq 24); do
+        stepwatch -o r.json -o r.txt stress overwrite "$seed" >own.json
+        holds r.json 'run.exit_code == 0'
+        holds own.json '.stepwatch_report == 1'
+    done
+    holds r.json 'note("damaged") != []'
+}
+
+@test "a full file system drops calls, and every one is accounted for" {
+    needs_mounts
+    STEPWATCH_TMPDIR=small in_small_tmpfs 256k stepwatch -o r.json act many 5000
+    holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + note("no_room")[0].count == 10000'
+    STEPWATCH_TMPDIR=small in_small_tmpfs 16k stepwatch -o r.json act many 5000
+    holds r.json 'run.exit_code == 0 and note("process_dropped") != []'
+}
+
+@test "a full disk under the report keeps the old one, and shows the new" {
+    needs_mounts
+    run -0 in_small_tmpfs 16k sh -c \
+        'echo old >small/r.json; stepwatch -o small/r.json act many 500; echo "status $?"; cat small/*; ls -A small'
+    [[ $output =~ "No space left".*"region 499".*$'status 125\nold\nr.json'$ ]]
+}
+
+@test "with no descriptors or no address space left, the program runs on" {
+    for want in files memory; do
+        [[ $want == files || $CFLAGS != *-fsanitize* ]] || continue
+        stepwatch -o r.json stress $want 0
+        holds r.json 'run.exit_code == 0 and note("process_dropped") != []'
+        stepwatch -o r.json stress $want 10
+        holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + note("no_room")[0].count == 5010'
+    done
+}
+
+@test "a child that clears its environment or changes user runs on, unrecorded" {
+    build act.c "$STAGE_LIBDIR/libstepwatch.a" -Wl,--as-needed -o alone
+    stepwatch -o r.json act call seen exec env -i ./alone call unseen
+    holds r.json 'run.exit_code == 0 and paths == ["seen"]'
+    [ "$(id -u)" -eq 0 ] || return 0
+    stepwatch -o r.json setpriv --reuid 65534 /dev/fd/7 many 2000 7<alone
+    holds r.json 'run.exit_code == 0 and paths == []'
+}
+
+@test "with stepwatch itself killed the program runs on, and a later run clears up" {
+    mkdir tmp
+    export STEPWATCH_TMPDIR=$PWD/tmp
+    run -137 stepwatch sh -c 'act call a system "kill -9 $PPID" many 5000 && touch survived'
+    eventually test -e survived
+    [ -n "$(ls -A tmp)" ]
+    cleared() { stepwatch -o /dev/null true && [ -z "$(find tmp -name '*.ledger')" ]; }
+    eventually cleared
+}
