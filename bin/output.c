@@ -56,13 +56,15 @@ bool outputs_need_events(const struct outputs *outputs)
 }
 
 /* In one write, so that the reports of processes that share the stream stay apart. */
-static bool write_stream(FILE *stream, const struct format *format, bool all,
+static bool write_stream(FILE *stream, const struct format *format, const struct outputs *outputs,
                          const struct stw_report *report)
 {
     struct stw_style style = stw_style_for(stream);
     struct stw_buffer text = {0};
 
-    style.all = all;
+    style.all = outputs->all;
+    style.continued =
+        outputs->append && stream != stderr && fseek(stream, 0, SEEK_END) == 0 && ftell(stream) > 0;
     format->write(&text, report, &style);
     errno = ENOMEM;
 
@@ -81,10 +83,10 @@ static bool write_output(const struct outputs *outputs, const struct output *out
     struct stw_file file;
 
     if (is_standard_output(output))
-        return write_stream(stdout, format, outputs->all, report);
+        return write_stream(stdout, format, outputs, report);
     if (!stw_file_open(&file, output->path, outputs->append))
         return false;
-    if (write_stream(file.stream, format, outputs->all, report))
+    if (write_stream(file.stream, format, outputs, report))
         return stw_file_commit(&file);
     stw_file_abandon(&file);
     return false;
@@ -95,7 +97,7 @@ bool outputs_write(const struct outputs *outputs, const struct stw_report *repor
     bool done = true;
 
     if (!outputs->file_count && otherwise &&
-        !write_stream(otherwise, outputs->as ? outputs->as : &text_format, outputs->all, report)) {
+        !write_stream(otherwise, outputs->as ? outputs->as : &text_format, outputs, report)) {
         /* With standard error closed, the command's own status is worth more than a failure. */
         if (otherwise == stderr)
             return errno == EBADF;
@@ -110,7 +112,7 @@ bool outputs_write(const struct outputs *outputs, const struct stw_report *repor
             continue;
         complain("cannot write %s: %s; the report follows",
                  is_standard_output(output) ? "to standard output" : output->path, strerror(errno));
-        write_stream(stderr, format_of(outputs, output), outputs->all, report);
+        write_stream(stderr, format_of(outputs, output), outputs, report);
         done = false;
     }
     return done;

@@ -11,6 +11,7 @@
 struct stw_style {
     bool colour;
     bool all;       /* fold nothing, cut no name */
+    bool continued; /* the text is added to a file that holds a report already */
     unsigned width; /* of the terminal, or 0 */
 };
 

@@ -108,7 +108,7 @@ static void share_cell(struct sheet *sheet, enum stw_ink ink, int64_t ns)
         stw_put(cell, stw_show_fixed(100 * (double)ns / (double)sheet->run->wall_ns, 1).text);
 }
 
-static void put_rates(struct stw_buffer *out, const struct stw_region *region)
+void stw_put_rates(struct stw_buffer *out, const struct stw_region *region)
 {
     size_t start = out->size;
 
@@ -145,7 +145,7 @@ static void region_row(void *context, const struct stw_region *region, const cha
               region->device.count ? (double)region->device.total_ns : -1);
     time_cell(sheet, STW_PLAIN, "", stw_times_mean(&region->device));
     time_cell(sheet, STW_PLAIN, "", (double)region->device.p99_ns);
-    put_rates(stw_table_left(table, STW_GREEN), region);
+    stw_put_rates(stw_table_left(table, STW_GREEN), region);
     stw_put_remarks(stw_table_left(table, alarming ? STW_YELLOW : STW_DIM), region,
                     sheet->run->running);
     stw_table_end_row(table);

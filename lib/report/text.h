@@ -19,6 +19,9 @@ void stw_put_status(struct stw_buffer *out, const struct stw_run *run);
 /* What is special about a region's figures: "2 unfinished, estimated". May be nothing. */
 void stw_put_remarks(struct stw_buffer *out, const struct stw_region *region, bool running);
 
+/* The rate of each kind of work that was credited. May be nothing. */
+void stw_put_rates(struct stw_buffer *out, const struct stw_region *region);
+
 void stw_put_note(struct stw_buffer *out, const struct stw_note *note);
 
 /* "name: 2.10 ns a call (2.09 ns to 2.12 ns, 99%), 476 M items/s, 1,000,000 calls" */
