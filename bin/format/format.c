@@ -7,7 +7,9 @@
 #include "report/file_name.h"
 
 /* Of two endings that both fit, the later one wins. */
-static const struct format *const formats[] = {&text_format, &json_format};
+static const struct format *const formats[] = {&text_format,     &json_format, &csv_format,
+                                               &markdown_format, &html_format, &folded_format,
+                                               &trace_format};
 
 const struct format *format_named(const char *name)
 {

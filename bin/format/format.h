@@ -9,17 +9,27 @@ struct format {
     const char *name;   /* for --as */
     const char *ending; /* of a file that gets it unasked, or NULL */
     bool needs_events;
+    bool merged_only; /* it reads the regions of ranks through merged_open() alone */
+    bool whole_file;  /* a second report cannot be appended */
     void (*write)(struct stw_buffer *out, const struct stw_report *report,
                   const struct stw_style *style);
 };
 
 extern const struct format text_format;
 extern const struct format json_format;
+extern const struct format csv_format;
+extern const struct format markdown_format;
+extern const struct format html_format;
+extern const struct format folded_format;
+extern const struct format trace_format;
 
 /* The format of this name, or a failure that lists them. */
 const struct format *format_named(const char *name);
 
 /* The format that a file's ending asks for; text if it asks for none. */
 const struct format *format_for_file(const char *path);
+
+/* Fails if a saved report has regions whose single calls were never kept. */
+void trace_check(const struct stw_report *report);
 
 #endif

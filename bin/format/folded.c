@@ -1,0 +1,103 @@
+/* Folded stacks: a line for each region, with its path and its self time in nanoseconds. */
+#include "config.h"
+
+#include <string.h>
+
+#include "format/escape.h"
+#include "format/format.h"
+#include "report/merge.h"
+
+static void escape_semicolon(struct stw_buffer *out, char c)
+{
+    stw_putf(out, "\\x%02X", (unsigned)c);
+}
+
+/* flamegraph.pl takes the number in "step 2" for a count, and "_[k]" for an annotation. */
+static bool has_telling_end(const char *name)
+{
+    const char *end = name + strlen(name);
+    const char *at = end;
+
+    while (at > name && strchr("0123456789.", at[-1]))
+        at--;
+    /* To Perl, some characters beyond ASCII are spaces too. */
+    if (at < end)
+        return at > name && (at[-1] == ' ' || (unsigned char)at[-1] >= 0x80);
+    return end - name >= 4 && strncmp(end - 4, "_[", 2) == 0 && end[-1] == ']';
+}
+
+static void put_frame(struct stw_buffer *out, const char *name)
+{
+    put_escaped(out, *name ? name : "\"\"", ";", escape_semicolon);
+    stw_put(out, has_telling_end(name) ? " " : "");
+}
+
+/* Begins the line of a stack with the result's own frames, if the report has several results. */
+static void put_base(struct stw_buffer *out, const struct stw_report *report,
+                     const struct stw_result *result)
+{
+    if (result->side)
+        stw_putf(out, "%s;", stw_side_names[result->side]);
+    if (report->result_count > 1) {
+        put_frame(out, result->name);
+        stw_put_char(out, ';');
+    }
+}
+
+static void put_count(struct stw_buffer *out, int64_t ns)
+{
+    stw_put_char(out, ' ');
+    stw_put_integer(out, ns);
+    stw_put_char(out, '\n');
+}
+
+static int64_t for_each_run(const struct merged *merged, int64_t ns)
+{
+    int64_t runs = (int64_t)merged->count;
+
+    return ns > 0 && runs ? ns / runs + (2 * (ns % runs) >= runs) : 0;
+}
+
+static void put_result(struct stw_buffer *out, const struct stw_report *report,
+                       const struct stw_result *result)
+{
+    struct merged merged = merged_open(result);
+    const struct stw_run *run = merged.run;
+    struct stw_buffer base = {0};
+
+    put_base(&base, report, result);
+    STW_EACH_REGION(region, &run->regions) {
+        if (for_each_run(&merged, region->self_ns)) {
+            stw_put_bytes(out, base.data, base.size);
+            stw_put_path(out, region, ";", put_frame);
+            put_count(out, for_each_run(&merged, region->self_ns));
+        }
+    }
+    if (run->regions.count && for_each_run(&merged, run->outside_ns)) {
+        stw_put_bytes(out, base.data, base.size);
+        stw_put(out, "(outside)");
+        put_count(out, for_each_run(&merged, run->outside_ns));
+    }
+    /* A command with no regions is one frame. */
+    if (!run->regions.count && for_each_run(&merged, run->wall_ns)) {
+        if (base.size)
+            stw_put_bytes(out, base.data, base.size - 1);
+        else
+            put_frame(out, result->name);
+        put_count(out, for_each_run(&merged, run->wall_ns));
+    }
+    out->failed |= base.failed;
+    stw_buffer_clear(&base);
+    merged_close(&merged);
+}
+
+static void write_folded(struct stw_buffer *out, const struct stw_report *report,
+                         const struct stw_style *style)
+{
+    (void)style;
+    for (size_t i = 0; i < report->result_count; i++)
+        put_result(out, report, &report->results[i]);
+}
+
+const struct format folded_format = {
+    .name = "folded", .ending = ".folded", .merged_only = true, .write = write_folded};

@@ -1,0 +1,165 @@
+// Regions as boxes below their parents, as wide as their time.
+
+const LEVEL_HEIGHT = 28;
+const LEVELS_DRAWN = 12; // deeper ones appear on zooming in
+const NARROWEST_BOX = 3; // pixels; narrower siblings share one box
+
+class Icicle {
+    static made = 0;
+
+    id = `icicle-${Icicle.made++}`;
+    width = 0;
+    searching = false;
+    crumbs = html("nav", { class: "crumbs", "aria-label": "Zoom" });
+    area = html("div", {
+        class: "icicle",
+        role: "tree",
+        tabindex: 0,
+        "aria-label": "Icicle chart",
+    });
+
+    /**
+     * @param {Region} root
+     * @param {(region: Region) => string} describe
+     * @param {(region: Region) => void} onSelect
+     */
+    constructor(root, describe, onSelect) {
+        this.top = this.current = root;
+        this.describe = describe;
+        this.onSelect = onSelect;
+        this.area.onkeydown = (event) => this.press(event);
+        whenSized(this.area, (width) => {
+            this.width = width;
+            this.draw();
+        });
+    }
+
+    /** @param {Region} region */
+    zoom(region) {
+        this.top = this.current = region;
+        this.draw();
+        this.onSelect(region);
+    }
+
+    /**
+     * Marks the region, moving the chart if it lies outside.
+     * @param {Region} region
+     */
+    reveal(region) {
+        const path = lineage(region);
+
+        while (this.top.parent && path[this.top.depth] !== this.top) this.top = this.top.parent;
+        if (region.depth - this.top.depth >= LEVELS_DRAWN)
+            this.top = path[region.depth - LEVELS_DRAWN + 1];
+        this.current = region;
+        this.draw();
+    }
+
+    /** @param {KeyboardEvent} event */
+    press(event) {
+        const { current, top } = this;
+        const siblings = current.parent?.children ?? [];
+        /** @type {(region?: Region) => void} */
+        const go = (region) => {
+            if (!region) return;
+            this.reveal(region);
+            this.onSelect(region);
+        };
+        /** @type {Record<string, () => void>} */
+        const actions = {
+            ArrowUp: () => go(current.parent),
+            ArrowDown: () => go(current.children[0]),
+            ArrowLeft: () => go(siblings[siblings.indexOf(current) - 1]),
+            ArrowRight: () => go(siblings[siblings.indexOf(current) + 1]),
+            Enter: () => this.zoom(current),
+            Escape: () => this.zoom(top.parent ?? top),
+        };
+
+        if (!(event.key in actions) || event.altKey) return;
+        event.preventDefault();
+        actions[event.key]();
+    }
+
+    /** @type {(depth: number, left: number, width: number, attributes: Attributes) => HTMLElement} */
+    box(depth, left, width, attributes) {
+        const box = html("div", attributes);
+
+        box.style.left = `${left}px`;
+        box.style.top = `${(depth - this.top.depth) * LEVEL_HEIGHT}px`;
+        box.style.width = `${Math.max(width - 1, 1)}px`;
+        this.area.append(box);
+        return box;
+    }
+
+    /**
+     * Draws the region and all below it. Returns the greatest depth drawn.
+     * @type {(region: Region, left: number, width: number) => number}
+     */
+    drawRegion(region, left, width) {
+        const chosen = region === this.current;
+        const box = this.box(region.depth, left, width, {
+            role: "treeitem",
+            title: this.describe(region),
+            "aria-label": this.describe(region),
+            "aria-level": region.depth + 1,
+            "aria-selected": `${chosen}`,
+            class: !region.parent ? "whole" : this.searching && !region.matches ? "faded" : "",
+        });
+        const inside = region.children.reduce((sum, child) => sum + child.weight, 0);
+        const scale = width / (Math.max(region.weight, inside) || 1);
+        let deepest = region.depth;
+        let narrow = 0;
+        let narrowWidth = 0;
+
+        if (chosen) this.area.setAttribute("aria-activedescendant", (box.id = this.id));
+        if (width > 28) box.append(html("span", {}, region.name));
+        if (width > 80 + 7.5 * region.name.length && region.total != null)
+            box.append(html("small", {}, showTime(region.total)));
+        box.style.setProperty("--colour", seriesColour(region.hue));
+        box.onclick = () => this.zoom(region === this.top ? (region.parent ?? region) : region);
+        if (region.depth - this.top.depth + 1 >= LEVELS_DRAWN) return deepest;
+        for (const child of region.children) {
+            const wide = child.weight * scale;
+
+            if (wide < NARROWEST_BOX && child !== this.current) {
+                narrow++;
+                narrowWidth += wide;
+            } else {
+                deepest = Math.max(deepest, this.drawRegion(child, left, wide));
+                left += wide;
+            }
+        }
+        if (narrowWidth < 1) return deepest;
+
+        const title = `${plural(narrow, "region")} too narrow to draw`;
+        const rest = this.box(region.depth + 1, left, narrowWidth, { class: "rest", title });
+
+        if (narrowWidth > 80) rest.append(html("span", {}, `${showCount(narrow)} more`));
+        return Math.max(deepest, region.depth + 1);
+    }
+
+    draw() {
+        const buttons = lineage(this.top).map((region) => {
+            const button = html("button", {}, region.parent ? shorten(region.name, 30) : "all");
+
+            button.onclick = () => {
+                this.zoom(region);
+                this.area.focus();
+            };
+            return button;
+        });
+
+        this.crumbs.replaceChildren(
+            ...(buttons.length > 1
+                ? buttons.filter((_, i) => !i || i > buttons.length - 8)
+                : ["Click a box to zoom in, or use the arrow keys, Enter and Esc."]),
+        );
+        this.area.replaceChildren();
+        this.area.removeAttribute("aria-activedescendant");
+
+        const levels = this.drawRegion(this.top, 0, this.width) - this.top.depth + 1;
+
+        // It never shrinks, so that nothing moves under the pointer.
+        this.area.style.height = `${Math.max(this.area.clientHeight, levels * LEVEL_HEIGHT)}px`;
+    }
+}

@@ -1,0 +1,382 @@
+// A result's regions: the icicle chart, the tree and the chosen region's calls, kept in step.
+
+/**
+ * The calls' mean, min, p50, p99 and max, and then each length with its count.
+ * @typedef {[number?, number?, number?, number?, number?, number[]?]} Times
+ */
+
+/**
+ * @typedef {object} Extras
+ * @property {string} [mark] before a time that is estimated, or a lower bound
+ * @property {string} [remarks]
+ * @property {string} [rate]
+ * @property {number} [threads]
+ * @property {number} [deviceTotal]
+ * @property {Times} [device]
+ * @property {number} [runs] that have the region, if not all do
+ * @property {number} [least] total in any run
+ * @property {number} [most]
+ * @property {number} [imbalance]
+ * @property {string} [slowest]
+ */
+
+/**
+ * @typedef {object} Region
+ * @property {Region} [parent]
+ * @property {Region[]} children
+ * @property {number} depth
+ * @property {string} name
+ * @property {number} weight the time summed over all runs
+ * @property {number} [total] these two are means over the runs
+ * @property {number} [self]
+ * @property {number} [calls]
+ * @property {Times} times
+ * @property {Extras} extras
+ * @property {number} hue
+ * @property {boolean} open
+ * @property {boolean} matches the search
+ * @property {boolean} leads to a match
+ */
+
+/**
+ * @typedef {object} RegionsData
+ * @property {string} name
+ * @property {string} unit "run" or "rank"
+ * @property {number} runs
+ * @property {number | null} wall these two summed over the runs
+ * @property {number | null} outside
+ * @property {[number, string, number, number, number, number, Times, Extras?][]} rows parents first
+ */
+
+/** @type {(region: Region) => Region[]} */
+function lineage(region) {
+    const path = [region];
+
+    while (path[0].parent) path.unshift(path[0].parent);
+    return path;
+}
+
+/** @type {(region: Region) => string} */
+function pathOf(region) {
+    return region.parent?.parent ? `${pathOf(region.parent)}/${region.name}` : region.name;
+}
+
+/**
+ * All regions, parents first, after a root that stands for the whole.
+ * @param {RegionsData} data
+ * @returns {Region[]}
+ */
+function plant({ name, runs, wall, rows }) {
+    /** @type {Region[]} */
+    const latest = [];
+    /** @type {(row: [number, string, number, number?, number?, number?, Times?, Extras?], i: number) => Region} */
+    const make = ([depth, name, weight, total, self, calls, times = [], extras = {}], i) => {
+        const parent = latest[depth - 1];
+
+        latest[depth] = {
+            parent,
+            children: [],
+            depth,
+            name,
+            weight,
+            total,
+            self,
+            calls,
+            times,
+            extras,
+            hue: i,
+            open: !depth || rows.length <= 200 || (depth <= 3 && weight > 0.2 * (wall ?? 0)),
+            matches: false,
+            leads: false,
+        };
+        parent?.children.push(latest[depth]);
+        return latest[depth];
+    };
+
+    return [make([0, name, wall ?? 0, wall == null ? undefined : wall / runs], 0)].concat(
+        rows.map(make),
+    );
+}
+
+/** @type {(title: string, times: Times, colour: string) => HTMLElement[]} */
+function distribution(title, [mean, min, p50, p99, max, flat = []], colour) {
+    if (min == null || max == null) return [];
+
+    const figures = Object.entries({ min, p50, mean, p99, max }).flatMap(([name, ns]) =>
+        ns == null ? [] : [html("div", {}, html("dt", {}, name), html("dd", {}, showTime(ns)))],
+    );
+    /** @type {Scale} */
+    const within = (ns) => Math.max(min, Math.min(max, ns));
+    // A length stands for the calls within about 3% of it.
+    const calls = flat.flatMap((ns, i) =>
+        i % 2 ? [] : [[within(0.97 * ns), within(1.03 * ns), flat[i + 1]]],
+    );
+    const frame = { label: title, height: 170, x: axisAround([min, max], showTime) };
+    const chart = plot(frame, (x, _, box) => [
+        bars(calls, { x, box, floor: box.bottom, height: box.height, colour }),
+        ...Object.entries({ p50, p99 }).flatMap(([name, ns]) => {
+            if (ns == null || min === max) return [];
+
+            const anchor = name === "p50" ? "end" : "start";
+
+            return [
+                svg("path", { class: "marker", d: `M${x(ns)} ${box.top - 2}V${box.bottom}` }),
+                svg("text", { x: x(ns), y: box.top - 6, "text-anchor": anchor }, name),
+            ];
+        }),
+    ]);
+    const about = html("div", {}, html("h4", {}, title), html("dl", {}, ...figures));
+
+    return [html("div", { class: "distribution" }, about, ...(calls.length ? [chart] : []))];
+}
+
+/** @type {(region: Region) => HTMLElement[]} */
+function details(region) {
+    const { rate, remarks, device } = region.extras;
+    const parts = [
+        ...distribution("Length of a call", region.times, seriesColour(region.hue)),
+        ...distribution("On the device", device ?? [], seriesColour(region.hue)),
+    ];
+    const about = [plural(region.calls ?? 0, "call"), rate, remarks].filter(Boolean).join(" · ");
+
+    return [
+        html("h3", {}, html("code", {}, pathOf(region)), html("span", { class: "dim" }, about)),
+        ...(parts.length ? parts : [html("p", { class: "dim" }, "No finished call was timed.")]),
+    ];
+}
+
+/** @type {(data: RegionsData, nameCell: (region: Region) => Node) => Column<Region>[]} */
+function regionColumns({ wall, unit }, nameCell) {
+    /** @type {(ns: number, region: Region) => string} */
+    const marked = (ns, { extras }) => (extras.mark ?? "") + showTime(ns);
+    /** @type {(region: Region) => Node} */
+    const shareCell = ({ weight }) => {
+        const share = weight / (wall || 1);
+        const style = `--share:${Math.min(100, 100 * share)}%`;
+
+        return html("span", { class: "share", style }, showShare(share));
+    };
+    /** @type {(title: string, key: "rate" | "remarks" | "slowest", width: number) => Column<Region>} */
+    const textColumn = (title, key, width) => ({
+        title,
+        width,
+        left: true,
+        value: ({ extras }) => extras[key],
+        cell: ({ extras }) =>
+            html("span", { class: key, title: extras[key] ?? "" }, extras[key] ?? ""),
+    });
+
+    return [
+        { title: "region", left: true, value: (region) => region.name, cell: nameCell },
+        numberColumn("total", (region) => region.total, marked),
+        numberColumn("self", (region) => region.self, marked),
+        { title: "% wall", width: 88, value: (r) => (wall ? r.weight : null), cell: shareCell },
+        numberColumn("min", ({ extras }) => extras.least, showTime),
+        numberColumn("max", ({ extras }) => extras.most, showTime),
+        numberColumn(
+            "imbalance",
+            ({ extras }) => extras.imbalance,
+            (v) => `${v.toFixed(2)}×`,
+            96,
+        ),
+        textColumn("slowest", "slowest", 140),
+        numberColumn(`${unit}s`, ({ extras }) => extras.runs, showCount, 68),
+        numberColumn("calls", (region) => region.calls, showCount, 88),
+        numberColumn("mean", ({ times }) => times[0], showTime),
+        numberColumn("p99", ({ times }) => times[3], showTime),
+        numberColumn("threads", ({ extras }) => extras.threads, showCount, 78),
+        numberColumn("device", ({ extras }) => extras.deviceTotal, showTime),
+        textColumn("rate", "rate", 130),
+        textColumn("remarks", "remarks", 150),
+    ];
+}
+
+/**
+ * The regions whose slowest rank is furthest behind the mean: what evening out would gain most.
+ * @param {Region[]} regions
+ */
+function imbalanceChart(regions) {
+    /** @type {(region: Region) => number} */
+    const lag = ({ extras, total = 0 }) => (extras.most ?? 0) - total;
+    const worst = regions
+        .filter(({ extras }) => extras.imbalance)
+        .sort((a, b) => lag(b) - lag(a))
+        .slice(0, 8);
+    const x = axisFromZero(
+        worst.map(({ extras }) => extras.most ?? 0),
+        showTime,
+    );
+    const frame = { label: "Imbalance of regions", height: 42 * worst.length + 40, x };
+    const chart = plot(frame, (x, _, box) =>
+        worst.flatMap((region, i) => {
+            const { least = 0, most = 0, imbalance = 1, slowest } = region.extras;
+            const y = box.top + 42 * i + 22;
+            const about = `${imbalance.toFixed(2)}×, slowest ${slowest}`;
+
+            return [
+                rowLabel(pathOf(region), about, box, y - 12),
+                svg("path", { class: "range", d: `M${x(least)} ${y}H${x(most)}` }),
+                dots([[x(region.total ?? 0), y]], "var(--text)", 9),
+            ];
+        }),
+    );
+
+    return worst.length ? [card("Imbalance: least, mean and most time in a rank", chart)] : [];
+}
+
+class Explorer {
+    query = "";
+    flat = html("input", { type: "checkbox" });
+    detail = html("section", { class: "card detail" });
+
+    /** @param {RegionsData} data */
+    constructor(data) {
+        const all = plant(data);
+
+        this.root = all[0];
+        this.regions = all.slice(1);
+        this.icicle = new Icicle(
+            this.root,
+            (region) =>
+                `${pathOf(region)}: ${showTime(region.total ?? 0)}` +
+                (data.wall ? `, ${showShare(region.weight / data.wall)} of the wall time` : ""),
+            (region) => this.choose(region),
+        );
+        /** @type {Grid<Region>} */
+        this.grid = new Grid({
+            label: "Regions",
+            columns: regionColumns(data, (region) => this.nameCell(region)),
+            all: this.regions,
+            onSort: () => this.list(),
+            onSelect: (region) => {
+                this.icicle.reveal(region);
+                this.detail.replaceChildren(...details(region));
+            },
+            describe: (region) => ({
+                "aria-level": this.flat.checked ? 1 : region.depth,
+                ...(this.canFold(region) && { "aria-expanded": `${region.open}` }),
+            }),
+        });
+        this.grid.table.addEventListener("keydown", (event) => this.press(event));
+        this.flat.onchange = () => this.list();
+        this.tools = searchBar("Search regions", this.grid.table, (query) => this.search(query));
+        this.tools.append(html("label", {}, this.flat, "Flat list"));
+
+        const busiest = this.regions.reduce((a, b) => ((b.self ?? 0) > (a.self ?? 0) ? b : a));
+
+        this.choose(busiest);
+        this.icicle.current = busiest;
+    }
+
+    /** @param {Region} region */
+    canFold(region) {
+        return region.children.length > 0 && !this.flat.checked && !this.query;
+    }
+
+    /** @type {(region: Region, open: boolean) => void} */
+    fold(region, open) {
+        region.open = open;
+        this.list();
+    }
+
+    /** @param {Region} region */
+    nameCell(region) {
+        const handle = html("i", { class: "handle", "aria-hidden": "true" });
+        const swatch = html("i", {
+            class: "swatch",
+            style: `background:${seriesColour(region.hue)}`,
+        });
+        const text = this.flat.checked ? pathOf(region) : region.name;
+        const name = html(this.query && region.matches ? "mark" : "span", {}, text);
+        const indent = this.flat.checked ? 0 : Math.min(region.depth - 1, 12);
+
+        handle.style.marginLeft = `${16 * indent}px`;
+        handle.onclick = () => this.canFold(region) && this.fold(region, !region.open);
+        return html("span", { class: "name", title: pathOf(region) }, handle, swatch, name);
+    }
+
+    list() {
+        /** @type {Region[]} */
+        const rows = [];
+        /** @type {(parent: Region) => void} */
+        const add = ({ children }) => {
+            for (const child of this.grid.sort(children.filter((child) => child.leads))) {
+                rows.push(child);
+                if (child.children.length && (child.open || this.query)) add(child);
+            }
+        };
+
+        if (!this.flat.checked) add(this.root);
+        this.grid.show(
+            this.flat.checked ? this.grid.sort(this.regions.filter((r) => r.matches)) : rows,
+        );
+    }
+
+    /** @param {string} query */
+    search(query) {
+        let found = 0;
+
+        this.query = query;
+        for (const region of this.regions) {
+            const text = query.includes("/") ? pathOf(region) : region.name;
+
+            region.leads = region.matches = text.toLowerCase().includes(query);
+            found += +region.matches;
+            for (let up = region.parent; region.matches && up && !up.leads; up = up.parent)
+                up.leads = true;
+        }
+        this.icicle.searching = query !== "";
+        this.icicle.draw();
+        this.list();
+        return (query ? `${showCount(found)} of ` : "") + plural(this.regions.length, "region");
+    }
+
+    /** @param {Region} region */
+    choose(region) {
+        if (!region.parent) return;
+        for (const above of lineage(region.parent)) above.open = true;
+        this.list();
+        this.grid.reveal(region);
+        this.detail.replaceChildren(...details(region));
+        // Only a table that is in the page can scroll.
+        queueMicrotask(() => this.grid.reveal(region));
+    }
+
+    /** @param {KeyboardEvent} event */
+    press({ key, target, altKey }) {
+        const region = this.grid.current;
+
+        if (!region || target !== this.grid.table || altKey) return;
+        if (key === "Enter") this.icicle.zoom(region);
+        else if (key === "ArrowRight" && this.canFold(region)) this.fold(region, true);
+        else if (key === "ArrowLeft" && this.canFold(region) && region.open)
+            this.fold(region, false);
+        else if (key === "ArrowLeft" && region.parent?.parent) this.grid.select(region.parent);
+    }
+}
+
+/** @param {RegionsData} data */
+views.regions = (data) => {
+    const { regions, icicle, tools, grid, detail } = new Explorer(data);
+    const each = data.runs > 1 ? `, in the mean of ${plural(data.runs, data.unit)}` : "";
+
+    const { outside, wall, runs, unit } = data;
+    const remarks = [
+        outside != null && wall
+            ? `Outside all regions: ${showTime(outside / runs)}, ${showShare(outside / wall)}.`
+            : "",
+        runs > 1
+            ? `Total and self are means over the ${unit}s; min and max are of the total; calls are summed.`
+            : "",
+    ];
+
+    const footnote = html("small", {}, remarks.join(" "));
+    const tree = html("section", { class: "card tree" }, tools, grid.element, footnote);
+
+    tree.style.flexBasis = `calc(${grid.table.style.minWidth} + 40px)`;
+    return [
+        card(`Where the time went${each}`, icicle.crumbs, icicle.area),
+        html("div", { class: "beside" }, tree, detail),
+        ...imbalanceChart(regions),
+    ];
+};

@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# CSV, Markdown and folded stacks, read back by the programs that users read them with.
+load helper
+load formats
+
+setup_file() {
+    build act.c
+}
+
+# csv FILE CONDITION: a jq condition on the rows, as objects, that Python's parser finds.
+csv() {
+    needs python3
+    python3 -c 'import csv, json, sys
+rows = list(csv.reader(open(sys.argv[1], newline="", encoding="utf-8"), strict=True))
+assert all(len(row) == len(rows[0]) for row in rows)
+json.dump([dict(zip(rows[0], row)) for row in rows[1:]], sys.stdout)' "$1" >rows.json
+    holds rows.json "$2"
+}
+
+# The Markdown as HTML, with raw HTML let through, as a careless reader would.
+rendered() {
+    cmark-gfm --unsafe -e table -e strikethrough -e autolink "$1"
+}
+
+flamegraph() {
+    local tool
+    tool=$(PATH=$PATH:/usr/share/perl5/Devel/NYTProf type -P flamegraph.pl) || return 77
+    perl "$tool" --minwidth 0 "$1"
+}
+
+@test "a file's ending picks the format, and --as overrides it" {
+    stepwatch -o a.csv -o a.md -o a.html -o a.folded -o a.trace.json -o a.json act step a sleep 1
+    [ "$(head -qn 1 a.csv a.md a.html a.folded a.trace.json a.json | cut -c 1-2 | tr -d '\n')" = \
+        'ki##<!a {"{"' ]
+    holds a.trace.json .traceEvents
+    holds a.json .stepwatch_report
+    stepwatch --as folded -o b.json act step a sleep 1
+    [[ $(<b.json) == "a "[0-9]* ]]
+}
+
+@test "CSV has a row for the run and for each region, with the JSON's figures" {
+    stepwatch -o r.csv -o r.json act begin a call b call b work rows end a begin c exit 3 || true
+    csv r.csv 'map([.kind, .path, .region, .depth, .count, .unfinished]) == [
+        ["run", "", "", "", "", ""], ["region", "a", "a", "1", "1", "0"],
+        ["region", "a/b", "b", "2", "2", "0"], ["region", "c", "c", "1", "1", "1"]]'
+    csv r.csv '.[0].exit_code == "3" and .[0].signal == "" and .[0].remarks == "exit status 3"
+        and .[1].work == "1234.5" and .[1].work_unit == "rows" and .[3].mean_ns == ""'
+    jq -e --slurpfile rows rows.json '.results[0].runs[0] | [[., .regions[]], $rows[0]] | transpose
+        | map(.[1] as $row | .[0] | to_entries[] | select($row[.key] and (.value | type) == "number")
+              | select(.key != "threads") | "\(.value)" == $row[.key])
+        | length > 30 and all' r.json
+}
+
+@test "names stay text in CSV" {
+    hostile -o r.csv
+    # An apostrophe guards what a spreadsheet would work out.
+    csv r.csv "map(.region | ltrimstr(\"'\"))[1:] == $SHOWN"
+    csv r.csv 'all(.[][]; test("^ *[-=+@]") | not)'
+    is_printable r.csv
+}
+
+@test "names stay text in Markdown" {
+    needs cmark-gfm
+    hostile -o r.md
+    rendered r.md >r.html
+    sed -n 's|^<td align="left"><code>\(.*\)</code></td>$|\1|p' r.html | unescape >names.json
+    holds names.json "($SHOWN - .) == []"
+    [ "$(grep -o '<[a-z0-9!]*' r.html | sort -u | tr -d '\n')" = \
+        '<<blockquote<code<h3<p<table<tbody<td<th<thead<tr' ]
+    # Outside code, GitHub would turn these into links.
+    run ! grep -e @octocat -e example.org <(sed 's|<code>[^<]*</code>||g' r.html)
+    is_printable r.md
+}
+
+@test "Markdown folds a large tree, unless told not to" {
+    stepwatch -o r.md act many 300
+    contains "$(<r.md)" "| (260 more) |"
+    stepwatch --all -o r.md act many 300
+    [ "$(grep -c '^| .region ' r.md)" -eq 300 ]
+}
+
+@test "folded stacks hold self times, and add up to the wall time" {
+    stepwatch -o r.folded -o r.json act begin a sleep 1 begin b sleep 1 end a begin c sleep 1 end c
+    jq -r '.results[0].runs[0] | (.regions[] | "\(.path | join(";")) \(.self_ns)"),
+        "(outside) \(.outside_ns)"' r.json | diff - r.folded
+    holds r.json "run.wall_ns == $(awk '{ sum += $NF } END { printf "%.0f", sum }' r.folded)"
+}
+
+@test "a command with no regions is one frame" {
+    stepwatch -o r.folded -o r.json true
+    [ "$(<r.folded)" = "true $(jq .results[0].runs[0].wall_ns r.json)" ]
+}
+
+@test "flamegraph.pl draws each name as one frame, with its time" {
+    hostile -o r.folded
+    [ "$(wc -l <r.folded)" -eq $((${#NAMES[@]} + 1)) ]
+    run ! grep ';' r.folded
+    is_printable r.folded
+    run --separate-stderr flamegraph r.folded
+    [ "$status" -ne 77 ] || skip "needs flamegraph.pl"
+    [ -z "$stderr" ]
+    [ "$(grep -o '<title>' <<<"$output" | wc -l)" -eq $((${#NAMES[@]} + 2)) ]
+    contains "$output" "<title>step 2  ("
+    contains "${output//,/}" "all ($(awk '{ sum += $NF } END { printf "%.0f", sum }' r.folded) samples"
+}
