@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,25 +13,114 @@
 #include "report/file_name.h"
 #include "report/ledger_read.h"
 
+/* A ledger that was left in place. */
+struct sighting {
+    uint64_t started_ns;
+    int64_t pid;
+    uint64_t seen_ns; /* its process was alive then */
+    bool was_closed;
+};
+
+/* One walk through the directory. */
+struct pass {
+    struct collector *collector;
+    uint64_t now_ns;
+    bool last;            /* the run ended at now_ns */
+    struct stw_run *copy; /* takes the ledgers in use, if there is one */
+    struct sighting *sightings;
+    size_t sighting_count;
+    size_t folded;
+};
+
+static int place(const struct collector *collector)
+{
+    return dirfd(collector->directory.stream);
+}
+
+static char *outer_path(const struct collector *collector, const char *name)
+{
+    char *path;
+
+    need(asprintf(&path, "%s/%s", collector->outer, name) >= 0);
+    return path;
+}
+
+static void share(const struct collector *collector, const char *name, bool is_marker)
+{
+    if (!collector->outer)
+        return;
+
+    char *path = outer_path(collector, name);
+
+    if (is_marker)
+        stw_os_leave_marker(path);
+    else
+        (void)!linkat(place(collector), name, AT_FDCWD, path, 0);
+    free(path);
+}
+
 void collector_open(struct collector *collector)
 {
-    /* Memory comes first: on a disk, write-back would stall the program inside its regions. */
-    const char *places[] = {getenv("STEPWATCH_TMPDIR"), "/dev/shm", getenv("TMPDIR"), "/tmp"};
+    const char *outer = stw_os_getenv(STW_ENV_DIRECTORY);
 
-    *collector = (struct collector){0};
-    for (size_t i = 0; i < STW_COUNT(places) && !collector->directory; i++) {
-        char *place = places[i] && *places[i] ? stw_os_absolute_path(places[i]) : NULL;
+    *collector = (struct collector){.outer = outer && *outer ? outer : NULL, .journal = -1};
+    directory_open(&collector->directory, collector->outer);
+}
 
-        if (!place)
-            continue;
-        need(asprintf(&collector->directory, "%s/stepwatch-XXXXXX", place) >= 0);
-        free(place);
-        if (!mkdtemp(collector->directory)) {
-            collector->error = errno;
-            if (i == 0)
-                fail("cannot use STEPWATCH_TMPDIR=%s: %s", places[i], strerror(errno));
-            free(collector->directory);
-            collector->directory = NULL;
+/* A run inside another is a scope of that one, and the two read the same journal. */
+static void join_outer(struct collector *collector)
+{
+    struct call call = {
+        .kind = CALL_OPEN, .scope = collector->steps.top, .outer = journal_own_scope()};
+    char *path = outer_path(collector, JOURNAL_NAME);
+    struct stat before;
+    off_t start = stat(path, &before) == 0 ? before.st_size : 0;
+
+    journal_write(collector->outer, call, NULL);
+    if (collector->journal < 0 && linkat(AT_FDCWD, path, place(collector), JOURNAL_NAME, 0) == 0) {
+        collector->journal = open(path, O_RDONLY | O_CLOEXEC);
+        lseek(collector->journal, start, SEEK_SET);
+    }
+    free(path);
+}
+
+void collector_begin(struct collector *collector, struct stw_run *run, size_t most_events,
+                     struct stw_buffer *settings)
+{
+    const char *outer_events = collector->outer ? getenv(STW_ENV_TRACE) : NULL;
+
+    collector->steps =
+        (struct steps){.run = run, .top = journal_new_scope(), .most_events = most_events};
+    if (!collector->directory.path)
+        return;
+    if (collector->outer)
+        join_outer(collector);
+    stw_putf(settings, STW_ENV_DIRECTORY "=%s%c" STW_ENV_SCOPE "=%" PRIu64 "%c",
+             collector->directory.path, 0, collector->steps.top, 0);
+    if (most_events > (outer_events ? strtoull(outer_events, NULL, 10) : 0))
+        stw_putf(settings, STW_ENV_TRACE "=%zu%c", most_events, 0);
+}
+
+static void read_journal(struct pass *pass)
+{
+    struct collector *collector = pass->collector;
+    const char *name;
+    struct call call;
+
+    collector->read_ns = stw_system_clock_ns();
+    if (collector->journal < 0)
+        collector->journal =
+            openat(place(collector), JOURNAL_NAME, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    while (collector->journal >= 0 && journal_fill(&collector->calls, collector->journal)) {
+        while (journal_next(&collector->calls, &call, &name)) {
+            /* What was left running goes on after the end, where its regions were cut off. */
+            if (pass->last && call.at_ns > pass->now_ns) {
+                if (call.kind <= CALL_OPEN)
+                    continue;
+                call.kind = CALL_KILLED;
+                call.at_ns = pass->now_ns;
+            }
+            steps_take(&collector->steps, &call, name);
         }
     }
 }
@@ -60,54 +149,177 @@ static size_t load(struct collector *collector, int fd)
     return size;
 }
 
-static void read_ledger(struct collector *collector, int fd, const struct lifetime *life,
-                        struct stw_run *run)
+static void read_ledger(struct pass *pass, int fd, const struct stw_ledger_header *header,
+                        struct stw_run *run, uint64_t until_ns, bool exact)
 {
-    size_t size = load(collector, fd);
-    const struct stw_ledger_header *header = stw_ledger_header(collector->buffer, size);
-    struct stw_fate fate = {.origin_ns = life->started_ns, .most_events = life->most_events};
+    struct collector *collector = pass->collector;
+    struct steps *steps = &collector->steps;
+    struct stw_fate fate = {steps->origin_ns, until_ns, exact,
+                            run == steps->run ? steps->most_events : 0};
+    struct stw_region *under = NULL;
 
-    if (header && (header->pid == life->pid || stw_os_file_is_mapped(fd, header->pid))) {
-        fate.until_ns = life->ended_ns;
-        fate.exact = true;
-    }
-    /* The magic number comes last: without it, the process died before it recorded anything. */
-    if (size && (header || memcmp(collector->buffer, (char[4]){0}, size < 4 ? size : 4) != 0))
-        need(stw_ledger_read(collector->buffer, size, &fate, run, NULL));
+    if (header && header->started_ns >= collector->read_ns)
+        read_journal(pass);
+    /* Otherwise it is from a process that an earlier run left behind. */
+    if (header && !steps_place(steps, header->scope, header->started_ns, &under))
+        return;
+
+    size_t size = load(collector, fd);
+
+    need(stw_ledger_read(collector->buffer, size, &fate, run, twin_region(run, under)));
 }
 
-void collector_finish(struct collector *collector, const struct lifetime *life, struct stw_run *run)
+static int by_start(const void *first, const void *second)
 {
-    DIR *directory = collector->directory ? opendir(collector->directory) : NULL;
+    const struct sighting *a = first;
+    const struct sighting *b = second;
 
-    if (!directory) {
-        need(stw_run_note(run, "no_directory",
-                          strerror(collector->directory ? errno : collector->error),
-                          "no regions could be recorded, for lack of a temporary directory", 1));
+    if (a->started_ns != b->started_ns)
+        return a->started_ns < b->started_ns ? -1 : 1;
+    return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+/* Returns whether the ledger is done with. */
+static bool visit_ledger(struct pass *pass, int fd, const char *name)
+{
+    struct collector *collector = pass->collector;
+    struct stw_run *run = collector->steps.run;
+    struct stw_ledger_header start = {0};
+    ssize_t size = pread(fd, &start, sizeof start, 0);
+    const struct stw_ledger_header *header = stw_ledger_header(&start, size < 0 ? 0 : (size_t)size);
+
+    /* The magic number comes last: until then, testing the lock could keep the writer from it. */
+    if (!header) {
+        if (pass->last && start.magic)
+            read_ledger(pass, fd, NULL, run, 0, false);
+        return pass->last;
+    }
+
+    struct sighting now = {.started_ns = header->started_ns, .pid = header->pid};
+    const struct sighting *before =
+        collector->sighting_count
+            ? bsearch(&now, collector->sightings, collector->sighting_count, sizeof now, by_start)
+            : NULL;
+    bool in_use = stw_os_file_is_mapped(fd, header->pid);
+    bool is_command = header->pid == run->pid;
+
+    if (!before)
+        share(collector, name, false);
+    now.seen_ns = in_use ? pass->now_ns : before ? before->seen_ns : 0;
+    now.was_closed = !in_use;
+    if (pass->last && (in_use || is_command)) {
+        read_ledger(pass, fd, header, run, pass->now_ns, true);
+        return true;
+    }
+    /* The command's own may have been closed by its death, of which the exact time is to come. */
+    if (!in_use && (!is_command || (before && before->was_closed))) {
+        read_ledger(pass, fd, header, run, now.seen_ns, false);
+        return true;
+    }
+    need(STW_APPEND(pass->sightings, pass->sighting_count));
+    pass->sightings[pass->sighting_count - 1] = now;
+    if (pass->copy)
+        read_ledger(pass, fd, header, pass->copy, now.seen_ns, in_use);
+    return false;
+}
+
+static void visit(struct pass *pass, const char *name)
+{
+    struct collector *collector = pass->collector;
+    struct stw_run *run = collector->steps.run;
+    bool lost_ledger = stw_has_ending(name, STW_LOST_ENDING);
+
+    if (lost_ledger || stw_has_ending(name, JOURNAL_LOST_ENDING)) {
+        need(lost_ledger
+                 ? stw_run_note(run, "process_dropped", NULL,
+                                "dropped the regions of a process that had no room for a ledger", 1)
+                 : stw_run_note(run, "no_room", NULL,
+                                "dropped calls for lack of room in the ledger", 1));
+        share(collector, name, true);
+        unlinkat(place(collector), name, AT_REMOVEDIR);
+    } else if (stw_has_ending(name, STW_LEDGER_ENDING)) {
+        int fd = openat(place(collector), name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+
+        if (fd < 0 && pass->last)
+            need(stw_run_note(run, "process_dropped", strerror(errno),
+                              "dropped the regions of a process whose ledger cannot be read", 1));
+        if (fd < 0 ? pass->last : visit_ledger(pass, fd, name))
+            pass->folded += unlinkat(place(collector), name, 0) == 0;
+        if (fd >= 0)
+            close(fd);
+    }
+}
+
+static void walk(struct pass *pass)
+{
+    struct collector *collector = pass->collector;
+    DIR *stream = collector->directory.stream;
+
+    if (!stream)
         return;
-    }
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        if (stw_has_ending(entry->d_name, STW_LOST_ENDING)) {
-            need(stw_run_note(run, "process_dropped", NULL,
-                              "dropped the regions of a process that had no room for a ledger", 1));
-            unlinkat(dirfd(directory), entry->d_name, AT_REMOVEDIR);
-        } else if (entry->d_name[0] != '.') {
-            int fd = openat(dirfd(directory), entry->d_name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    read_journal(pass);
+    rewinddir(stream);
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        visit(pass, entry->d_name);
+    if (pass->sighting_count)
+        qsort(pass->sightings, pass->sighting_count, sizeof *pass->sightings, by_start);
+    free(collector->sightings);
+    collector->sightings = pass->sightings;
+    collector->sighting_count = pass->sighting_count;
+}
 
-            if (fd >= 0) {
-                read_ledger(collector, fd, life, run);
-                close(fd);
-            }
-            unlinkat(dirfd(directory), entry->d_name, 0);
-        }
+size_t collector_pass(struct collector *collector)
+{
+    struct pass pass = {.collector = collector, .now_ns = stw_system_clock_ns()};
+
+    walk(&pass);
+    steps_check_alive(&collector->steps, pass.now_ns);
+    return pass.folded;
+}
+
+void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t now_ns)
+{
+    const struct stw_run *run = collector->steps.run;
+
+    walk(&(struct pass){.collector = collector, .now_ns = now_ns, .copy = copy});
+    need(stw_tree_merge(&copy->regions, NULL, &run->regions, NULL, NULL));
+    for (const struct stw_note *note = run->notes; note && note < run->notes + run->note_count;
+         note++)
+        need(stw_run_note(copy, note->kind, note->subject, note->text, note->count));
+    steps_check_alive(&collector->steps, now_ns);
+    steps_add_open(&collector->steps, copy, now_ns);
+}
+
+void collector_finish(struct collector *collector, enum call_kind ending, uint64_t ended_ns)
+{
+    struct stw_run *run = collector->steps.run;
+
+    walk(&(struct pass){.collector = collector, .now_ns = ended_ns, .last = true});
+    if (!collector->directory.path)
+        need(stw_run_note(run, "no_directory", strerror(collector->directory.error),
+                          "no regions could be recorded, for lack of a temporary directory", 1));
+    else if (collector->outer)
+        journal_write(collector->outer,
+                      (struct call){.kind = ending, .scope = collector->steps.top}, NULL);
+    need(stw_run_note(run, "damaged", NULL,
+                      "passed over a ledger that is damaged in whole or in part",
+                      collector->calls.damaged));
+    steps_finish(&collector->steps, ending, ended_ns);
+    steps_clear(&collector->steps);
+    collector->calls.damaged = false;
+    /* The next run starts a journal of its own, so that the space does not grow with their number.
+     */
+    if (collector->journal >= 0) {
+        unlinkat(place(collector), JOURNAL_NAME, 0);
+        close(collector->journal);
+        collector->journal = -1;
     }
-    closedir(directory);
+    stw_buffer_clear(&collector->calls.unread);
+    collector->calls.at = 0;
 }
 
 void collector_close(struct collector *collector)
 {
-    if (collector->directory)
-        rmdir(collector->directory);
-    free(collector->directory);
+    directory_close(&collector->directory);
     free(collector->buffer);
 }

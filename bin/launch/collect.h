@@ -1,29 +1,42 @@
-/* The private directory where a run's processes keep their ledgers, and reading them back. */
+/* Gathering a run's regions from its ledgers and its journal, during the run and after it. */
 #ifndef STW_COLLECT_H
 #define STW_COLLECT_H
 
-#include "report/model.h"
+#include "launch/directory.h"
+#include "launch/steps.h"
+
+struct sighting;
 
 struct collector {
-    char *directory; /* NULL if none could be made */
-    int error;       /* why not */
+    struct directory directory;
+    const char *outer; /* the directory of a run around this one, which gets all that this does */
+    int journal;       /* -1 until there is one */
+    struct journal_reader calls;
+    uint64_t read_ns; /* the journal has been read up to this moment */
     void *buffer;
     size_t capacity;
-};
-
-/* What the launcher knows of the run, on the system clock. */
-struct lifetime {
-    int64_t pid; /* of the command itself */
-    uint64_t started_ns;
-    uint64_t ended_ns;
-    size_t most_events;
+    struct steps steps;
+    struct sighting *sightings; /* of the ledgers in use at the last pass, in order */
+    size_t sighting_count;
 };
 
 void collector_open(struct collector *collector);
 
-/* Reads every ledger into the run, and removes it. */
-void collector_finish(struct collector *collector, const struct lifetime *life,
-                      struct stw_run *run);
+/* Prepares for a run, and puts the settings that its command needs, each ended by a NUL. */
+void collector_begin(struct collector *collector, struct stw_run *run, size_t most_events,
+                     struct stw_buffer *settings);
+
+/* The rest need the run's pid and steps.origin_ns to be set. */
+
+/* Folds the ledgers of processes that have ended into the run and removes them. Returns how many.
+ */
+size_t collector_pass(struct collector *collector);
+
+/* Fills an empty run with the regions and notes up to now, the open ones too. */
+void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t now_ns);
+
+/* Folds in all the rest. `ending` is CALL_CLOSE or CALL_KILLED. */
+void collector_finish(struct collector *collector, enum call_kind ending, uint64_t ended_ns);
 
 void collector_close(struct collector *collector);
 

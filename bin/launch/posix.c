@@ -3,129 +3,88 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli.h"
-#include "launch/collect.h"
 #include "launch/launch.h"
-#include "os/unix.h"
+#include "launch/watch.h"
 
-static const int stopping_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+/* Keeps our own descriptors out of the place of a closed standard stream. The stand-in cannot be
+ * written either, and is closed again for the command. */
+static void hold_closed_streams(void)
+{
+    for (int fd = 0; fd < 3; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
+            fail("cannot open /: %s", strerror(errno));
+}
 
-struct launcher {
-    struct collector collector;
-    sigset_t awaited;
-    sigset_t mask; /* as stepwatch found it */
-    struct sigaction child_action;
-    int interrupted;
-};
-
-struct launcher *launcher_open(void)
+static struct launcher *open_launcher(bool once, bool measures)
 {
     struct launcher *launcher = calloc(1, sizeof *launcher);
+    sigset_t all, mask;
 
     need(launcher);
-    sigemptyset(&launcher->awaited);
-    sigaddset(&launcher->awaited, SIGCHLD);
-    for (size_t i = 0; i < STW_COUNT(stopping_signals); i++)
-        sigaddset(&launcher->awaited, stopping_signals[i]);
-    sigprocmask(SIG_BLOCK, &launcher->awaited, &launcher->mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launcher->child_action);
-    collector_open(&launcher->collector);
-    if (launcher->collector.directory)
-        need(setenv(STW_ENV_DIRECTORY, launcher->collector.directory, 1) == 0);
+    hold_closed_streams();
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &mask);
+    keeper_open(&launcher->keeper, once, &mask);
+    signals_open(&launcher->signals, once);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    launcher->measures = measures;
+    if (measures)
+        collector_open(&launcher->collector);
     return launcher;
 }
 
-_Noreturn static void become(const struct launcher *launcher, const struct job *job, int errors)
+struct launcher *launcher_open(void)
 {
-    char events[24];
+    return open_launcher(false, true);
+}
 
-    for (int fd = 0; fd < 3; fd++)
-        if (job->streams[fd] != LAUNCH_INHERIT)
-            dup2(job->streams[fd], fd);
-    for (char *const *setting = job->environment; setting && *setting; setting++)
-        putenv(*setting);
-    if (job->most_events) {
-        snprintf(events, sizeof events, "%zu", job->most_events);
-        setenv(STW_ENV_TRACE, events, 1);
-    }
-    sigaction(SIGCHLD, &launcher->child_action, NULL);
-    sigprocmask(SIG_SETMASK, &launcher->mask, NULL);
-    execvp(job->command[0], job->command);
-
-    int error = errno;
-
-    (void)!write(errors, &error, sizeof error);
-    _exit(EXIT_NOT_FOUND);
+struct launcher *launcher_open_once(void)
+{
+    return open_launcher(true, true);
 }
 
 int launcher_run(struct launcher *launcher, const struct job *job, struct stw_run *run)
 {
-    struct lifetime life = {.most_events = job->most_events};
-    struct rusage usage;
-    int errors[2];
-    int error = 0;
-    int status;
-
-    if (pipe2(errors, O_CLOEXEC) != 0)
-        fail("cannot make a pipe: %s", strerror(errno));
-    life.started_ns = stw_system_clock_ns();
-
-    pid_t pid = fork();
-
-    if (pid < 0)
-        fail("cannot start a process: %s", strerror(errno));
-    if (pid == 0)
-        become(launcher, job, errors[1]);
-    close(errors[1]);
-    while (wait4(pid, &status, WNOHANG, &usage) != pid) {
-        siginfo_t signal;
-
-        if (sigwaitinfo(&launcher->awaited, &signal) <= 0 || signal.si_signo == SIGCHLD)
-            continue;
-        launcher->interrupted = signal.si_signo;
-        /* The terminal sends its signals to the command too. */
-        if (signal.si_code == SI_USER)
-            kill(pid, signal.si_signo);
-    }
-    life.ended_ns = stw_system_clock_ns();
-    life.pid = pid;
-    (void)!read(errors[0], &error, sizeof error);
-    close(errors[0]);
-
-    run->pid = pid;
-    run->wall_ns = (int64_t)(life.ended_ns - life.started_ns);
-    stw_unix_store_usage(run, &usage);
-    if (WIFSIGNALED(status)) {
-        run->signal = WTERMSIG(status);
-        run->core_dumped = WCOREDUMP(status);
-    } else {
-        run->exit_code = WEXITSTATUS(status);
-    }
-    collector_finish(&launcher->collector, &life, run);
-    stw_run_finish(run);
-    return error;
+    return watch_run(launcher, job, run);
 }
 
 int launcher_interrupted(const struct launcher *launcher)
 {
-    return launcher->interrupted;
+    (void)launcher;
+    return signals_interrupted();
 }
 
 void launcher_close(struct launcher *launcher)
 {
-    collector_close(&launcher->collector);
-    sigprocmask(SIG_SETMASK, &launcher->mask, NULL);
+    if (launcher->measures)
+        collector_close(&launcher->collector);
+    keeper_close(&launcher->keeper);
+    signals_close(&launcher->signals);
     free(launcher);
+}
+
+int launch_within(const struct job *job, struct stw_run *run)
+{
+    struct launcher *launcher = open_launcher(true, false);
+    int error = watch_run(launcher, job, run);
+
+    launcher_close(launcher);
+    return error;
+}
+
+int launch_instead(char *const *command)
+{
+    execvp(command[0], command);
+    return errno;
 }
 
 void launch_die_of(int signal)
 {
+    /* A core of stepwatch would replace the command's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(signal);
     exit(EXIT_SIGNALLED + signal);

@@ -11,8 +11,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "os/linux.h"
 #include "os/os.h"
 #include "os/unix.h"
+#include "report/buffer.h"
 #include "report/model.h"
 
 uint64_t stw_os_thread_id(void)
@@ -25,41 +27,56 @@ const char *stw_os_getenv(const char *name)
     return getauxval(AT_SECURE) ? NULL : getenv(name);
 }
 
-/* A whole file of /proc and a NUL, to free. */
-static char *read_proc(long pid, const char *name, size_t *size)
+char *stw_linux_read_proc(long pid, const char *name, size_t *size)
 {
-    char path[64];
-    char *text = NULL;
+    struct stw_buffer text = {0};
+    char part[4096];
 
-    snprintf(path, sizeof path, "/proc/%ld/%s", pid, name);
+    snprintf(part, sizeof part, "/proc/%ld/%s", pid, name);
 
-    FILE *from = fopen(path, "re");
-    FILE *to = from ? open_memstream(&text, size) : NULL;
+    int fd = open(part, O_RDONLY | O_CLOEXEC);
 
-    if (to) {
-        for (int c; (c = getc(from)) != EOF;)
-            putc(c, to);
-        fclose(to);
-    }
-    if (from)
-        fclose(from);
-    return text;
+    if (fd < 0)
+        return NULL;
+    stw_put(&text, "");
+    for (ssize_t got; (got = read(fd, part, sizeof part)) > 0;)
+        stw_put_bytes(&text, part, (size_t)got);
+    close(fd);
+    if (text.failed)
+        stw_buffer_clear(&text);
+    if (size)
+        *size = text.size;
+    return text.data;
+}
+
+int64_t stw_linux_stat_field(const char *line, int number)
+{
+    const char *at = line ? strrchr(line, ')') : NULL;
+
+    for (int field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : 0;
+}
+
+int64_t stw_linux_labelled(const char *text, const char *label)
+{
+    const char *at = text ? strstr(text, label) : NULL;
+
+    return at ? strtoll(at + strlen(label), NULL, 10) : 0;
 }
 
 char *stw_os_command_line(size_t *size)
 {
-    return read_proc(getpid(), "cmdline", size);
+    return stw_linux_read_proc(getpid(), "cmdline", size);
 }
 
 void stw_unix_correct_own_peak(struct stw_run *run)
 {
-    static const char label[] = "\nVmHWM:";
-    size_t size;
-    char *status = read_proc(getpid(), "status", &size);
-    const char *line = status ? strstr(status, label) : NULL;
+    char *status = stw_linux_read_proc(getpid(), "status", NULL);
+    int64_t peak = stw_linux_labelled(status, "\nVmHWM:");
 
-    if (line)
-        run->max_rss_bytes = strtoll(line + strlen(label), NULL, 10) * 1024;
+    if (peak)
+        run->max_rss_bytes = peak * 1024;
     free(status);
 }
 
@@ -67,7 +84,7 @@ static bool started_with(long pid, const char *variable, const char *value)
 {
     size_t size = 0;
     size_t length = strlen(variable);
-    char *all = read_proc(pid, "environ", &size);
+    char *all = stw_linux_read_proc(pid, "environ", &size);
     bool found = false;
 
     for (const char *entry = all; all && !found && entry < all + size; entry += strlen(entry) + 1)
@@ -75,16 +92,6 @@ static bool started_with(long pid, const char *variable, const char *value)
                 strcmp(entry + length + 1, value) == 0;
     free(all);
     return found;
-}
-
-/* Field `number`, as proc(5) counts them, of a process's stat line. 0 if there is none. */
-static unsigned long long stat_field(const char *line, int number)
-{
-    const char *at = line ? strrchr(line, ')') : NULL;
-
-    for (int field = 2; at && field < number; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtoull(at, NULL, 10) : 0;
 }
 
 uint64_t stw_os_job_age_ns(const char *variable)
@@ -98,11 +105,11 @@ uint64_t stw_os_job_age_ns(const char *variable)
     struct timespec now;
 
     for (long pid = getppid(); value && pid > 0 && started_with(pid, variable, value);) {
-        size_t size;
-        char *line = read_proc(pid, "stat", &size);
+        char *line = stw_linux_read_proc(pid, "stat", NULL);
 
-        started = stat_field(line, START_FIELD) * (1000000000U / (uint64_t)sysconf(_SC_CLK_TCK));
-        pid = (long)stat_field(line, PARENT_FIELD);
+        started = (uint64_t)stw_linux_stat_field(line, START_FIELD) *
+                  (1000000000U / (uint64_t)sysconf(_SC_CLK_TCK));
+        pid = (long)stw_linux_stat_field(line, PARENT_FIELD);
         free(line);
     }
     if (!started || clock_gettime(CLOCK_BOOTTIME, &now) != 0)

@@ -1,0 +1,24 @@
+#include "config.h"
+
+#include <errno.h>
+
+#include "cli.h"
+#include "launch/ending.h"
+
+int refuse_command(const char *word, int error, bool may_be_subcommand)
+{
+    const char *nearest = may_be_subcommand && error == ENOENT ? nearest_subcommand(word) : NULL;
+
+    if (nearest)
+        complain("%s: command not found; did you mean 'stepwatch %s'?", word, nearest);
+    else
+        complain("cannot run %s: %s", word, strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
+int status_of_run(const struct stw_run *run)
+{
+    if (run->timed_out)
+        return EXIT_TIMED_OUT;
+    return (int)(run->signal == STW_ABSENT ? run->exit_code : EXIT_SIGNALLED + run->signal);
+}

@@ -1,0 +1,13 @@
+/* What the end of a command means for stepwatch's own exit status. */
+#ifndef STW_ENDING_H
+#define STW_ENDING_H
+
+#include "report/model.h"
+
+/* Says why the command could not be started, and returns the status for that. */
+int refuse_command(const char *word, int error, bool may_be_subcommand);
+
+/* As a shell gives it, or EXIT_TIMED_OUT. */
+int status_of_run(const struct stw_run *run);
+
+#endif

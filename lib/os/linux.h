@@ -1,0 +1,19 @@
+/* Reading /proc. */
+#ifndef STW_OS_LINUX_H
+#define STW_OS_LINUX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A whole file of a process and a NUL, to free, or NULL. `size` may be NULL. */
+char *stw_linux_read_proc(long pid, const char *name, size_t *size);
+
+/* These give 0 for a figure that is not there, and for a NULL text. */
+
+/* Field `number`, as proc(5) counts them, of a process's stat line. */
+int64_t stw_linux_stat_field(const char *line, int number);
+
+/* The number after a label such as "\nVmHWM:". */
+int64_t stw_linux_labelled(const char *text, const char *label);
+
+#endif
