@@ -1,0 +1,8 @@
+/* The least that an instrumented program does. */
+#include <stepwatch.h>
+
+int main(void)
+{
+    STEPWATCH_SCOPE("work");
+    return 0;
+}

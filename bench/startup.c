@@ -1,0 +1,70 @@
+/* startup wrap STEPWATCH TIME | record | step STEPWATCH: what each adds to the start of a process. */
+#include <string.h>
+
+#include "commands.h"
+
+static void wrap(char *stepwatch, char *gnu_time)
+{
+    struct bench_command commands[] = {
+        {.words = (char *[]){"./empty", NULL}},
+        {.words = (char *[]){gnu_time, "./empty", NULL}},
+        {.words = (char *[]){stepwatch, "--", "./empty", NULL}},
+    };
+
+    bench_commands(commands, 3);
+
+    double peer = commands[1].median_us - commands[0].median_us;
+    double own = commands[2].median_us - commands[0].median_us;
+
+    bench_print("GNU time adds to an empty program", peer, "us", 1, 0);
+    bench_print("stepwatch adds", own, "us", own / peer, 1.10);
+}
+
+static void record(void)
+{
+    struct bench_command commands[] = {
+        {.words = (char *[]){"./one_region", NULL}},
+        {.words = (char *[]){"./one_region", NULL}},
+    };
+    size_t count = 0;
+
+    while (environ[count])
+        count++;
+
+    char **off = calloc(count + 1, sizeof *off);
+
+    for (size_t i = 0, kept = 0; off && i < count; i++)
+        if (strncmp(environ[i], "STEPWATCH_", strlen("STEPWATCH_")) != 0)
+            off[kept++] = environ[i];
+    commands[0].environment = off;
+    bench_commands(commands, 2);
+
+    double added = commands[1].median_us - commands[0].median_us;
+
+    bench_print("recording adds to a process (x 300 us)", added, "us", added / 300, 1);
+    free(off);
+}
+
+static void step(char *stepwatch)
+{
+    struct bench_command commands[] = {
+        {.words = (char *[]){"/bin/true", NULL}},
+        {.words = (char *[]){stepwatch, "step", "a step", NULL}},
+    };
+
+    bench_commands(commands, 2);
+    bench_print("/bin/true", commands[0].median_us, "us", 1, 0);
+    bench_print("a script's step", commands[1].median_us, "us",
+                commands[1].median_us / commands[0].median_us, 1.5);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 4)
+        wrap(argv[2], argv[3]);
+    else if (argc == 3)
+        step(argv[2]);
+    else
+        record();
+    return EXIT_SUCCESS;
+}
