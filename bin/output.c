@@ -60,13 +60,13 @@ static bool write_stream(FILE *stream, const struct format *format, const struct
                          const struct stw_report *report)
 {
     struct stw_style style = stw_style_for(stream);
-    struct stw_buffer text = {0};
+    struct stw_buffer text = {.drain = outputs->append ? NULL : stream};
 
     style.all = outputs->all;
     style.continued =
         outputs->append && stream != stderr && fseek(stream, 0, SEEK_END) == 0 && ftell(stream) > 0;
     format->write(&text, report, &style);
-    errno = ENOMEM;
+    errno = text.error ? text.error : ENOMEM;
 
     bool done = !text.failed && stw_os_write_quietly(stream, text.data, text.size);
     int saved = errno;

@@ -213,6 +213,17 @@ bool stw_buffer_write(const struct stw_buffer *buffer, FILE *stream)
     return fwrite(stw_buffer_text(buffer), 1, buffer->size, stream) == buffer->size;
 }
 
+void stw_buffer_drain(struct stw_buffer *buffer)
+{
+    if (!buffer->drain || buffer->size < 4 << 20)
+        return;
+    if (!buffer->failed && !stw_os_write_quietly(buffer->drain, buffer->data, buffer->size)) {
+        buffer->failed = true;
+        buffer->error = errno;
+    }
+    stw_buffer_truncate(buffer, 0);
+}
+
 void stw_buffer_clear(struct stw_buffer *buffer)
 {
     free(buffer->data);

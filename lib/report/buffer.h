@@ -14,6 +14,8 @@ struct stw_buffer {
     size_t size;
     size_t capacity;
     bool failed; /* memory ran out, and the text is incomplete */
+    FILE *drain; /* where the start of a long text may go before its end is known, or NULL */
+    int error;   /* of a failed write to it, which sets `failed` too */
 };
 
 void stw_put_bytes(struct stw_buffer *buffer, const char *bytes, size_t size);
@@ -33,6 +35,8 @@ const char *stw_buffer_text(const struct stw_buffer *buffer);
 void stw_buffer_truncate(struct stw_buffer *buffer, size_t size);
 /* False, with errno, if the buffer is incomplete or the write fails. */
 bool stw_buffer_write(const struct stw_buffer *buffer, FILE *stream);
+/* Empties a buffer of several megabytes into its drain, if it has one. */
+void stw_buffer_drain(struct stw_buffer *buffer);
 void stw_buffer_clear(struct stw_buffer *buffer);
 
 /* The length of the UTF-8 character at `text`, or 0 if none starts there. */
