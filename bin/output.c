@@ -38,6 +38,9 @@ void outputs_check(const struct outputs *outputs)
             continue;
         if (!stw_file_check(output->path, outputs->append))
             fail("cannot write %s: %s", output->path, strerror(errno));
+        if (outputs->append && format_of(outputs, output)->whole_file)
+            fail("-a cannot add to %s: a file holds only one %s report", output->path,
+                 format_of(outputs, output)->name);
         for (size_t j = 0; j < i; j++)
             if (strcmp(outputs->files[j].path, output->path) == 0 &&
                 format_of(outputs, &outputs->files[j]) != format_of(outputs, output) &&

@@ -30,8 +30,7 @@ static void retire(void)
         return;
     stw_stack_end_all();
     stw_tree_hand_over(thread);
-    thread->event = thread->events_end;
-    thread->event_refill = 0;
+    stw_trace_hand_over(thread);
     leave_tree(NULL);
     stw_os_lock(&mutex);
     thread->next_idle = idle;

@@ -8,6 +8,7 @@
 enum {
     FIRST_REFILL = 9,
     LARGEST_REFILL = 1024,
+    SPARE_EVENTS = 256 * LARGEST_REFILL,
     MOST_EVENTS = 32000000, /* leaves room in the ledger for regions */
 };
 
@@ -20,8 +21,18 @@ void stw_trace_start(void)
     const char *limit = stw_os_getenv(STW_ENV_TRACE);
     long events = limit ? strtol(limit, NULL, 10) : 0;
 
-    events_left = events < MOST_EVENTS ? events : MOST_EVENTS;
+    /* Threads take room in batches that they may not fill. The reader holds to the limit itself. */
+    events = events < MOST_EVENTS ? events : MOST_EVENTS;
+    events_left = events + (events < SPARE_EVENTS ? events + 4096 : SPARE_EVENTS);
     stw_tracing = events > 0;
+}
+
+void stw_trace_hand_over(struct stw_thread *thread)
+{
+    if (thread->event != thread->events_end)
+        atomic_fetch_add(&events_left, (long)(thread->events_end - thread->event));
+    thread->event = thread->events_end;
+    thread->event_refill = 0;
 }
 
 STW_NOINLINE static bool refill(struct stw_thread *thread)

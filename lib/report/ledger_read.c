@@ -267,8 +267,15 @@ static void add_event(struct reader *reader, const struct node *node, uint64_t s
     uint64_t since = start_ns - reader->fate->origin_ns;
 
     if (run->event_count >= reader->fate->most_events) {
+        size_t at = run->event_count;
+
         note_events_cut(reader, 1);
-        return;
+        /* Where a program hung or died matters more than one finished call, which makes way. */
+        while (unfinished && at && run->event_count - at < 4096 && run->events[at - 1].unfinished)
+            at--;
+        if (!unfinished || !at)
+            return;
+        run->events[at - 1] = run->events[--run->event_count];
     }
     need(reader, STW_APPEND(run->events, run->event_count));
     if (!reader->failed)
