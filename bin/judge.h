@@ -136,7 +136,8 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
 /* "+5.2%", "-31%", "×3.10". Empty for NaN. */
 struct stw_figure show_change(double ratio);
 
-/* "slower", "faster", "same", "inconclusive", or for a region on one side only "new" or "gone". */
+/* "slower", "faster", "same", "inconclusive", "less" or "more" of memory; with no interval "grew",
+ * "shrank" or "equal"; for a region on one side only "appeared" or "vanished". */
 const char *verdict_word(const struct stw_comparison *comparison);
 
 /* The regions of the headline's two results that changed, or all if `all`, the largest change

@@ -157,9 +157,11 @@ static void write_result(const struct page *page, const struct stw_result *resul
                  wall.count == 1 ? "" : "s");
         /* Means: the kernel often books all of a short run as one or the other. */
         put_figure(page, "   user ", METRIC(METRIC_USER),
-                   summarise(METRIC(METRIC_USER), result).mean, STW_PLAIN);
+                   fmax(summarise(METRIC(METRIC_USER), result).mean, result->mean_user_ns),
+                   STW_PLAIN);
         put_figure(page, "   system ", METRIC(METRIC_SYSTEM),
-                   summarise(METRIC(METRIC_SYSTEM), result).mean, STW_PLAIN);
+                   fmax(summarise(METRIC(METRIC_SYSTEM), result).mean, result->mean_system_ns),
+                   STW_PLAIN);
         put_figure(page, "   peak memory ", METRIC(METRIC_MEMORY),
                    summarise(METRIC(METRIC_MEMORY), result).median, STW_PLAIN);
         stw_put_char(page->out, '\n');

@@ -59,8 +59,16 @@ struct stw_figure show_change(double ratio)
 
 const char *verdict_word(const struct stw_comparison *comparison)
 {
-    if (!isnan(comparison->baseline_value) != !isnan(comparison->candidate_value))
-        return isnan(comparison->baseline_value) ? "new" : "gone";
+    double before = comparison->baseline_value, after = comparison->candidate_value;
+
+    if (!isnan(before) != !isnan(after))
+        return isnan(before) ? "appeared" : "vanished";
+    /* With no interval, these say what was seen and claim nothing. */
+    if (comparison->method == STW_SINGLE && !isnan(before))
+        return after > before ? "grew" : after < before ? "shrank" : "equal";
+    if (comparison->metric && strcmp(comparison->metric, "memory") == 0 &&
+        (comparison->verdict == STW_FASTER || comparison->verdict == STW_SLOWER))
+        return comparison->verdict == STW_FASTER ? "less" : "more";
     return stw_verdict_names[comparison->verdict];
 }
 
@@ -68,10 +76,14 @@ const char *verdict_word(const struct stw_comparison *comparison)
 static void put_name(struct stw_buffer *out, const struct stw_report *report, size_t index,
                      size_t other, void (*put)(struct stw_buffer *, const char *))
 {
+    enum stw_side side = report->results[index].side;
+
+    if (side)
+        stw_putf(out, "%s ", stw_side_names[side]);
     stw_put_char(out, '\'');
     put(out, report->results[index].name);
     stw_put_char(out, '\'');
-    if (strcmp(report->results[index].name, report->results[other].name) == 0)
+    if (!side && strcmp(report->results[index].name, report->results[other].name) == 0)
         stw_putf(out, " (%zu)", index + 1);
 }
 
@@ -199,12 +211,15 @@ static enum stw_ink ink_of(const struct stw_comparison *comparison)
     return inks[comparison->verdict];
 }
 
-static void time_cell(struct stw_table *table, const char *sign, double ns, enum time_unit unit)
+static void value_cell(struct stw_table *table, const struct metric *metric, const char *sign,
+                       double value, enum time_unit unit)
 {
     struct stw_buffer *cell = stw_table_right(table, STW_PLAIN);
 
-    if (!isnan(ns))
-        stw_putf(cell, "%s%s", sign, show_time_in(ns, unit).text);
+    if (!isnan(value))
+        stw_putf(cell, "%s%s", sign,
+                 metric->kind == METRIC_MEMORY ? stw_show_bytes(value).text
+                                               : show_time_in(value, unit).text);
 }
 
 static void add_row(struct stw_table *table, const struct stw_comparison *row, enum time_unit unit)
@@ -212,10 +227,10 @@ static void add_row(struct stw_table *table, const struct stw_comparison *row, e
     struct metric metric;
 
     metric_read(row->metric, &metric);
-    stw_put_visible(stw_table_left(table, STW_PLAIN), metric.path);
-    time_cell(table, "", row->baseline_value, unit);
-    time_cell(table, "", row->candidate_value, unit);
-    time_cell(table, difference(row) > 0 ? "+" : "", difference(row), unit);
+    stw_put_visible(stw_table_left(table, STW_PLAIN), metric.path ? metric.path : row->metric);
+    value_cell(table, &metric, "", row->baseline_value, unit);
+    value_cell(table, &metric, "", row->candidate_value, unit);
+    value_cell(table, &metric, difference(row) > 0 ? "+" : "", difference(row), unit);
     stw_put(stw_table_right(table, STW_BOLD), show_change(row->ratio).text);
 
     struct stw_buffer *interval = stw_table_right(table, STW_PLAIN);
@@ -226,28 +241,56 @@ static void add_row(struct stw_table *table, const struct stw_comparison *row, e
     stw_table_end_row(table);
 }
 
+static void write_rows(struct stw_buffer *out, const char *title, bool sides,
+                       const struct stw_comparison *const *rows, size_t count, enum time_unit unit,
+                       const struct stw_style *style)
+{
+    const char *const headings[] = {sides ? "old" : "baseline", sides ? "new" : "candidate",
+                                    "difference", "change", "interval"};
+    struct stw_table table = {0};
+
+    if (!count)
+        return;
+    stw_put(stw_table_left(&table, STW_DIM), title);
+    for (size_t i = 0; i < STW_COUNT(headings); i++)
+        stw_put(stw_table_right(&table, STW_DIM), headings[i]);
+    stw_table_end_row(&table);
+    for (size_t i = 0; i < count; i++)
+        add_row(&table, rows[i], unit);
+    stw_put_char(out, '\n');
+    stw_table_write(&table, out, style);
+}
+
+/* Of two saved reports: the wall time, CPU time and memory that both have. */
+static void write_totals(struct stw_buffer *out, const struct stw_report *report,
+                         const struct stw_comparison *headline, enum time_unit unit,
+                         const struct stw_style *style)
+{
+    const struct stw_comparison *rows[METRIC_MEMORY + 1];
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->comparison_count && count < STW_COUNT(rows); i++) {
+        const struct stw_comparison *row = &report->comparisons[i];
+        struct metric metric;
+
+        if (row->baseline == headline->baseline && row->candidate == headline->candidate &&
+            metric_read(row->metric, &metric) && !metric.path &&
+            !isnan(row->baseline_value + row->candidate_value))
+            rows[count++] = row;
+    }
+    write_rows(out, "total", true, rows, count, unit, style);
+}
+
 static void write_regions(struct stw_buffer *out, const struct stw_report *report,
                           const struct stw_comparison *headline, enum time_unit unit,
                           const struct stw_style *style)
 {
-    static const char *const headings[] = {"baseline", "candidate", "difference", "change",
-                                           "interval"};
-    struct stw_table table = {0};
     size_t count, total;
     const struct stw_comparison **rows =
         changed_regions(report, headline, style->all, &count, &total);
     size_t shown = count > MOST_ROWS && !style->all ? MOST_ROWS : count;
 
-    if (count) {
-        stw_put(stw_table_left(&table, STW_DIM), "region");
-        for (size_t i = 0; i < STW_COUNT(headings); i++)
-            stw_put(stw_table_right(&table, STW_DIM), headings[i]);
-        stw_table_end_row(&table);
-        for (size_t i = 0; i < shown; i++)
-            add_row(&table, rows[i], unit);
-        stw_put_char(out, '\n');
-        stw_table_write(&table, out, style);
-    }
+    write_rows(out, "region", report->results[headline->baseline].side, rows, shown, unit, style);
     if (shown < count)
         stw_putf(out, "  %s more changed; --all shows them.\n", stw_show_count(count - shown).text);
     if (count < total)
@@ -267,6 +310,8 @@ void write_comparison(struct stw_buffer *out, const struct stw_report *report,
     stw_put_char(out, '\n');
     out->failed |= sentence.failed;
     stw_buffer_clear(&sentence);
+    if (report->results[headline->baseline].side)
+        write_totals(out, report, headline, unit, style);
     write_regions(out, report, headline, unit, style);
 }
 
