@@ -45,7 +45,7 @@ static bool is_partial(const struct stw_result *result)
 {
     for (size_t i = 0; i < result->run_count; i++)
         for (size_t j = 0; j < result->runs[i].note_count; j++)
-            if (is_filter_note(&result->runs[i].notes[j]))
+            if (stw_note_is_of_view(&result->runs[i].notes[j]))
                 return true;
     return false;
 }

@@ -65,6 +65,13 @@ static void check_region(const struct stw_report *report, size_t pairs, const ch
     fail("neither report has a region '%s'; give its whole path, with / between the names", path);
 }
 
+static bool has_only_exited(const struct stw_result *result)
+{
+    const struct stw_run *last = &result->runs[result->run_count - 1];
+
+    return !stw_run_is_rank(last) && last->exit_code > 0 && !last->timed_out;
+}
+
 /* A run that broke off is quick, and must not pass for an improvement. */
 static bool can_judge(const struct stw_report *report, const struct stw_comparison *pair)
 {
@@ -75,7 +82,9 @@ static bool can_judge(const struct stw_report *report, const struct stw_comparis
     put_flaws(&old_flaws, before);
     put_flaws(&new_flaws, after);
 
-    bool alike = strcmp(stw_buffer_text(&old_flaws), stw_buffer_text(&new_flaws)) == 0;
+    /* Some commands, such as diff, do all their work and then exit with 1. */
+    bool alike = strcmp(stw_buffer_text(&old_flaws), stw_buffer_text(&new_flaws)) == 0 &&
+                 (!new_flaws.size || has_only_exited(after));
     bool known = !isnan(pair->baseline_value) && !isnan(pair->candidate_value);
 
     if (!alike)

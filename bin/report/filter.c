@@ -50,14 +50,6 @@ static void choose(struct stw_region *region, bool chosen)
         region->index = ON_THE_WAY;
 }
 
-static void note_once(struct stw_run *run, const char *kind, const char *text)
-{
-    for (size_t i = 0; i < run->note_count; i++)
-        if (strcmp(run->notes[i].kind, kind) == 0)
-            return;
-    need(stw_run_note(run, kind, NULL, text, 1));
-}
-
 static void drop_events_below(struct stw_run *run, size_t least)
 {
     size_t kept = 0;
@@ -75,7 +67,7 @@ static void prune(struct stw_run *run)
     drop_events_below(run, ON_THE_WAY);
     stw_tree_prune(&run->regions);
     if (run->regions.count < count)
-        note_once(run, "filtered", "some regions were filtered out");
+        need(stw_run_note(run, "filtered", NULL, "some regions were filtered out", 1));
 }
 
 static bool is_within_namesake(const struct stw_region *region)
@@ -117,7 +109,8 @@ static void flatten(struct stw_run *run)
         run->events[i].region = stw_tree_find(&flat, NULL, run->events[i].region->name);
     stw_tree_clear(&run->regions);
     run->regions = flat;
-    note_once(run, "flattened", "regions of one name are added together; totals overlap");
+    need(stw_run_note(run, "flattened", NULL,
+                      "regions of one name are added together; totals overlap", 1));
 }
 
 void filter_run(const struct filter *filter, struct stw_run *run)

@@ -141,11 +141,6 @@ void result_join(struct stw_result *into, struct stw_result *from)
     add_tree(into->merged, &from->merged->regions, (struct intake){into, first});
 }
 
-bool is_filter_note(const struct stw_note *note)
-{
-    return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
-}
-
 static bool is_spoilt(const struct stw_run *run)
 {
     return !stw_run_is_rank(run) && !run_counts(run);
@@ -207,9 +202,6 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
         add_figures(merged, &result->runs[i], first);
         first = false;
     }
-    for (size_t i = 0; i < merged->note_count; i++)
-        if (is_filter_note(&merged->notes[i]))
-            merged->notes[i].count = 1;
     stw_tree_sort(&merged->regions);
     STW_EACH_REGION(region, &merged->regions) {
         stw_times_finish(&region->times);

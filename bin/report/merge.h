@@ -24,8 +24,8 @@ enum report_kind report_kind(const struct stw_report *report);
  * run. Each region has its `spread`. There are no events, memory samples or status.
  *
  * Missing, repeated and failed ranks are its first notes, of the kinds missing_ranks,
- * repeated_ranks and failed_ranks, with a subject such as "2, 5-7". Repeated runs that failed are
- * left out, unless the failure was ignored or no other is left.
+ * repeated_ranks, stray_ranks and failed_ranks, with a subject such as "2, 5-7". Repeated runs that
+ * failed are left out, unless the failure was ignored or no other is left.
  *
  * For a single run, `run` is that run itself, and its regions have no spread. */
 struct merged {
@@ -47,9 +47,6 @@ const char *run_host(const struct stw_report *report, const struct stw_run *run)
 const char *run_date(const struct stw_report *report, const struct stw_run *run);
 
 /* For whoever reads reports. */
-
-/* Whether it says how a run is shown, and not what happened in it. */
-bool is_filter_note(const struct stw_note *note);
 
 /* Moves the regions of a rank's run into `result->merged`, so that they take no room. */
 void result_absorb(struct stw_result *result, size_t index);

@@ -2,7 +2,11 @@
 
 #include "cli.h"
 #include "report/ranks.h"
+#include "report/stats.h"
 #include "report/text.h"
+
+/* More than the clocks of a cluster differ by, or a launcher takes to start its ranks. */
+static const double slack_us = 60e6;
 
 /* Rising numbers on their way to a text such as "2, 5-7". */
 struct ranges {
@@ -14,6 +18,7 @@ struct ranges {
 
 struct rank {
     int64_t number;
+    bool stray;
     struct stw_buffer status;
 };
 
@@ -73,16 +78,42 @@ static int by_status(const void *first, const void *second)
     return order ? order : by_number(first, second);
 }
 
+/* When the middle rank began; NaN if none says. */
+static double usual_start_us(const struct stw_result *result)
+{
+    double *starts = calloc(result->run_count, sizeof *starts);
+    size_t count = 0;
+
+    need(starts);
+    for (size_t i = 0; i < result->run_count; i++)
+        if (result->runs[i].started_us != STW_ABSENT)
+            starts[count++] = (double)result->runs[i].started_us;
+    stw_sort(starts, count);
+
+    double start = count ? starts[count / 2] : (double)NAN;
+
+    free(starts);
+    return start;
+}
+
+/* A rank that writes no report leaves the file of an earlier job in its place. */
+static bool is_stray(const struct stw_run *run, double start_us)
+{
+    return run->started_us != STW_ABSENT && fabs((double)run->started_us - start_us) > slack_us;
+}
+
 void note_odd_ranks(struct stw_run *merged, const struct stw_result *result)
 {
     size_t count = result->run_count;
     struct rank *ranks = calloc(count, sizeof *ranks);
-    struct ranges missing = {0}, repeated = {0}, failed = {0};
+    struct ranges missing = {0}, repeated = {0}, stray = {0}, failed = {0};
+    double start_us = usual_start_us(result);
     int64_t next = 0;
 
     need(ranks);
     for (size_t i = 0; i < count; i++) {
         ranks[i].number = result->runs[i].rank;
+        ranks[i].stray = is_stray(&result->runs[i], start_us);
         stw_put_status(&ranks[i].status, &result->runs[i]);
         need(!ranks[i].status.failed);
     }
@@ -91,11 +122,14 @@ void note_odd_ranks(struct stw_run *merged, const struct stw_result *result)
         add_range(&missing, next, ranks[i].number - 1);
         if (ranks[i].number < next)
             add_range(&repeated, ranks[i].number, ranks[i].number);
+        if (ranks[i].stray)
+            add_range(&stray, ranks[i].number, ranks[i].number);
         next = ranks[i].number + 1;
     }
     add_range(&missing, next, result->runs[0].ranks - 1);
     note_ranges(merged, "missing_ranks", "report missing", &missing);
     note_ranges(merged, "repeated_ranks", "report repeated (each one counts)", &repeated);
+    note_ranges(merged, "stray_ranks", "report from another time (another job?)", &stray);
 
     qsort(ranks, count, sizeof *ranks, by_status);
     for (size_t i = 0; i < count; i++) {

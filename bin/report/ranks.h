@@ -1,4 +1,4 @@
-/* Which ranks of a job are missing, repeated or failed. */
+/* Which ranks of a job are missing, repeated, from another time or failed. */
 #ifndef STW_RANKS_H
 #define STW_RANKS_H
 

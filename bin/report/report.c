@@ -98,8 +98,8 @@ static bool is_merged_enough(const struct outputs *outputs)
     bool enough = outputs->file_count || !outputs->as || outputs->as == &text_format;
 
     for (size_t i = 0; i < outputs->file_count; i++)
-        enough = enough &&
-                 (outputs->as ? outputs->as : format_for_file(outputs->files[i].path)) == &text_format;
+        enough = enough && (outputs->as ? outputs->as : format_for_file(outputs->files[i].path)) ==
+                               &text_format;
     return enough;
 }
 

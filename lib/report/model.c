@@ -196,6 +196,11 @@ void stw_run_clear(struct stw_run *run)
     stw_run_init(run);
 }
 
+bool stw_note_is_of_view(const struct stw_note *note)
+{
+    return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
+}
+
 bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
                   int64_t count)
 {
@@ -206,7 +211,7 @@ bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, co
 
         if (strcmp(note->kind, kind) == 0 &&
             (subject ? note->subject && strcmp(note->subject, subject) == 0 : !note->subject)) {
-            note->count = stw_sum(note->count, count);
+            note->count = stw_note_is_of_view(note) ? 1 : stw_sum(note->count, count);
             return true;
         }
     }
