@@ -66,8 +66,8 @@ static int multiply(long ranks, char **models, long count)
 
         if (!file)
             return EXIT_FAILURE;
-        fprintf(file, "%.*s\"rank\": %ld, \"ranks\": %ld, %s", (int)(rest - text), text, rank, ranks,
-                rest);
+        fprintf(file, "%.*s\"rank\": %ld, \"ranks\": %ld, %s", (int)(rest - text), text, rank,
+                ranks, rest);
         if (fclose(file) != 0)
             return EXIT_FAILURE;
     }

@@ -61,4 +61,4 @@ static void write_text(struct stw_buffer *out, const struct stw_report *report,
     }
 }
 
-const struct format text_format = {.name = "text", .write = write_text};
+const struct format text_format = {.name = "text", .merged_only = true, .write = write_text};

@@ -159,6 +159,8 @@ int compare_main(int argc, char **argv)
         fail("%s and %s have no command in common", argv[optind], argv[optind + 1]);
     if (metric.path)
         check_region(&report, pairs, metric.path);
+    if (outputs_need_events(&outputs))
+        trace_check(&report);
     if (!outputs_write(&outputs, &report, stdout))
         status = EXIT_OWN_FAILURE;
     else if (!isnan(limit))

@@ -249,10 +249,15 @@ static void filter_comparisons(const struct filter *filter, struct stw_report *r
     report->comparison_count = kept;
 }
 
+bool filter_needs_all_runs(const struct filter *filter)
+{
+    return filter->least_percent > 0 || filter->sort != SORT_FIRST;
+}
+
 void filter_report(const struct filter *filter, struct stw_report *report)
 {
     for (size_t i = 0; i < report->result_count; i++)
-        if (filter->least_percent > 0 || filter->sort != SORT_FIRST)
+        if (filter_needs_all_runs(filter))
             filter_result(filter, &report->results[i]);
     if (filter->path_count || filter->depth || filter->flat || filter->least_percent > 0)
         filter_comparisons(filter, report);

@@ -36,6 +36,8 @@ struct filter {
 /* What can be done to a run by itself: paths, depth and flattening. */
 void filter_run(const struct filter *filter, struct stw_run *run);
 
+bool filter_needs_all_runs(const struct filter *filter);
+
 /* The rest, which goes by the runs of each result together, once they are merged. */
 void filter_report(const struct filter *filter, struct stw_report *report);
 

@@ -108,7 +108,7 @@ static void take_result(struct gathering *gathering, struct stw_result *from, si
         report->results[place] = *from;
         *from = (struct stw_result){0};
     } else {
-        absorbed = report->results[place].merged ? report->results[place].run_count : 0;
+        absorbed = report->results[place].run_count > 1 ? report->results[place].run_count : 0;
         result_join(&report->results[place], from);
     }
 
@@ -116,7 +116,8 @@ static void take_result(struct gathering *gathering, struct stw_result *from, si
 
     if (gathering->merged_only && result_kind(result) == KIND_RANKS)
         for (size_t i = absorbed; i < result->run_count; i++)
-            result_absorb(result, i);
+            if (!gathering->shelf || stw_json_shelve(&result->runs[i], gathering->shelf))
+                result_absorb(result, i);
 }
 
 void gather(void *context, struct stw_report *from)

@@ -10,7 +10,8 @@ struct json_t;
 struct gathering {
     struct stw_report report;
     const struct filter *filter; /* or NULL */
-    bool merged_only;            /* no rank's own regions are wanted */
+    bool merged_only;            /* no rank's own regions are wanted in memory */
+    FILE *shelf;                 /* then a temporary file to keep them in for JSON, or NULL */
     size_t taken;
     struct json_t *places; /* the index of each result that more runs may join, by its key */
 };

@@ -93,44 +93,70 @@ static void parse_options(int argc, char **argv, struct outputs *outputs, struct
         fail("no report to read; see 'stepwatch report --help'");
 }
 
-static bool is_merged_enough(const struct outputs *outputs)
+static const struct format *format_at(const struct outputs *outputs, size_t index)
 {
-    bool enough = outputs->file_count || !outputs->as || outputs->as == &text_format;
-
-    for (size_t i = 0; i < outputs->file_count; i++)
-        enough = enough && (outputs->as ? outputs->as : format_for_file(outputs->files[i].path)) ==
-                               &text_format;
-    return enough;
+    if (outputs->as)
+        return outputs->as;
+    return outputs->file_count ? format_for_file(outputs->files[index].path) : &text_format;
 }
+
+/* Each rank's own regions are let go as soon as they are merged, unless an output needs them. JSON
+ * can take them from a file, if nothing that depends on all ranks will change them. */
+static void plan_memory(struct gathering *gathering, const struct outputs *outputs)
+{
+    bool json = false;
+
+    for (size_t i = 0; !i || i < outputs->file_count; i++) {
+        if (format_at(outputs, i) == &json_format)
+            json = true;
+        else if (!format_at(outputs, i)->merged_only)
+            return;
+    }
+    if (json && !filter_needs_all_runs(gathering->filter))
+        gathering->shelf = tmpfile();
+    gathering->merged_only = !json || gathering->shelf;
+}
+
+struct intake {
+    struct gathering gathering;
+    bool for_trace;
+};
 
 static void take(void *context, struct stw_report *from)
 {
-    const struct gathering *gathering = context;
+    struct intake *intake = context;
+    struct gathering *gathering = &intake->gathering;
 
     if (gathering->taken && (from->results->side || gathering->report.results->side))
         fail("a saved comparison cannot be merged with another report");
-    gather(context, from);
+    if (intake->for_trace)
+        trace_check(from);
+    gather(gathering, from);
 }
 
 int report_main(int argc, char **argv)
 {
     struct outputs outputs = {0};
     struct filter filter = {0};
-    struct gathering gathering = {.filter = &filter};
+    struct intake intake = {.gathering.filter = &filter};
+    struct gathering *gathering = &intake.gathering;
 
     parse_options(argc, argv, &outputs, &filter);
     outputs_check(&outputs);
-    gathering.merged_only = is_merged_enough(&outputs);
+    intake.for_trace = outputs_need_events(&outputs);
+    plan_memory(gathering, &outputs);
     for (int i = optind; i < argc; i++)
-        input_read(argv[i], &outputs, &(struct receiver){take, &gathering});
-    gather_finish(&gathering);
+        input_read(argv[i], &outputs, &(struct receiver){take, &intake});
+    gather_finish(gathering);
     for (size_t i = 0; i < filter.path_count; i++)
         if (!filter.paths[i].found)
             fail("no region has a path that ends in '%s'", filter.paths[i].text);
 
-    bool done = outputs_write(&outputs, &gathering.report, stdout);
+    bool done = outputs_write(&outputs, &gathering->report, stdout);
 
-    stw_report_clear(&gathering.report);
+    stw_report_clear(&gathering->report);
+    if (gathering->shelf)
+        fclose(gathering->shelf);
     outputs_clear(&outputs);
     free(filter.paths);
     return done ? EXIT_SUCCESS : EXIT_OWN_FAILURE;

@@ -51,21 +51,6 @@ static void spread_cells(struct sheet *sheet, const struct stw_spread *spread, i
     stw_put_visible(stw_table_left(table, STW_PLAIN), host ? host : "");
 }
 
-static void put_rates(struct stw_buffer *out, const struct stw_region *region)
-{
-    size_t start = out->size;
-
-    for (size_t i = 0; i < region->work_count; i++) {
-        double rate = stw_region_rate(region, &region->work[i]);
-
-        if (isfinite(rate)) {
-            stw_put(out, out->size > start ? ", " : "");
-            stw_put_rate(out, rate, region->work[i].unit);
-            stw_put(out, region->threads > 1 && !region->device.count ? " a thread" : " a rank");
-        }
-    }
-}
-
 static void region_row(void *context, const struct stw_region *region, const char *lines)
 {
     struct sheet *sheet = context;
@@ -90,7 +75,7 @@ static void region_row(void *context, const struct stw_region *region, const cha
     time_cell(sheet, STW_BOLD, region->device_lost ? ">" : "",
               region->device.count ? spread_mean(spread, region->device.total_ns) : -1);
     time_cell(sheet, STW_PLAIN, "", (double)region->device.p99_ns);
-    put_rates(stw_table_left(table, STW_GREEN), region);
+    stw_put_rates(stw_table_left(table, STW_GREEN), region);
     stw_put_remarks(stw_table_left(table, STW_YELLOW), region, sheet->merged.run->running);
     stw_table_end_row(table);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "os/os.h"
 #include "report/json.h"
 
 static const char replacement[] = "\xef\xbf\xbd";
@@ -214,7 +215,7 @@ static void put_region(struct stw_buffer *out, const struct stw_region *region,
         integer(out, "device_ns", region->device.total_ns);
         put_times(out, "device_", &region->device);
     }
-    if (region->spread.count)
+    if (result && region->spread.count)
         put_spread(out, region, result);
     stw_put_char(out, '}');
 }
@@ -272,6 +273,10 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
 {
     size_t index = 0;
 
+    if (run->regions.root) {
+        tally(out, "threads", run->regions.root->threads);
+        put_work(out, run->regions.root);
+    }
     open_list(out, 7, "regions");
     STW_EACH_REGION(region, &run->regions) {
         region->index = index++;
@@ -306,6 +311,31 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
     }
     put_events(out, run);
     stw_put_char(out, ']');
+}
+
+bool stw_json_shelve(struct stw_run *run, FILE *file)
+{
+    struct stw_buffer text = {0};
+    struct stw_shelved shelved = {.file = file};
+
+    put_run_lists(&text, run, NULL);
+    shelved.size = text.size;
+    if (!text.failed && fgetpos(file, &shelved.at) == 0 &&
+        stw_os_write_quietly(file, text.data, text.size))
+        run->shelved = shelved;
+    stw_buffer_clear(&text);
+    return run->shelved.file;
+}
+
+static void put_shelved(struct stw_buffer *out, const struct stw_shelved *shelved)
+{
+    size_t start = out->size;
+
+    stw_put_spaces(out, shelved->size);
+    if (!out->failed &&
+        (fsetpos(shelved->file, &shelved->at) != 0 ||
+         fread(out->data + start, 1, shelved->size, shelved->file) != shelved->size))
+        out->failed = true;
 }
 
 static void put_command(struct stw_buffer *out, char *const *words, size_t count)
@@ -344,11 +374,10 @@ static void put_run(struct stw_buffer *out, const struct stw_run *run,
     if (run->name)
         put_command(out, run->command, run->command_count);
     string(out, "clock", run->clock);
-    if (run->regions.root) {
-        tally(out, "threads", run->regions.root->threads);
-        put_work(out, run->regions.root);
-    }
-    put_run_lists(out, run, result);
+    if (run->shelved.file)
+        put_shelved(out, &run->shelved);
+    else
+        put_run_lists(out, run, result);
     stw_put_char(out, '}');
 }
 
@@ -374,7 +403,8 @@ static void put_result(struct stw_buffer *out, const struct stw_result *result)
     open_list(out, 4, "runs");
     for (size_t i = 0; i < result->run_count; i++) {
         item(out, 6);
-        put_run(out, &result->runs[i], result);
+        put_run(out, &result->runs[i], NULL);
+        stw_buffer_drain(out);
     }
     stw_put_char(out, ']');
     if (result->merged && result->run_count > 1 && stw_run_is_rank(&result->runs[0])) {

@@ -8,6 +8,8 @@
 #ifndef STW_MODEL_H
 #define STW_MODEL_H
 
+#include <stdio.h>
+
 #include "record/layout.h"
 #include "report/list.h"
 #include "report/regions.h"
@@ -44,6 +46,13 @@ struct stw_measurement {
     char *name;
     char *unit;
     struct stw_measured figures;
+};
+
+/* Where a run's regions and events were put by as JSON, to make room. */
+struct stw_shelved {
+    FILE *file; /* not owned; NULL if they were not */
+    fpos_t at;
+    size_t size;
 };
 
 struct stw_run {
@@ -87,6 +96,7 @@ struct stw_run {
     size_t memory_count;
     struct stw_event *events;
     size_t event_count;
+    struct stw_shelved shelved;
 };
 
 /* A run's whole-number figures by their names in the JSON, for code that treats them all alike. */

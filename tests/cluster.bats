@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# Ranks: under Open MPI, under other launchers' variables, and merged from known figures.
+load helper
+load saved
+
+setup_file() {
+    build act.c
+}
+
+MERGED='def merged($path): .results[0].merged.regions | map(select(.path | join("/") == $path))[0];
+    def ranks($kind): [.results[0].merged.notes[]? | select(.kind == $kind).subject];'
+
+# Open MPI on this machine, over shared memory and the loopback interface alone.
+launch() {
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0 \
+        mpirun.openmpi --host localhost --oversubscribe --mca plm isolated --mca pml ob1 \
+        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 "$@" </dev/null
+}
+
+needs_mpi() {
+    needs mpirun.openmpi mpicc.openmpi
+    local flags
+    read -ra flags <<<"$(mpicc.openmpi --showme:compile) $(mpicc.openmpi --showme:link)"
+    [ -e "$BATS_FILE_TMPDIR/mpi" ] || build mpi.c "${flags[@]}" || skip "cannot link Open MPI"
+}
+
+@test "under mpirun each rank writes a file, and they merge" {
+    needs_mpi
+    launch -n 4 stepwatch -o run.json -- mpi
+    [ "$(echo run*)" = "run.0.json run.1.json run.2.json run.3.json" ]
+    stepwatch report run.*.json -o all.json -o all.txt
+    holds all.json "$MERGED"'merged("work") | .count == 10 and .p50_ns >= 19e6 and .spread.max_ns >= 79e6'
+    holds all.json "$MERGED"'merged("work").spread.slowest_rank == (.results[0].runs | max_by(.regions[0].total_ns).rank)'
+    holds all.json '.results[0].merged.notes == null'
+    contains "$(<all.txt)" "4 ranks"
+}
+
+@test "under mpirun text is labelled and never interleaved" {
+    needs_mpi
+    launch -n 4 stepwatch --all -- act many 40 2>err.txt
+    [ "$(grep '^\[rank' err.txt | sort | tr '\n' ' ')" = "$(printf '[rank %d] act many 40 ' 0 1 2 3)" ]
+    awk '/^\[rank/ { if (NR > 1 && n != 40) exit 1; n = 0 } /^  region [0-9]/ && $2 != n++ { exit 1 }' err.txt
+}
+
+@test "a rank that aborts the job is named" {
+    needs_mpi
+    run ! launch -n 3 stepwatch -o run.json -- mpi 1
+    # mpirun kills the ranks, so that a rank's report may be missing instead.
+    compgen -G 'run.*.json' || skip "mpirun left no rank the time to report"
+    stepwatch report run.*.json -o all.txt
+    grep -E 'note: (exit status 7|killed by signal .*|report missing) in ranks?: ' all.txt
+}
+
+@test "stepwatch around mpirun sums the ranks of one machine" {
+    needs_mpi
+    export -f launch
+    stepwatch -o run.json -- bash -c "launch -n 3 mpi"
+    holds run.json 'run.rank == null and region("work").count == 6 and region("wait").threads == 3'
+}
+
+@test "the rank is taken from each launcher's variables" {
+    PMI_RANK=1 PMI_SIZE=2 stepwatch -o a.json -o 'r{rank}.txt' true
+    PMIX_RANK=2 stepwatch -o a.json true
+    SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4 stepwatch -o a.trace.json true
+    SLURM_PROCID=0 SLURM_NTASKS=4 stepwatch -o batch.json true
+    PMI_RANK=0 PMI_SIZE=1 stepwatch -o alone.json true
+    PMIX_RANK=5 SLURM_STEP_NUM_TASKS=2 stepwatch -o a.json true
+    ls a.1.json r1.txt a.2.json a.3.trace.json batch.json alone.json
+    holds a.1.json 'run | .rank == 1 and .ranks == 2'
+    holds a.5.json 'run | .rank == 5 and .ranks == null'
+}
+
+@test "the merged report has each region's spread, slowest rank and host" {
+    rank 0 3 1000 solve=100 solve/fft=40 io=7
+    rank 1 3 1000 solve=400 solve/fft=10
+    rank 2 3 1300 solve=100 solve/fft=10
+    stepwatch report run.*.json -o all.json -o all.txt
+    has_row "$(<all.txt)" "(wall) 1.00 s 1.10 s 1.30 s 1.18 2 node2"
+    has_row "$(<all.txt)" "solve 100 ms 200 ms 400 ms 2.00 1 node1 180 ms 18.2 3"
+    has_row "$(<all.txt)" "└─ fft 10.0 ms 20.0 ms 40.0 ms 2.00 0 node0"
+    has_row "$(<all.txt)" "io 7.00 ms 7.00 ms 7.00 ms 0 node0 7.00 ms 0.2 1 1"
+    holds all.json "$MERGED"'merged("solve").spread == {runs: 3, min_ns: 100e6, mean_ns: 200e6,
+        max_ns: 400e6, imbalance: 2, slowest_run: 1, slowest_rank: 1}'
+}
+
+@test "order, route and format of merging change nothing" {
+    rank 0 3 10 a=1 b=2
+    rank 1 3 10 c=3 b=2
+    rank 2 3 10 d=4 c=3 a=2
+    stepwatch report run.{0,1,2}.json -o all.json -o all.txt -o all.md -o all.html -o all.folded -o all.csv
+    stepwatch report run.{2,1}.json -o part.json
+    for inputs in "run.2.json run.0.json run.1.json" "part.json run.0.json" all.json; do
+        for ending in json txt md html folded csv; do
+            # shellcheck disable=SC2086
+            stepwatch report $inputs -o again.$ending
+            cmp all.$ending again.$ending
+        done
+    done
+}
+
+@test "percentiles are those of all calls, or absent" {
+    RUN='.regions[0] += {count: 990, min_ns: 100, p50_ns: 100, p99_ns: 100, max_ns: 100, histogram: [[100, 990]]}' \
+        rank 0 2 10 a=1 b=1
+    RUN='.regions[] += {count: 20, min_ns: 4096, p50_ns: 4096, p99_ns: 4096, max_ns: 8192,
+        histogram: [[4096, 19], [8192, 1]]}' rank 1 2 10 a=1 b=1
+    stepwatch report run.*.json -o all.json
+    holds all.json "$MERGED"'merged("a") | [.min_ns, .p50_ns, .p99_ns, .max_ns] == [100, 100, 4096, 8192]'
+    holds all.json "$MERGED"'merged("b") | [.min_ns, .p50_ns, .p99_ns, .histogram] == [4096, null, null, null]'
+}
+
+@test "missing, repeated, stray and failed ranks are named" {
+    for n in 1 2 6; do RUN='.started_us = 1e15' rank $n 10 5; done
+    RUN='.started_us = 1e15 - 3600e6' rank 0 10 5
+    RUN='.exit_code = 3' rank 7 10 5
+    RUN='.exit_code = null | .signal = 9' rank 8 10 5
+    stepwatch report run.*.json run.2.json -o all.json -o all.txt
+    holds all.json "$MERGED"'[ranks("missing_ranks", "repeated_ranks", "stray_ranks", "failed_ranks")] ==
+        [["3-5, 9"], ["2"], ["0"], ["7", "8"]]'
+    contains "$(<all.txt)" "7 reports of 10 ranks"
+    contains "$(<all.txt)" "killed by signal 9 (SIGKILL) in rank: 8"
+    contains "$(stepwatch report run.1.json)" "report missing in ranks: 0, 2-9"
+}
+
+@test "ranks with their own command lines are one job, and other jobs stay apart" {
+    for n in 0 1 2; do
+        REPORT=".results[0] += {name: \"app $((n / 2))\", command: [\"app\", \"$((n / 2))\"]}" rank $n 3 10 a=$((n + 1))
+    done
+    stepwatch report run.{2,0,1}.json -o all.json
+    holds all.json "$MERGED"'(.results | length) == 1 and merged("a").spread.slowest_rank == 2'
+    holds all.json '.results[0] | [.name, .runs[].command] == ["app 0", null, null, ["app", "1"]]'
+    rank 0 3 10 && rank 1 2 10
+    stepwatch report all.json run.[01].json -o apart.json
+    holds apart.json '[.results[].runs | length] == [3, 1, 1]'
+}
+
+@test "filters and sorting go by all ranks together" {
+    rank 0 2 100 even=40 small=1 odd=1
+    rank 1 2 100 even=40 small=2 odd=50
+    stepwatch report --min-share 10 --sort imbalance run.*.json -o all.json
+    holds all.json '[.results[0] | (.runs[], .merged) | [.regions[].path[0]]] | unique == [["odd", "even"]]'
+}

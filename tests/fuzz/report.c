@@ -1,0 +1,42 @@
+/* Any text as a saved report: read, merged, filtered, compared and written. */
+#include "config.h"
+
+#include "fuzz.h"
+#include "report/changes.h"
+#include "report/gather.h"
+#include "report/read.h"
+
+static bool read_all(const uint8_t *data, size_t size, struct gathering *gathering)
+{
+    struct stw_buffer fault = {0};
+    bool read =
+        reports_parse((const char *)data, size, &(struct receiver){gather, gathering}, &fault);
+
+    stw_buffer_clear(&fault);
+    if (gathering->taken)
+        gather_finish(gathering);
+    return read;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct wanted_path path = {.text = "fft"};
+    struct filter filter = {
+        .paths = &path,
+        .path_count = size % 2,
+        .depth = size % 3,
+        .least_percent = (double)(size % 5),
+        .flat = size % 7 < 2,
+        .sort = size % 11 % SORT_KEYS,
+    };
+    struct gathering whole = {0}, filtered = {.filter = &filter};
+
+    if (read_all(data, size, &whole) && read_all(data, size, &filtered)) {
+        write_and_read_back(&filtered.report);
+        if (changes_find(&whole.report, &filtered.report, METRIC(METRIC_WALL)))
+            write_and_read_back(&whole.report);
+    }
+    stw_report_clear(&whole.report);
+    stw_report_clear(&filtered.report);
+    return 0;
+}
