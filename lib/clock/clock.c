@@ -9,14 +9,15 @@
 
 enum {
     CALIBRATION_NS = 100000,
-    BRACKETS = 8
+    BRACKETS = 8,
+    MOST_IDLE_READS = 200
 };
 
 /* How far time synchronisation may bend the system clock against the counter during a run. A
  * larger difference is taken for a jump of the counter. */
 static const double max_drift = 5e-4;
 
-/* A system clock reading, and the counter's value in the middle of the `width` ticks around it. */
+/* A system clock reading, and the counter's value then, to within `width` ticks. */
 struct bracket {
     struct stw_instant at;
     uint64_t width;
@@ -28,17 +29,23 @@ static const char *reason;
 static struct bracket first;
 static struct stw_calibration chosen;
 
+/* Each try begins just as the counter moves on, so that a coarse one is read as finely as any. */
 static struct bracket tightest_bracket(int tries)
 {
     struct bracket best = {.width = UINT64_MAX};
 
     for (int i = 0; i < tries; i++) {
+        uint64_t earlier = stw_counter_read();
         uint64_t before = stw_counter_read();
-        uint64_t ns = stw_system_clock_ns();
-        uint64_t width = stw_counter_read() - before;
 
-        if (width <= best.width)
-            best = (struct bracket){{before + width / 2, ns}, width};
+        for (int reads = 0; before == earlier && reads < MOST_IDLE_READS; reads++)
+            before = stw_counter_read();
+
+        uint64_t ns = stw_system_clock_ns();
+        uint64_t after = stw_counter_read();
+
+        if (after - earlier <= best.width)
+            best = (struct bracket){{before + (after - before) / 2, ns}, after - earlier};
     }
     return best;
 }

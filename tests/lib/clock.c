@@ -10,6 +10,7 @@
 static uint64_t machine_ns = 1000000000;
 static uint64_t counter_offset;
 static uint64_t counter_khz = 2600000;
+static uint64_t counter_step_ns = 1;
 static const char *doubt;
 
 static uint64_t simulated_ns(void)
@@ -20,8 +21,10 @@ static uint64_t simulated_ns(void)
 static uint64_t simulated_counter(void)
 {
     machine_ns += 10;
-    return machine_ns / 1000000 * counter_khz + machine_ns % 1000000 * counter_khz / 1000000 +
-           counter_offset;
+
+    uint64_t ns = machine_ns / counter_step_ns * counter_step_ns;
+
+    return ns / 1000000 * counter_khz + ns % 1000000 * counter_khz / 1000000 + counter_offset;
 }
 
 #undef STW_COUNTER_NAME
@@ -75,7 +78,10 @@ END_TEST
 START_TEST(a_coarse_counter_is_refined_over_the_run)
 {
     counter_khz = 24000;
+    counter_step_ns = _i ? 1000 : 1;
+    machine_ns += (uint64_t)_i * 337;
     use("auto");
+    ck_assert_double_eq_tol(stw_clock_calibration()->ns_per_tick * 0.024, 1, 2e-4);
 
     struct stw_calibration calibration = *stw_clock_calibration();
 
@@ -145,7 +151,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, calibration_is_brief_and_right);
     tcase_add_loop_test(tests, a_doubted_counter_is_used_only_when_asked_for, 0, 2);
     tcase_add_test(tests, a_counter_that_stands_still_is_never_used);
-    tcase_add_test(tests, a_coarse_counter_is_refined_over_the_run);
+    tcase_add_loop_test(tests, a_coarse_counter_is_refined_over_the_run, 0, 3);
     tcase_add_loop_test(tests, a_jump_does_not_spoil_the_rate, 0, 2);
     tcase_add_test(tests, a_timer_runs_for_years);
     tcase_add_loop_test(tests, a_timer_is_right_across_a_jump, 0, 4);
