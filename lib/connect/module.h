@@ -1,0 +1,44 @@
+/* Inside the module that NVTX and Kokkos load. */
+#ifndef STW_MODULE_H
+#define STW_MODULE_H
+
+#include <wchar.h>
+
+#include "connect/bridge.h"
+#include "report/buffer.h"
+
+#define STW_ENTRY_POINT __attribute__((visibility("default")))
+
+/* ranges.c. Call the others only after stw_connect() has succeeded. */
+
+/* Finds the recorder, once. */
+bool stw_connect(void);
+
+/* Each thread has a stack for each domain, which is any address. Both return the range's depth in
+ * it, from 0; a pop with no push gives -1. */
+int stw_push(const void *domain, const char *name);
+int stw_pop(const void *domain);
+
+/* A range that any thread may finish. Its id is never 0, and a wrong one is ignored. */
+uint64_t stw_start(const char *name);
+void stw_finish(uint64_t id);
+
+/* One lock for the module's tables, which a forked child finds open. */
+void stw_module_lock(void);
+void stw_module_unlock(void);
+
+/* linked_elf.c or linked_none.c: the bridge of a libstepwatch that is in the process, or NULL. */
+const struct stw_bridge *stw_linked_bridge(void);
+
+/* posix.c */
+
+/* Loads the shared libstepwatch that the module came with. NULL if it cannot. */
+const struct stw_bridge *stw_load_bridge(void);
+
+/* Keeps the library that holds this address from being unloaded. */
+void stw_keep_loaded(const void *address);
+
+/* Adds wide text as UTF-8, in any locale. */
+void stw_put_wide(struct stw_buffer *out, const wchar_t *text);
+
+#endif

@@ -1,0 +1,240 @@
+/* The NVTX entry point. A range in a domain is named "domain:message". */
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "connect/module.h"
+#include "connect/nvtx.h"
+#include "hash.h"
+
+/* A domain or a registered string. Equal ones are one, and last as long as the process. */
+struct handle {
+    struct handle *next;
+    const struct handle *domain;
+    const char *bare; /* the part of `name` after the domain */
+    char name[];
+};
+
+enum {
+    CHAINS = 16384
+};
+
+static const char unnamed[] = "(unnamed)";
+
+static struct handle *handles[CHAINS];
+
+static void put_name(struct stw_buffer *out, const struct handle *domain, const char *text,
+                     const wchar_t *wide)
+{
+    if (domain) {
+        stw_put(out, domain->name);
+        stw_put_char(out, ':');
+    }
+    if (wide && *wide)
+        stw_put_wide(out, wide);
+    else
+        stw_put(out, text && *text ? text : unnamed);
+}
+
+static struct handle *intern(const struct handle *domain, const char *text, const wchar_t *wide)
+{
+    int saved = errno;
+    struct stw_buffer name = {0};
+    struct handle *handle = NULL;
+
+    put_name(&name, domain, text, wide);
+    if (!name.failed) {
+        struct handle **chain = &handles[stw_hash(0, name.data, name.size) % CHAINS];
+
+        stw_module_lock();
+        for (handle = *chain; handle; handle = handle->next)
+            if (handle->domain == domain && strcmp(handle->name, name.data) == 0)
+                break;
+        if (!handle && (handle = malloc(sizeof *handle + name.size + 1))) {
+            handle->next = *chain;
+            handle->domain = domain;
+            handle->bare = handle->name + (domain ? strlen(domain->name) + 1 : 0);
+            memcpy(handle->name, name.data, name.size + 1);
+            *chain = handle;
+        }
+        stw_module_unlock();
+    }
+    stw_buffer_clear(&name);
+    errno = saved;
+    return handle;
+}
+
+static struct handle *create_domain(const char *name)
+{
+    return name ? intern(NULL, name, NULL) : NULL;
+}
+
+static struct handle *create_domain_wide(const wchar_t *name)
+{
+    return name ? intern(NULL, NULL, name) : NULL;
+}
+
+static struct handle *register_string(const struct handle *domain, const char *text)
+{
+    return intern(domain, text, NULL);
+}
+
+static struct handle *register_wide(const struct handle *domain, const wchar_t *text)
+{
+    return intern(domain, NULL, text);
+}
+
+/* Pushes or starts a range, and returns its depth or its id. */
+STW_INLINE uint64_t open_named(const struct handle *domain, const char *name, bool push)
+{
+    return push ? (uint64_t)stw_push(domain, name) : stw_start(name);
+}
+
+STW_NOINLINE static uint64_t open_long(const struct handle *domain, const char *text,
+                                       const wchar_t *wide, bool push)
+{
+    int saved = errno;
+    struct stw_buffer name = {0};
+
+    put_name(&name, domain, text, wide);
+
+    uint64_t result = open_named(domain, name.failed ? NULL : name.data, push);
+
+    stw_buffer_clear(&name);
+    errno = saved;
+    return result;
+}
+
+static uint64_t open_in_domain(const struct handle *domain, const char *text, bool push)
+{
+    char name[256];
+    size_t prefix = strlen(domain->name);
+    size_t size = strlen(text) + 1;
+
+    if (prefix + 1 + size > sizeof name)
+        return open_long(domain, text, NULL, push);
+    memcpy(name, domain->name, prefix + 1);
+    name[prefix] = ':';
+    memcpy(name + prefix + 1, text, size);
+    return open_named(domain, name, push);
+}
+
+STW_INLINE uint64_t open_text(const struct handle *domain, const char *text, bool push)
+{
+    if (STW_UNLIKELY(!text || !*text))
+        text = unnamed;
+    return domain ? open_in_domain(domain, text, push) : open_named(NULL, text, push);
+}
+
+STW_INLINE uint64_t open_event(const struct handle *domain, const struct stw_nvtx_attributes *event,
+                               bool push)
+{
+    int32_t type = event && event->message ? event->message_type : 0;
+
+    if (type == STW_NVTX_MESSAGE_TYPE_REGISTERED) {
+        const struct handle *string = event->message;
+
+        return STW_LIKELY(string->domain == domain) ? open_named(domain, string->name, push)
+                                                    : open_text(domain, string->bare, push);
+    }
+    if (type == STW_NVTX_MESSAGE_TYPE_UNICODE)
+        return open_long(domain, NULL, event->message, push);
+    return open_text(domain, type == STW_NVTX_MESSAGE_TYPE_ASCII ? event->message : NULL, push);
+}
+
+static int push_text(const char *text)
+{
+    return (int)open_text(NULL, text, true);
+}
+
+static int push_wide(const wchar_t *text)
+{
+    return (int)open_long(NULL, NULL, text, true);
+}
+
+static int push_in(const struct handle *domain, const struct stw_nvtx_attributes *event)
+{
+    return (int)open_event(domain, event, true);
+}
+
+static int push_event(const struct stw_nvtx_attributes *event)
+{
+    return push_in(NULL, event);
+}
+
+static int pop(void)
+{
+    return stw_pop(NULL);
+}
+
+static uint64_t start_text(const char *text)
+{
+    return open_text(NULL, text, false);
+}
+
+static uint64_t start_wide(const wchar_t *text)
+{
+    return open_long(NULL, NULL, text, false);
+}
+
+static uint64_t start_in(const struct handle *domain, const struct stw_nvtx_attributes *event)
+{
+    return open_event(domain, event, false);
+}
+
+static uint64_t start_event(const struct stw_nvtx_attributes *event)
+{
+    return start_in(NULL, event);
+}
+
+static void finish_in(const struct handle *domain, uint64_t id)
+{
+    (void)domain;
+    stw_finish(id);
+}
+
+#define CALLBACK(module, id, function)                                                             \
+    STW_NVTX_CB_MODULE_##module, STW_NVTX_CBID_##module##_##id, (stw_nvtx_function)function
+
+STW_ENTRY_POINT int InitializeInjectionNvtx2(const void *(*get_export_table)(uint32_t id));
+
+/* Each library that uses NVTX calls this with a table of its own. Returns 0 on failure. */
+int InitializeInjectionNvtx2(const void *(*get_export_table)(uint32_t id))
+{
+    static const struct {
+        unsigned module;
+        unsigned id;
+        stw_nvtx_function function;
+    } ours[] = {
+        {CALLBACK(CORE, RangeStartEx, start_event)},
+        {CALLBACK(CORE, RangeStartA, start_text)},
+        {CALLBACK(CORE, RangeStartW, start_wide)},
+        {CALLBACK(CORE, RangeEnd, stw_finish)},
+        {CALLBACK(CORE, RangePushEx, push_event)},
+        {CALLBACK(CORE, RangePushA, push_text)},
+        {CALLBACK(CORE, RangePushW, push_wide)},
+        {CALLBACK(CORE, RangePop, pop)},
+        {CALLBACK(CORE2, DomainRangeStartEx, start_in)},
+        {CALLBACK(CORE2, DomainRangeEnd, finish_in)},
+        {CALLBACK(CORE2, DomainRangePushEx, push_in)},
+        {CALLBACK(CORE2, DomainRangePop, stw_pop)},
+        {CALLBACK(CORE2, DomainRegisterStringA, register_string)},
+        {CALLBACK(CORE2, DomainRegisterStringW, register_wide)},
+        {CALLBACK(CORE2, DomainCreateA, create_domain)},
+        {CALLBACK(CORE2, DomainCreateW, create_domain_wide)},
+    };
+    const struct stw_nvtx_callbacks *callbacks = get_export_table(STW_NVTX_ETID_CALLBACKS);
+
+    if (!callbacks || callbacks->size < sizeof *callbacks || !stw_connect())
+        return 0;
+    for (size_t i = 0; i < STW_COUNT(ours); i++) {
+        stw_nvtx_function **table = NULL;
+        unsigned count = 0;
+
+        if (callbacks->get_table(ours[i].module, &table, &count) && ours[i].id < count &&
+            table[ours[i].id])
+            *table[ours[i].id] = ours[i].function;
+    }
+    return 1;
+}

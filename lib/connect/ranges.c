@@ -1,0 +1,200 @@
+/* The open ranges of NVTX and Kokkos, as regions. */
+#include "config.h"
+
+#include <errno.h>
+
+#include "connect/module.h"
+#include "os/os.h"
+#include "record/layout.h"
+#include "report/list.h"
+
+enum {
+    MOST_STARTED = 1 << 20 /* ranges past so many are counted, and show as unfinished */
+};
+
+struct pushed {
+    struct stw_range range;
+    const void *domain;
+    int depth;
+};
+
+/* The ranges of all domains, in the order of their pushes. */
+struct stack {
+    size_t count;
+    size_t excess; /* ranges too deep to keep: any pop ends the innermost region */
+    struct pushed ranges[STW_MAX_DEPTH];
+};
+
+struct started {
+    struct stw_range span;
+    uint32_t use;       /* odd while it is open */
+    uint32_t next_free; /* an index plus one, as is first_free */
+};
+
+static struct stw_bridge recorder;
+static _Thread_local struct stack thread_stack;
+static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
+static struct started *started;
+static size_t started_count;
+static uint32_t first_free;
+
+void stw_module_lock(void)
+{
+    stw_os_lock(&mutex);
+}
+
+void stw_module_unlock(void)
+{
+    stw_os_unlock(&mutex);
+}
+
+static void start_child(void)
+{
+    mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
+    started = NULL;
+    started_count = 0;
+    first_free = 0;
+}
+
+static void find_recorder(void)
+{
+    int saved = errno;
+    const struct stw_bridge *bridge = stw_linked_bridge();
+
+    if (!bridge)
+        bridge = stw_load_bridge();
+    if (bridge && bridge->version == STW_BRIDGE_VERSION)
+        recorder = *bridge;
+    stw_os_at_fork(start_child);
+    errno = saved;
+}
+
+bool stw_connect(void)
+{
+    static stw_os_once_flag once = STW_OS_ONCE_INIT;
+
+    stw_os_once(&once, find_recorder);
+    return recorder.version != 0;
+}
+
+/* Finding a module's thread-local data takes a call, which the compiler would repeat. */
+STW_INLINE struct stack *own_stack(void)
+{
+    struct stack *stack = &thread_stack;
+
+    __asm__("" : "+r"(stack));
+    return stack;
+}
+
+/* One past the innermost range of a domain, or 0. */
+STW_INLINE size_t top_of(const struct stack *stack, const void *domain)
+{
+    size_t top = stack->count;
+
+    while (top && STW_UNLIKELY(stack->ranges[top - 1].domain != domain))
+        top--;
+    return top;
+}
+
+int stw_push(const void *domain, const char *name)
+{
+    struct stack *stack = own_stack();
+    size_t top = top_of(stack, domain);
+    int depth = top ? stack->ranges[top - 1].depth + 1 : 0;
+
+    if (STW_UNLIKELY(stack->count == STW_COUNT(stack->ranges))) {
+        recorder.begin(name);
+        return depth + (int)stack->excess++;
+    }
+
+    struct pushed *pushed = &stack->ranges[stack->count++];
+
+    pushed->domain = domain;
+    pushed->depth = depth;
+    pushed->range.set_aside = false;
+    pushed->range.scope = recorder.begin(name);
+    return depth;
+}
+
+/* Ranges of other domains that began inside this one go on after it. */
+STW_NOINLINE static int pop_slowly(struct stack *stack, const void *domain)
+{
+    size_t top = top_of(stack, domain);
+    int depth = top ? stack->ranges[top - 1].depth : -1;
+
+    if (stack->excess) {
+        recorder.end_named(NULL);
+        return depth + (int)stack->excess--;
+    }
+    if (!top) {
+        /* No region has this name, so the report tells of an end with no begin. */
+        recorder.end_named("(pop with no push)");
+        return -1;
+    }
+
+    struct pushed *pushed = &stack->ranges[top - 1];
+
+    for (size_t i = stack->count; !pushed->range.set_aside && i > top; i--)
+        recorder.set_aside(&stack->ranges[i - 1].range);
+    if (pushed->range.scope)
+        recorder.end(&pushed->range);
+    memmove(pushed, pushed + 1, (stack->count-- - top) * sizeof *pushed);
+    return depth;
+}
+
+int stw_pop(const void *domain)
+{
+    struct stack *stack = own_stack();
+    size_t count = stack->count;
+
+    if (STW_UNLIKELY(!count || stack->excess))
+        return pop_slowly(stack, domain);
+
+    const struct pushed *pushed = &stack->ranges[count - 1];
+
+    if (STW_UNLIKELY(pushed->domain != domain || pushed->range.set_aside))
+        return pop_slowly(stack, domain);
+    stack->count = count - 1;
+    recorder.end_scope(pushed->range.scope);
+    return pushed->depth;
+}
+
+uint64_t stw_start(const char *name)
+{
+    int saved = errno;
+    struct stw_range span;
+    uint64_t id = UINT64_MAX;
+
+    recorder.begin_span(&span, name);
+    stw_module_lock();
+    if (!first_free && started_count < MOST_STARTED && STW_APPEND(started, started_count))
+        first_free = (uint32_t)started_count;
+    if (first_free) {
+        struct started *slot = &started[first_free - 1];
+
+        slot->span = span;
+        id = (uint64_t)(++slot->use ^ *recorder.forks << 24) << 32 | first_free;
+        first_free = slot->next_free;
+    }
+    stw_module_unlock();
+    errno = saved;
+    return id;
+}
+
+void stw_finish(uint64_t id)
+{
+    uint32_t number = (uint32_t)id;
+    uint32_t use = (uint32_t)(id >> 32) ^ *recorder.forks << 24;
+
+    stw_module_lock();
+
+    struct started *slot = number && number <= started_count ? &started[number - 1] : NULL;
+
+    if (slot && slot->use == use && use % 2) {
+        recorder.end_span(&slot->span);
+        slot->use++;
+        slot->next_free = first_free;
+        first_free = number;
+    }
+    stw_module_unlock();
+}

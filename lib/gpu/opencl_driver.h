@@ -1,0 +1,69 @@
+/* The part of OpenCL 1.2 that we use. opencl_check.c compares it with CL/cl.h. */
+#ifndef STW_OPENCL_DRIVER_H
+#define STW_OPENCL_DRIVER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct _cl_command_queue *stw_cl_queue;
+typedef struct _cl_context *stw_cl_context;
+typedef struct _cl_device_id *stw_cl_device;
+typedef struct _cl_event *stw_cl_event;
+typedef struct _cl_platform_id *stw_cl_platform;
+typedef void stw_cl_notify(const char *, const void *, size_t, void *);
+
+#define STW_OPENCL_CONSTANTS(X)                                                                    \
+    X(CL_COMPLETE, 0)                                                                              \
+    X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                   \
+    X(CL_QUEUE_PROFILING_ENABLE, 2)                                                                \
+    X(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0x1025)                                                \
+    X(CL_DEVICE_NAME, 0x102B)                                                                      \
+    X(CL_QUEUE_PROPERTIES, 0x1093)                                                                 \
+    X(CL_EVENT_COMMAND_QUEUE, 0x11D0)                                                              \
+    X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                                   \
+    X(CL_PROFILING_COMMAND_QUEUED, 0x1280)                                                         \
+    X(CL_PROFILING_COMMAND_START, 0x1282)                                                          \
+    X(CL_PROFILING_COMMAND_END, 0x1283)
+
+#define STW_CL_DEVICE_TYPE_ALL UINT64_C(0xFFFFFFFF)
+#define STW_CL_QUERY(object) (object, uint32_t, size_t, void *, size_t *)
+
+/* clang-format off */
+#define STW_OPENCL_FUNCTIONS(X) \
+    X(int32_t, platforms, clGetPlatformIDs, (uint32_t, stw_cl_platform *, uint32_t *)) \
+    X(int32_t, devices, clGetDeviceIDs, \
+      (stw_cl_platform, uint64_t, uint32_t, stw_cl_device *, uint32_t *)) \
+    X(int32_t, device_info, clGetDeviceInfo, STW_CL_QUERY(stw_cl_device)) \
+    X(stw_cl_context, create_context, clCreateContext, \
+      (const intptr_t *, uint32_t, const stw_cl_device *, stw_cl_notify *, void *, int32_t *)) \
+    X(int32_t, release_context, clReleaseContext, (stw_cl_context)) \
+    X(stw_cl_queue, create_queue, clCreateCommandQueue, \
+      (stw_cl_context, stw_cl_device, uint64_t, int32_t *)) \
+    X(int32_t, queue_info, clGetCommandQueueInfo, STW_CL_QUERY(stw_cl_queue)) \
+    X(int32_t, retain_queue, clRetainCommandQueue, (stw_cl_queue)) \
+    X(int32_t, release_queue, clReleaseCommandQueue, (stw_cl_queue)) \
+    X(int32_t, flush, clFlush, (stw_cl_queue)) \
+    X(int32_t, finish, clFinish, (stw_cl_queue)) \
+    X(int32_t, marker, clEnqueueMarkerWithWaitList, \
+      (stw_cl_queue, uint32_t, const stw_cl_event *, stw_cl_event *)) \
+    X(int32_t, event_info, clGetEventInfo, STW_CL_QUERY(stw_cl_event)) \
+    X(int32_t, event_time, clGetEventProfilingInfo, STW_CL_QUERY(stw_cl_event)) \
+    X(int32_t, retain_event, clRetainEvent, (stw_cl_event)) \
+    X(int32_t, release_event, clReleaseEvent, (stw_cl_event))
+/* clang-format on */
+
+#define STW_OPENCL_CONSTANT(name, value) STW_##name = (value),
+#define STW_OPENCL_MEMBER(type, member, symbol, parameters) type(*member) parameters;
+
+enum {
+    STW_OPENCL_CONSTANTS(STW_OPENCL_CONSTANT)
+};
+
+extern struct stw_opencl {
+    STW_OPENCL_FUNCTIONS(STW_OPENCL_MEMBER)
+} stw_opencl;
+
+/* Loads the library, once. Returns why it cannot be used, or NULL. */
+const char *stw_opencl_load(void);
+
+#endif
