@@ -72,8 +72,9 @@ bool stw_file_open(struct stw_file *file, const char *path, bool append);
 bool stw_file_commit(struct stw_file *file);
 /* The same, under another name in that directory. */
 bool stw_file_commit_to(struct stw_file *file, const char *path);
-/* The same, but to `other` only if something wrote the file in the last `age_ns`. */
-bool stw_file_commit_or_yield(struct stw_file *file, uint64_t age_ns, const char *other);
+/* The same, but to `other` only if something wrote the file after `since_ns` on the system clock.
+ */
+bool stw_file_commit_or_yield(struct stw_file *file, uint64_t since_ns, const char *other);
 void stw_file_abandon(struct stw_file *file);
 
 /* Whether the path leads to a device or a pipe. */

@@ -47,7 +47,7 @@ void stw_os_unlock(stw_os_mutex *mutex)
 static void run_exit_action(void *unused)
 {
     (void)unused;
-    exit_action();
+    atomic_load (&exit_action)();
 }
 
 static void make_exit_key(void)

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "clock/clock.h"
 #include "os/os.h"
 
 /* `name` in the directory of `path`, to free. */
@@ -178,7 +179,7 @@ bool stw_file_commit(struct stw_file *file)
     return stw_file_commit_to(file, file->path);
 }
 
-bool stw_file_commit_or_yield(struct stw_file *file, uint64_t age_ns, const char *other)
+bool stw_file_commit_or_yield(struct stw_file *file, uint64_t since_ns, const char *other)
 {
     if (!file->draft)
         return stw_file_commit(file);
@@ -204,7 +205,7 @@ bool stw_file_commit_or_yield(struct stw_file *file, uint64_t age_ns, const char
     bool taken = stat(file->path, &old) == 0 && old.st_size > 0 &&
                  (double)(now.tv_sec - old.st_mtim.tv_sec) * 1e9 +
                          (double)(now.tv_nsec - old.st_mtim.tv_nsec) <
-                     (double)age_ns;
+                     (double)(stw_system_clock_ns() - since_ns);
     bool done = stw_file_commit_to(file, taken ? other : file->path);
     int saved = errno;
 

@@ -141,15 +141,15 @@ static bool write_file(const char *pattern)
     stepwatch_format format = stw_has_ending(pattern, ".json") ? STEPWATCH_JSON : STEPWATCH_TEXT;
     char *name = stw_file_name(pattern, false);
     char *other = stw_file_name(pattern, true);
-    uint64_t job_age = stw_os_job_age_ns(variable);
+    uint64_t job_ns = stw_system_clock_ns();
     struct stw_file file;
     bool done = name && other && stw_file_open(&file, name, false);
 
     if (done && write_report(file.stream, format, true)) {
-        uint64_t age = stw_system_clock_ns() - started_ns;
-
+        job_ns -= stw_os_job_age_ns(variable);
         done = forked ? stw_file_commit_to(&file, other)
-                      : stw_file_commit_or_yield(&file, age > job_age ? age : job_age, other);
+                      : stw_file_commit_or_yield(&file, job_ns < started_ns ? job_ns : started_ns,
+                                                 other);
     } else if (done) {
         stw_file_abandon(&file);
         done = false;

@@ -74,9 +74,12 @@ __attribute__((destructor(101))) static void finish(void)
 {
     if (!stw_recording())
         return;
+
+    void (*action)(void) = exit_action;
+
     stepwatch_step(NULL);
-    if (exit_action)
-        exit_action();
+    if (action)
+        action();
     stw_ledger_mark_exit();
     stw_own_report_finish();
     stw_os_forget_thread_exits();
