@@ -34,6 +34,7 @@ clean-local:
 
 include lib/local.am
 include bin/local.am
+include completion/local.am
 include man/local.am
 include tests/local.am
 include bench/local.am

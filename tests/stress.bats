@@ -98,7 +98,7 @@ needs_mounts() {
 @test "with stepwatch itself killed the program runs on, and a later run clears up" {
     mkdir tmp
     export STEPWATCH_TMPDIR=$PWD/tmp
-    run -137 stepwatch sh -c 'act call a system "kill -9 $PPID" many 5000 && touch survived'
+    run -137 sh -c 'exec stepwatch sh -c "act call a system \"kill -9 $$\" many 5000 && touch survived"'
     eventually test -e survived
     [ -n "$(ls -A tmp)" ]
     cleared() { stepwatch -o /dev/null true && [ -z "$(find tmp -name '*.ledger')" ]; }

@@ -1,0 +1,1 @@
+AC_DEFUN([STW_INSTALL_DIRS], [])
