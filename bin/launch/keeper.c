@@ -341,8 +341,13 @@ void keeper_open(struct keeper *keeper, bool once, const sigset_t *mask)
     supply_keepers(&post);
 }
 
-_Noreturn static void lost(void)
+/* To a command, its parent is stepwatch: killing the one is killing the other. */
+_Noreturn static void lost(const struct keeper *keeper)
 {
+    int status;
+
+    if (waitpid(keeper->child, &status, 0) == keeper->child && WIFSIGNALED(status))
+        launch_die_of(WTERMSIG(status));
     fail("the process that waited for the command was killed, and its figures are lost");
 }
 
@@ -410,7 +415,7 @@ int keeper_news(struct keeper *keeper)
     unsigned char news;
 
     if (read(keeper->socket, &news, 1) != 1)
-        lost();
+        lost(keeper);
     return news;
 }
 

@@ -1,0 +1,32 @@
+# What the launcher's tests share.
+setup_file() {
+    build act.c
+    build subject.c
+    build terminal.c
+}
+
+# Lets go whatever a test left waiting.
+teardown() {
+    touch go
+}
+
+needs_linux() {
+    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux's /proc"
+}
+
+# start COMMAND...: in the background, as a session of its own, with its id in $pid.
+start() {
+    subject lead "$@" >out 2>err 3>&- &
+    pid=$!
+}
+
+# finish: waits for that command, and sets $status.
+finish() {
+    status=0
+    wait "$pid" || status=$?
+}
+
+# has_ended PID
+has_ended() {
+    ! ps -o stat= -p "$1" | grep -qv Z
+}
