@@ -167,7 +167,7 @@ subprocess.run(["act", "call", "c"], check=True)'
         '(ab)?c' '(a|x)(b|])' '(ab)+$' '(foo)* ?bar' '(ab)\1' '(|z)cd' '((a)|(c))d'; do
         stepwatch --step-on "$pattern" -o r.json cat lines >/dev/null
         echo "$pattern"
-        holds r.json "[run.regions[].count] | add == $(grep -cE "$pattern" lines 2>/dev/null)"
+        holds r.json "[run.regions[].count] | (add // 0) == $(grep -cE "$pattern" lines 2>/dev/null)"
     done
 }
 
