@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Many runs of an empty static program, beside hyperfine.
+# shellcheck source=bench/figures.bash
+. "$SOURCE_DIR/bench/figures.bash"
+export LD_LIBRARY_PATH=''
+echo 'int main(void) { return 0; }' | $CC -O2 -static -x c - -o empty
+
+if command -v hyperfine >/dev/null; then
+    for _ in 1 2 3 4 5; do
+        for tool in hyperfine 'stepwatch bench'; do
+            start=$EPOCHREALTIME
+            $tool -N --runs 2000 --style none --export-json out.json ./empty >/dev/null 2>&1
+            jq -n "($EPOCHREALTIME - $start) * 1e3" >>"${tool% *}.all"
+            jq '.results[0].median * 1e6' out.json >>"${tool% *}.median"
+        done
+    done
+    figure "2,000 runs, $(hyperfine --version)" "$(median <hyperfine.all)" ms
+    figure "2,000 runs, stepwatch" "$(median <stepwatch.all)" ms most "$(median <hyperfine.all)"
+    figure "their median, hyperfine" "$(median <hyperfine.median)" us
+    figure "their median, stepwatch" "$(median <stepwatch.median)" us most "$(median <hyperfine.median)"
+else
+    echo "  hyperfine is not installed"
+fi
+
+stepwatch bench -N --runs 100000 --style none -o runs.json ./empty >/dev/null 2>&1
+read -r first last < <(jq -r '[.results[0].runs[].max_rss_bytes / 1024] |
+    "\(.[:1000] | max) \(.[-1000:] | max)"' runs.json)
+figure "memory reading, first 1,000 of 100,000 runs" "$first" KiB
+figure "memory reading, last 1,000" "$last" KiB most "$first"
