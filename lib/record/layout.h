@@ -86,9 +86,10 @@ enum stw_kind {
     STW_KIND_REGION,
     STW_KIND_STEP,
     STW_KIND_SAMPLED,
-    STW_KIND_STRAY,  /* counts ends that had no begin */
-    STW_KIND_SPAN,   /* timed by someone else, in nanoseconds */
-    STW_KIND_DEVICE, /* the same, and the device's share of its parent */
+    STW_KIND_STRAY,   /* counts ends that had no begin */
+    STW_KIND_UNTIMED, /* counts spans that a device did not time; its name is the reason */
+    STW_KIND_SPAN,    /* timed by someone else, in nanoseconds */
+    STW_KIND_DEVICE,  /* the same, and the device's share of its parent */
     STW_KINDS
 };
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "connect/bridge.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
 #include "stepwatch.h"
@@ -29,6 +30,7 @@ static void start_child(void)
 {
     int saved = errno;
 
+    stw_forks++;
     stw_thread_forget_all();
     stw_ledger_forget();
     stw_trace_start();

@@ -129,7 +129,7 @@ struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *pare
         node->touched_next = thread->touched;
         thread->touched = node;
         node->entry->threads++;
-        if (!thread->root->touched && kind != STW_KIND_STRAY) {
+        if (!thread->root->touched && kind != STW_KIND_STRAY && kind != STW_KIND_UNTIMED) {
             thread->root->touched = true;
             thread->entry->threads++;
         }

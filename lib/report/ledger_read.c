@@ -187,6 +187,10 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
              entry->phase / 2);
         return true;
     }
+    if (head->detail == STW_KIND_UNTIMED) {
+        note(reader, "no_device_time", name, "no device time", entry->phase / 2);
+        return true;
+    }
     /* The process died between making the region and opening it. */
     if (!entry->phase && !entry->launched)
         return true;
