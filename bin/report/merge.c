@@ -259,7 +259,7 @@ struct merged merged_open(const struct stw_result *result)
     struct merged merged = {.run = result->run_count == 1 ? result->runs : result->merged};
     bool choosy = has_sound_run(result);
 
-    if (!merged.run) {
+    if (result->run_count != 1 && !result->merged) {
         merged.run = merged.owned = new_run();
         complete(merged.owned, result);
     }

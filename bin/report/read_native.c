@@ -25,7 +25,7 @@ static char *string_or_empty(const struct field *field)
 static void read_words(const struct field *list, char ***words, size_t *count)
 {
     for (size_t i = 0, length = field_length(list); i < length; i++) {
-        need(STW_APPEND(*words, *count));
+        need(stw_append((void *)words, count, sizeof(char *)));
         (*words)[i] = string_or_empty(field_required(ITEM(list, i)));
     }
 }
