@@ -63,22 +63,31 @@ static void read_value(const struct field *top, const struct receiver *receiver)
         read_report(ITEM(top, i), receiver);
 }
 
+/* A cut within a word, a number, an escape or a character makes that look wrong instead. */
+static bool is_cut_short(const char *stop, const char *end, enum json_error_code code)
+{
+    if (code == json_error_invalid_utf8)
+        return end - stop < 4 && end[-1] & 0x80;
+    return stop == end && !strchr("}]\r\n", end[-1]);
+}
+
 static void put_syntax_fault(struct stw_buffer *fault, const char *text, const char *at,
                              const char *end, const json_error_t *error)
 {
     const char *stop = at + (error->position > 0 ? error->position : 0);
+    enum json_error_code code = json_error_code(error);
 
-    need(json_error_code(error) != json_error_out_of_memory);
+    need(code != json_error_out_of_memory);
     if (*at != '{' && *at != '[') {
         put_position(fault, text, at);
         stw_put(fault, "this is not JSON; save reports with -o NAME.json");
-    } else if (skip_blanks(stop, end) == end && !starts_with(stop - 1, end, "}")) {
-        put_position(fault, text, stop);
+    } else if (code == json_error_premature_end_of_input || is_cut_short(stop, end, code)) {
+        put_position(fault, text, end);
         stw_put(fault, "the file ends too soon; it was truncated");
     } else {
         put_position(fault, text, stop - (stop > at));
-        stw_put(fault, json_error_code(error) == json_error_premature_end_of_input
-                           ? "the file ends too soon; it was truncated"
+        stw_put(fault, code == json_error_null_character
+                           ? "a string holds \\u0000, which no name can"
                            : error->text);
     }
 }
