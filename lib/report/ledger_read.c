@@ -43,7 +43,7 @@ const struct stw_ledger_header *stw_ledger_header(const void *data, size_t size)
 {
     const struct stw_ledger_header *header = data;
 
-    if (size < sizeof *header || header->magic != STW_LEDGER_MAGIC ||
+    if (size < sizeof *header || header->magic != STW_LEDGER_MAGIC || header->pid < 0 ||
         header->version != STW_LEDGER_VERSION || !memchr(header->clock, 0, sizeof header->clock))
         return NULL;
     return header->calibration.ns_per_tick > 1e-3 && header->calibration.ns_per_tick < 1e7 ? header
@@ -427,8 +427,8 @@ static int64_t add_finished(struct reader *reader, const struct node *node)
             jumped += !folded;
         }
         total = to_ns(reader, entry, slot.before);
-        jumped = jumped < calls ? jumped : calls;
     }
+    jumped = jumped < calls ? jumped : calls;
     note_jumps(reader, node, jumped);
     times->count = stw_sum(times->count, (int64_t)(calls - jumped));
     times->total_ns = stw_sum(times->total_ns, total);
