@@ -47,6 +47,15 @@ once() {
     holds r.json 'run.signal == 15 and region("a").unfinished == 1'
 }
 
+@test "a report that nobody reads does not make stepwatch deaf to signals" {
+    mkfifo unread
+    start stepwatch -o r.json -o unread true
+    eventually test -e r.json
+    kill "$pid"
+    finish
+    [ "$status" -gt 128 ]
+}
+
 @test "ignored and blocked signals stay so, and no others become so" {
     diff <(subject odd subject signals) <(subject odd stepwatch -o r.json subject signals)
     holds r.json 'run.exit_code == 0'

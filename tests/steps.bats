@@ -138,7 +138,7 @@ subprocess.run(["act", "call", "c"], check=True)'
         touch $name; subject burn 0 x a; subject burn 0 x b; act call work" & done; wait'
     holds a.json 'paths == ["a", "a/work"]'
     holds b.json 'paths == ["b", "b/work"]'
-    holds r.json '(paths | sort) == ["a", "a/work", "b", "b/work"]'
+    holds r.json '(paths | sort) == ["a", "a/work", "b", "b/work"] and run.outside_ns == null'
 }
 
 @test "steps are on the timeline, up to its limit" {

@@ -10,10 +10,13 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "launch/descriptors.h"
 #include "launch/keeper.h"
 #include "launch/signals.h"
 #include "launch/tree.h"
 #include "report/buffer.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): not all headers have it */
 
 enum order {
     ORDER_START,
@@ -320,8 +323,7 @@ void keeper_open(struct keeper *keeper, bool once, const sigset_t *mask)
     post.board =
         mmap(NULL, sizeof *post.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     need(post.board != MAP_FAILED);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        fail("cannot make a socket pair: %s", strerror(errno));
+    open_pair(PAIR_SOCKETS, ends);
     *keeper = (struct keeper){post.board, ends[0], fork()};
     if (keeper->child < 0)
         fail("cannot start a process: %s", strerror(errno));
@@ -335,7 +337,7 @@ void keeper_open(struct keeper *keeper, bool once, const sigset_t *mask)
         sigaddset(&post.awaited, passed_signals[i]);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = do_nothing}, &post.child_action);
     /* Ending every stepwatch by name must not pass for a signal to the whole group. */
-    tree_name_self("stw-keeper");
+    tree_name_self("stw-keep");
     if (once)
         serve(&post, true);
     supply_keepers(&post);

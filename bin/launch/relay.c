@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "launch/descriptors.h"
 #include "launch/pattern.h"
 #include "launch/relay.h"
 #include "launch/tree.h"
@@ -156,9 +157,9 @@ static bool fork_relay(struct relay *relay, int outlet, struct channel *channel)
     int sockets[2];
     bool is_terminal = open_terminal(outlet, ends);
 
-    if ((!is_terminal && pipe2(ends, O_CLOEXEC) != 0) ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        fail("cannot make a pipe: %s", strerror(errno));
+    if (!is_terminal)
+        open_pair(PAIR_PIPE, ends);
+    open_pair(PAIR_SOCKETS, sockets);
     /* It must last as long as anything writes to it, whatever signals the group gets. */
     sigfillset(&all);
     sigdelset(&all, SIGWINCH);

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "launch/descriptors.h"
 #include "launch/signals.h"
 
 enum {
     ENDING_SIGNALS = 4, /* the first of the list */
     /* Some senders, such as timeout(1), signal stepwatch and then its group. */
     PATIENCE_NS = 10000000,
+    LAST_REPORT_SECONDS = 5,
 };
 
 const int passed_signals[] = {SIGINT,  SIGQUIT, SIGTERM, SIGHUP, SIGUSR1,
@@ -21,6 +23,7 @@ const size_t passed_signal_count = STW_COUNT(passed_signals);
 static atomic_uint received;
 static atomic_int interrupted;
 static atomic_int wake_end;
+static atomic_int only_report_left;
 
 static unsigned bit_of(int signal)
 {
@@ -36,10 +39,17 @@ static void notice_ending(int signal)
         interrupted = signal;
 }
 
+static const struct sigaction by_default = {.sa_handler = SIG_DFL};
+
 static void on_signal(int signal)
 {
     int saved = errno;
 
+    /* The report gets its chance, but one that nobody reads must not keep stepwatch for good. */
+    if (bit_of(signal) < 1U << ENDING_SIGNALS && atomic_exchange(&only_report_left, false)) {
+        sigaction(SIGALRM, &by_default, NULL);
+        alarm(LAST_REPORT_SECONDS);
+    }
     received |= bit_of(signal);
     notice_ending(signal);
     (void)!write(wake_end, "", 1);
@@ -47,15 +57,15 @@ static void on_signal(int signal)
 }
 
 static const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-static const struct sigaction by_default = {.sa_handler = SIG_DFL};
 
-void signals_open(struct signals *signals, bool follows_stops)
+void signals_open(struct signals *signals, bool once)
 {
     int ends[2];
 
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
-        fail("cannot make a pipe: %s", strerror(errno));
-    *signals = (struct signals){.wake = ends[0], .follows_stops = follows_stops};
+    open_pair(PAIR_PIPE, ends);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    fcntl(ends[1], F_SETFL, O_NONBLOCK);
+    *signals = (struct signals){.wake = ends[0], .once = once};
     wake_end = ends[1];
     received = 0;
     interrupted = 0;
@@ -63,7 +73,7 @@ void signals_open(struct signals *signals, bool follows_stops)
         int signal = passed_signals[i];
         struct sigaction before;
 
-        if (!follows_stops && (signal == SIGTSTP || signal == SIGCONT))
+        if (!once && (signal == SIGTSTP || signal == SIGCONT))
             continue;
         sigaction(signal, &catching, &before);
         if (before.sa_handler == SIG_IGN)
@@ -150,7 +160,7 @@ bool signals_should_stop(struct signals *signals, const struct keeper *keeper, b
 
     take_received(signals);
     /* The terminal's two stop the whole group anyway. A time-out needs stepwatch awake. */
-    return signals->follows_stops && (signal == SIGTSTP || signal == SIGSTOP) &&
+    return signals->once && (signal == SIGTSTP || signal == SIGSTOP) &&
            (signals->told_to_stop || !has_timeout);
 }
 
@@ -174,6 +184,7 @@ void signals_stop(struct signals *signals, struct keeper *keeper)
 
 void signals_end_run(struct signals *signals)
 {
+    only_report_left = signals->once;
     forget(signals, ~0U);
     signals->ask_ns = 0;
     signals->told_to_stop = signals->wants_report = false;

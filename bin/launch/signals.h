@@ -16,13 +16,14 @@ struct signals {
     unsigned heard;  /* by the keeper */
     unsigned asked;  /* to deal with at the keeper's echo */
     uint64_t ask_ns; /* when to ask for it; 0 if there is no need */
-    bool follows_stops;
+    bool once;
     bool told_to_stop;
     bool wants_report;
 };
 
-/* Catches those that are not ignored. Unless it `follows_stops`, Ctrl-Z stops stepwatch at once. */
-void signals_open(struct signals *signals, bool follows_stops);
+/* Catches those that are not ignored. Unless there is one run only, Ctrl-Z stops stepwatch
+ * without regard to the command. */
+void signals_open(struct signals *signals, bool once);
 
 /* The last signal that asked stepwatch to end, or 0. One that came between two runs is then the
  * caller's to act on, and is not passed to the next command. */

@@ -128,6 +128,8 @@ static bool push(struct steps *steps, struct scope *scope, const char *name, boo
     region->threads += !region->threads;
     steps->at_top |= !parent;
     widen(steps, 1 + scope->open_inside);
+    for (const struct scope *outer = scope->outer; outer; outer = outer->outer)
+        widen(steps, outer->open_inside);
     return true;
 }
 
@@ -239,7 +241,6 @@ static void open_scope(struct steps *steps, const struct call *call, const char 
     int64_t overlapping = 0;
 
     scope->floor = 1;
-    widen(steps, outer->open_inside);
     for (const struct scope *other = steps->open; other; other = other->next_open)
         overlapping += other->floor && other->frames[0].region == region;
     region->threads = overlapping > region->threads ? overlapping : region->threads;
