@@ -1,14 +1,15 @@
-/* startup wrap STEPWATCH TIME | record | step STEPWATCH: what each adds to the start of a process. */
+/* startup wrap STEPWATCH TIME | record | step STEPWATCH: what each adds to the start of a process.
+ */
 #include <string.h>
 
 #include "commands.h"
 
-static void wrap(char *stepwatch, char *gnu_time)
+static void wrap(char *const *paths)
 {
     struct bench_command commands[] = {
         {.words = (char *[]){"./empty", NULL}},
-        {.words = (char *[]){gnu_time, "./empty", NULL}},
-        {.words = (char *[]){stepwatch, "--", "./empty", NULL}},
+        {.words = (char *[]){paths[1], "./empty", NULL}},
+        {.words = (char *[]){paths[0], "--", "./empty", NULL}},
     };
 
     bench_commands(commands, 3);
@@ -45,11 +46,11 @@ static void record(void)
     free(off);
 }
 
-static void step(char *stepwatch)
+static void step(char *const *paths)
 {
     struct bench_command commands[] = {
         {.words = (char *[]){"/bin/true", NULL}},
-        {.words = (char *[]){stepwatch, "step", "a step", NULL}},
+        {.words = (char *[]){paths[0], "step", "a step", NULL}},
     };
 
     bench_commands(commands, 2);
@@ -61,9 +62,9 @@ static void step(char *stepwatch)
 int main(int argc, char **argv)
 {
     if (argc == 4)
-        wrap(argv[2], argv[3]);
+        wrap(argv + 2);
     else if (argc == 3)
-        step(argv[2]);
+        step(argv + 2);
     else
         record();
     return EXIT_SUCCESS;

@@ -20,7 +20,7 @@ awk 'BEGIN { for (i = 0; i < 2500000; i++)
     if (i % 1000) printf "cc -O2 -Wall -Iinclude -c src/part%d/file%d.c -o out/file%d.o\n", i % 97, i, i
     else printf "Building target%d\n", i % 50000 }' >log
 for pattern in '^Building (.*)' '(Building|Linking|Testing) (\w+)' '^[A-Z][a-z]+ ([a-z0-9]+)$' \
-    '[A-Z]{1}[a-z]{7}'; do
+    '[A-Z][a-z]{7}' '(\w+) [0-9]+ [0-9]+'; do
     for _ in 1 2 3; do
         stepwatch --step-on "$pattern" -f '%{wall}' -o wall cat log | cat >/dev/null
         jq -n "$(wc -c <log) / 1e6 / $(cat wall)"

@@ -5,7 +5,8 @@ load launch
 
 # Sets $gnu, and makes ./time, a stepwatch under that name.
 both() {
-    gnu=$(type -P time) && "$gnu" --version 2>&1 | grep -q GNU || skip "needs GNU time"
+    gnu=$(type -P time) || skip "needs GNU time"
+    "$gnu" --version 2>&1 | grep -q GNU || skip "needs GNU time"
     ln -s "$(type -P stepwatch)" time
 }
 

@@ -21,6 +21,7 @@ start() {
 }
 
 # finish: waits for that command, and sets $status.
+# shellcheck disable=SC2034
 finish() {
     status=0
     wait "$pid" || status=$?

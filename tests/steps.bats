@@ -164,7 +164,8 @@ subprocess.run(["act", "call", "c"], check=True)'
         'cd' abab 'a+' '[x]' 12 >lines
     for pattern in 'ab?c' 'ab*c' 'ab+c' 'ab{0,2}c' 'ab{2}c' 'a\.c' 'a\|b' '[]x]]y' '[^]a]y' 'a|cd' \
         '[[:digit:]]2' 'x|' '\(b' '\<bar' 'foo\sbar' 'a\\b' 'a\+' 'a+?b' '^b$' '\[x]' 'a{,1}b' \
-        '(ab)?c' '(a|x)(b|])' '(ab)+$' '(foo)* ?bar' '(ab)\1' '(|z)cd' '((a)|(c))d'; do
+        '(ab)?c' '(a|x)(b|])' '(ab)+$' '(foo)* ?bar' '(ab)\1' '(|z)cd' '((a)|(c))d' \
+        'b)|cd' 'x|^b' '(^| )bar' '\bb'; do
         stepwatch --step-on "$pattern" -o r.json cat lines >/dev/null
         echo "$pattern"
         holds r.json "[run.regions[].count] | (add // 0) == $(grep -cE "$pattern" lines 2>/dev/null)"

@@ -17,6 +17,7 @@ enum {
     MOST_PIECES = 8,
     LONGEST_PIECE = 32,
     LONGEST_LINE = STW_MAX_NAME,
+    MOST_REPEATS = 12,
     ESCAPE = 0x1b,
 };
 
@@ -153,16 +154,41 @@ static void compile(regex_t *regex, const char *text, int flags)
     }
 }
 
+/* Whether the expression keeps its meaning inside "^.*(...)", which is tried once for a line
+ * instead of at every byte. Long counted repeats could then need too many states. */
+static bool may_anchor(const char *at)
+{
+    long repeats = 0;
+    long depth = 0;
+
+    while (*at && depth >= 0) {
+        if (*at == '\\' && isdigit((unsigned char)at[1]))
+            return false;
+        if (*at == '{' || *at == ',')
+            repeats += labs(strtol(at + 1, NULL, 10) % 100000);
+        depth += (*at == '(') - (*at == ')');
+        at = *at == '[' ? skip_set(at) : at + 1 + (*at == '\\' && at[1]);
+    }
+    return depth == 0 && repeats <= MOST_REPEATS;
+}
+
 struct pattern *pattern_new(const char *text)
 {
     struct pattern *pattern = malloc(sizeof *pattern);
+    struct stw_buffer test = {0};
+    bool is_ascii = true;
 
     need(pattern);
+    for (const char *at = text; *at; at++)
+        is_ascii = is_ascii && isascii(*at);
     /* Bytes are quicker, but would pull a character of the expression apart. */
-    if (stw_text_width(text) != strlen(text))
+    if (!is_ascii)
         setlocale(LC_CTYPE, "C.UTF-8");
-    compile(&pattern->test, text, REG_NOSUB);
     compile(&pattern->groups, text, 0);
+    stw_putf(&test, is_ascii && *text != '^' && may_anchor(text) ? "^.*(%s)" : "%s", text);
+    need(!test.failed);
+    compile(&pattern->test, stw_buffer_text(&test), REG_NOSUB);
+    stw_buffer_clear(&test);
     pattern->pieces = read_choice(&text, false);
     return pattern;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "connectors.h"
 #include "launch/launch.h"
 #include "launch/watch.h"
 
@@ -25,6 +26,8 @@ static struct launcher *open_launcher(bool once, bool measures)
 
     need(launcher);
     hold_closed_streams();
+    if (measures)
+        connectors_offer();
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     keeper_open(&launcher->keeper, once, &mask);

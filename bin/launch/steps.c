@@ -164,17 +164,17 @@ static void pop(struct steps *steps, struct scope *scope, bool finished)
     add_call(steps, steps->run, scope, &scope->frames[--scope->depth], scope->now_ns, finished);
 }
 
-/* The innermost frame, if calls may end it. */
-static struct frame *last_frame(const struct scope *scope)
+/* Whether the innermost frame is one that calls may end, and of this kind. */
+static bool is_in(const struct scope *scope, bool step)
 {
-    return scope->depth > scope->floor ? &scope->frames[scope->depth - 1] : NULL;
+    return scope->depth > scope->floor && scope->frames[scope->depth - 1].is_step == step;
 }
 
 static void begin(struct steps *steps, struct scope *scope, const char *name)
 {
-    struct frame *last = last_frame(scope);
+    if (is_in(scope, false) && !scope->dropped && strcmp(innermost(scope)->name, name) == 0) {
+        struct frame *last = &scope->frames[scope->depth - 1];
 
-    if (last && !last->is_step && !scope->dropped && strcmp(last->region->name, name) == 0) {
         last->recursion++;
         last->region->recursive++;
         last->region->count++;
@@ -211,9 +211,7 @@ static void end(struct steps *steps, struct scope *scope, const char *name)
 
 static void step(struct steps *steps, struct scope *scope, const char *name)
 {
-    const struct frame *last = last_frame(scope);
-
-    if (last && last->is_step && !scope->dropped)
+    if (is_in(scope, true) && !scope->dropped)
         pop(steps, scope, true);
     if (name)
         push(steps, scope, name, true);
@@ -252,11 +250,8 @@ static void close_scope(struct steps *steps, struct scope *scope, bool exited)
     struct scope **link = &steps->open;
     struct stw_region *own = scope->floor ? scope->frames[0].region : scope->base;
 
-    while (scope->depth) {
-        const struct frame *last = last_frame(scope);
-
-        pop(steps, scope, exited && (!last || last->is_step));
-    }
+    while (scope->depth)
+        pop(steps, scope, exited && !is_in(scope, false));
     free(scope->frames);
     scope->frames = NULL;
     scope->base = own;

@@ -96,7 +96,7 @@ void tree_list(struct members *members, int keeper, int command)
         add_children(members, i);
 }
 
-static char state_in(const char *line)
+static int state_in(const char *line)
 {
     const char *name_end = line ? strrchr(line, ')') : NULL;
 
