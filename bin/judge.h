@@ -126,7 +126,7 @@ struct unit {
 
 extern const struct unit time_units[TIME_UNITS];
 
-struct stw_figure show_time_in(double ns, enum time_unit unit);
+struct stw_figure show_value_in(const struct metric *metric, double value, enum time_unit unit);
 
 /* A plain sentence with no newline. `put` writes users' text: stw_put_visible() for a terminal. */
 void put_verdict(struct stw_buffer *out, const struct stw_report *report,

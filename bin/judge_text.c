@@ -26,8 +26,7 @@ bool is_benchmark(const struct stw_result *result)
 
 static struct stw_figure show(const struct page *page, const struct metric *metric, double value)
 {
-    return metric->kind == METRIC_MEMORY ? stw_show_bytes(value)
-                                         : show_time_in(value, page->view->unit);
+    return show_value_in(metric, value, page->view->unit);
 }
 
 static void put_figure(const struct page *page, const char *label, const struct metric *metric,

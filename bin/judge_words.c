@@ -217,9 +217,7 @@ static void value_cell(struct stw_table *table, const struct metric *metric, con
     struct stw_buffer *cell = stw_table_right(table, STW_PLAIN);
 
     if (!isnan(value))
-        stw_putf(cell, "%s%s", sign,
-                 metric->kind == METRIC_MEMORY ? stw_show_bytes(value).text
-                                               : show_time_in(value, unit).text);
+        stw_putf(cell, "%s%s", sign, show_value_in(metric, value, unit).text);
 }
 
 static void add_row(struct stw_table *table, const struct stw_comparison *row, enum time_unit unit)
@@ -321,14 +319,14 @@ const struct unit time_units[TIME_UNITS] = {
     [UNIT_SECOND] = {"second", "s", 1e9, 3},
 };
 
-struct stw_figure show_time_in(double ns, enum time_unit unit)
+struct stw_figure show_value_in(const struct metric *metric, double value, enum time_unit unit)
 {
     struct stw_figure figure;
 
-    if (unit == UNIT_AUTO)
-        return stw_show_time(ns);
+    if (unit == UNIT_AUTO || metric->kind == METRIC_MEMORY)
+        return metric_show(metric, value);
+    value /= time_units[unit].ns;
 
-    double value = ns / time_units[unit].ns;
     double size = fabs(value);
     /* Three digits at least, however ill the unit fits. */
     double decimals = size > 0 ? fmax(2 - floor(log10(size)), time_units[unit].decimals) : 0;

@@ -1,0 +1,83 @@
+/* The command line of `stepwatch bench`. */
+#ifndef STW_BENCH_OPTIONS_H
+#define STW_BENCH_OPTIONS_H
+
+#include "bench/parameters.h"
+#include "bench/stop.h"
+#include "output.h"
+
+/* The values of a repeatable option; they point into argv. */
+struct texts {
+    const char **items;
+    size_t count;
+};
+
+enum hook {
+    HOOK_SETUP,
+    HOOK_PREPARE,
+    HOOK_CONCLUDE,
+    HOOK_CLEANUP,
+    HOOKS
+};
+
+extern const char *const hook_options[HOOKS];
+
+enum order {
+    ORDER_AUTO,
+    ORDER_ROUNDS,
+    ORDER_BLOCKS,
+};
+
+enum look {
+    LOOK_AUTO,
+    LOOK_BASIC,
+    LOOK_FULL,
+    LOOK_NO_COLOUR,
+    LOOK_COLOUR,
+    LOOK_NONE,
+};
+
+enum sorting {
+    SORT_AUTO,
+    SORT_COMMAND,
+    SORT_TIME,
+};
+
+/* The failures that --ignore-failure names. */
+struct pardon {
+    bool all; /* but time-outs */
+    bool time_outs;
+    int64_t *codes;
+    size_t code_count;
+};
+
+struct settings {
+    struct texts commands;
+    struct texts names;
+    struct texts hooks[HOOKS];
+    struct texts destinations; /* of the commands' output */
+    struct parameter *parameters;
+    size_t parameter_count;
+    const char *reference;
+    const char *reference_name;
+    const char *shell; /* NULL: only if one is needed */
+    const char *input; /* NULL: nothing */
+    struct pardon pardon;
+    struct limits limits;
+    struct standard standard;
+    int64_t warmups;
+    int64_t timeout_ns;
+    int64_t trace_limit;
+    bool check_output;
+    enum order order;
+    enum look look;
+    enum sorting sorting;
+    enum time_unit unit;
+    struct outputs outputs;
+};
+
+/* Fails at anything that makes no sense. */
+void settings_read(struct settings *settings, int argc, char **argv);
+void settings_clear(struct settings *settings);
+
+#endif

@@ -1,0 +1,231 @@
+#include "config.h"
+
+#include <math.h>
+
+#include "bench/plan.h"
+#include "bench/system.h"
+#include "cli.h"
+
+static char *copy(const char *text)
+{
+    char *made = strdup(text);
+
+    need(made);
+    return made;
+}
+
+static size_t count_commands(const struct settings *settings)
+{
+    double count = (double)settings->commands.count;
+
+    for (size_t i = 0; i < settings->parameter_count; i++)
+        count *= (double)settings->parameters[i].count;
+    if (count > MOST_COMMANDS)
+        fail("too many combinations of commands and parameters: %.0f, and the limit is %d", count,
+             MOST_COMMANDS);
+    return (size_t)count;
+}
+
+static void check_count(const char *option, const struct texts *texts, size_t commands)
+{
+    if (texts->count > 1 && texts->count != commands)
+        fail("%s is given %zu times for %zu command%s: give it once, or once for each", option,
+             texts->count, commands, commands == 1 ? "" : "s");
+}
+
+static void check_counts(const struct settings *settings, size_t listed, size_t all)
+{
+    for (size_t hook = 0; hook < HOOKS; hook++)
+        check_count(hook_options[hook], &settings->hooks[hook], all);
+    check_count("--output", &settings->destinations, all);
+    if (settings->parameter_count || settings->names.count > listed)
+        check_count("--command-name", &settings->names, listed);
+    if (all < 2 && settings->check_output)
+        fail("--check-output needs two commands to compare");
+    if (all < 2 && !isnan(settings->limits.gate_percent))
+        fail("--fail-if-slower needs two commands; 'stepwatch compare' takes a saved baseline");
+}
+
+static const char *pick(const struct texts *texts, size_t index)
+{
+    return texts->count ? texts->items[texts->count == 1 ? 0 : index] : NULL;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct stw_parameter *)a)->name, ((const struct stw_parameter *)b)->name);
+}
+
+/* The first parameter changes fastest. */
+static void set_parameters(struct stw_result *result, const struct settings *settings,
+                           size_t combination)
+{
+    for (size_t i = 0; i < settings->parameter_count; i++) {
+        const struct parameter *from = &settings->parameters[i];
+        struct stw_parameter *to = STW_APPEND(result->parameters, result->parameter_count);
+
+        need(to);
+        *to =
+            (struct stw_parameter){copy(from->name), copy(from->values[combination % from->count])};
+        combination /= from->count;
+    }
+    if (result->parameters)
+        qsort(result->parameters, result->parameter_count, sizeof *result->parameters, by_name);
+}
+
+/* Parameters that show in neither name nor command are added, to tell the results apart. */
+static void set_name(struct stw_result *result, struct contender *contender, const char *name,
+                     const char *line)
+{
+    struct stw_buffer full = {0};
+    bool added = false;
+
+    contender->name = substitute(name ? name : line, result);
+    stw_put(&full, contender->name);
+    for (size_t i = 0; i < result->parameter_count; i++) {
+        const struct stw_parameter *parameter = &result->parameters[i];
+
+        if (!mentions(line, parameter->name) && !(name && mentions(name, parameter->name))) {
+            stw_putf(&full, "%s%s = %s", added ? ", " : " (", parameter->name, parameter->value);
+            added = true;
+        }
+    }
+    stw_put(&full, added ? ")" : "");
+    need(!full.failed);
+    free(result->name);
+    result->name = full.data;
+}
+
+static struct errand make_errand(const char *pattern, const struct stw_result *result)
+{
+    struct errand errand = {0};
+
+    if (pattern) {
+        errand.line = substitute(pattern, result);
+        errand.words = words_split(errand.line);
+    }
+    return errand;
+}
+
+static void add_contender(struct plan *plan, const struct settings *settings,
+                          struct stw_result *result, const char *name, const char *line)
+{
+    size_t index = plan->count++;
+    struct contender *contender = &plan->contenders[index];
+    const char *destination = pick(&settings->destinations, index);
+
+    set_name(result, contender, name, line);
+    contender->command = make_errand(line, result);
+    if (!contender->command.words.count)
+        fail("command %zu is empty", index + 1);
+    for (size_t hook = 0; hook < HOOKS; hook++)
+        contender->hooks[hook] = make_errand(pick(&settings->hooks[hook], index), result);
+    contender->destination = destination ? destination : "null";
+}
+
+static struct stw_result *add_result(struct stw_report *report)
+{
+    struct stw_result *result = stw_report_add_result(report, "", (const char *[]){NULL});
+
+    need(result);
+    return result;
+}
+
+static void through_shell(struct errand *errand, const char *shell)
+{
+    words_clear(&errand->words);
+    errand->words = words_split(shell);
+    if (!errand->words.count || errand->words.unclosed)
+        fail("--shell takes a command such as 'bash --norc', default or none, not '%s'", shell);
+    words_add(&errand->words, shell_option(errand->words.list[0]));
+    words_add(&errand->words, errand->line);
+}
+
+static void without_shell(struct errand *errand, bool *warned)
+{
+    if (errand->words.unclosed)
+        fail("a quote is not closed in: %s", errand->line);
+    if (errand->words.stray && !*warned) {
+        complain("warning: with no shell, '%c' is passed on as text in: %s", errand->words.stray,
+                 errand->line);
+        *warned = true;
+    }
+}
+
+/* All timed commands go the same way, or the shell's start-up would be part of the difference. */
+static void choose_shell(struct plan *plan, const char *asked, struct stw_report *report)
+{
+    bool never = asked && strcmp(asked, "none") == 0;
+    const char *shell = !asked || strcmp(asked, "default") == 0 ? default_shell : asked;
+    bool needed = asked != NULL;
+    bool warned = false;
+
+    for (size_t i = 0; i < plan->count; i++)
+        needed = needed || plan->contenders[i].command.words.needs_shell;
+    for (size_t i = 0; i < plan->count; i++) {
+        struct contender *contender = &plan->contenders[i];
+        struct stw_result *result = &report->results[i];
+
+        if (never) {
+            without_shell(&contender->command, &warned);
+        } else if (needed) {
+            through_shell(&contender->command, shell);
+            result->shell = copy(shell);
+        }
+        for (struct errand *hook = contender->hooks; hook < contender->hooks + HOOKS; hook++) {
+            if (hook->line && never)
+                without_shell(hook, &warned);
+            else if (hook->line)
+                through_shell(hook, shell);
+        }
+        for (size_t j = 0; j < contender->command.words.count; j++) {
+            need(STW_APPEND(result->command, result->command_count));
+            result->command[j] = copy(contender->command.words.list[j]);
+        }
+    }
+}
+
+void plan_make(struct plan *plan, const struct settings *settings, struct stw_report *report)
+{
+    size_t listed = count_commands(settings);
+    size_t all = listed + (settings->reference != NULL);
+    const struct texts *names = &settings->names;
+    /* Even one and the same --setup may make what a command then changes for the next. */
+    bool stateful = settings->hooks[HOOK_SETUP].count || settings->hooks[HOOK_CLEANUP].count;
+
+    check_counts(settings, listed, all);
+    *plan = (struct plan){calloc(all + 1, sizeof *plan->contenders), 0, settings->standard};
+    need(plan->contenders);
+    plan->standard.comparisons = all - 1;
+    plan->standard.paired =
+        all > 1 && (settings->order == ORDER_AUTO ? !stateful : settings->order == ORDER_ROUNDS);
+    if (settings->reference)
+        add_contender(plan, settings, add_result(report), settings->reference_name,
+                      settings->reference);
+    for (size_t i = 0; i < listed; i++) {
+        struct stw_result *result = add_result(report);
+        bool named = settings->parameter_count || i < names->count;
+
+        set_parameters(result, settings, i / settings->commands.count);
+        add_contender(plan, settings, result, named ? pick(names, i) : NULL,
+                      settings->commands.items[i % settings->commands.count]);
+    }
+    choose_shell(plan, settings->shell, report);
+}
+
+static void errand_clear(struct errand *errand)
+{
+    free(errand->line);
+    words_clear(&errand->words);
+}
+
+void plan_clear(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        free(plan->contenders[i].name);
+        errand_clear(&plan->contenders[i].command);
+        for (size_t hook = 0; hook < HOOKS; hook++)
+            errand_clear(&plan->contenders[i].hooks[hook]);
+    }
+    free(plan->contenders);
+}

@@ -1,0 +1,33 @@
+/* From the settings to the commands that will run. */
+#ifndef STW_BENCH_PLAN_H
+#define STW_BENCH_PLAN_H
+
+#include "bench/options.h"
+#include "bench/words.h"
+
+/* A command line, and the program and arguments that carry it out. */
+struct errand {
+    char *line; /* NULL if there is none */
+    struct words words;
+};
+
+/* Contender i has result i of the report. The first is the baseline. */
+struct contender {
+    char *name; /* without the parameters that its result's name may add */
+    struct errand command;
+    struct errand hooks[HOOKS];
+    const char *destination; /* null, pipe, inherit or a path */
+    bool loud;               /* it writes so much to standard error that keeping it would show */
+};
+
+struct plan {
+    struct contender *contenders;
+    size_t count;
+    struct standard standard;
+};
+
+/* Adds a result with no runs for each contender. Fails at anything that makes no sense. */
+void plan_make(struct plan *plan, const struct settings *settings, struct stw_report *report);
+void plan_clear(struct plan *plan);
+
+#endif

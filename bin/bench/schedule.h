@@ -1,0 +1,14 @@
+/* The order of the runs: in rounds, or in one block for each command. */
+#ifndef STW_BENCH_SCHEDULE_H
+#define STW_BENCH_SCHEDULE_H
+
+#include "bench/trial.h"
+
+/* Runs the whole benchmark, or as much of it as it can. */
+void schedule_run(struct bench *bench);
+
+/* Any value of `*state` is a seed. */
+size_t random_below(uint64_t *state, size_t limit);
+void shuffle(uint64_t *state, size_t *items, size_t count);
+
+#endif

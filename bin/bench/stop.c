@@ -1,0 +1,143 @@
+#include "config.h"
+
+#include <math.h>
+
+#include "bench/stop.h"
+
+enum {
+    USUAL_RUNS = 10
+};
+
+/* A little under the 3 s that hyperfine aims at. */
+static const double usual_budget_ns = 2.5e9;
+
+/* The width of an interval that can be quoted, as the logarithm of high / low: ±2%. */
+static const double quotable = 0.04;
+
+/* For each command, so that blocks share it. */
+static double budget_ns(const struct series *series)
+{
+    double commands = (double)series->report->result_count;
+    double each =
+        series->limits->budget_ns ? (double)series->limits->budget_ns / commands : usual_budget_ns;
+
+    return series->standard->paired ? each * commands : each;
+}
+
+/* The fewest rounds that allow a verdict, on the regions too, unless the user has said. */
+static int64_t fewest_rounds(const struct series *series)
+{
+    struct stw_tree names = {0};
+
+    if (series->limits->min_runs)
+        return series->limits->min_runs;
+    if (!series->standard->paired)
+        return USUAL_RUNS;
+    for (size_t i = 0; i < series->report->result_count; i++)
+        add_region_names(&names, &series->report->results[i]);
+
+    double alpha = standard_alpha(series->standard) / fmax((double)names.count, 1);
+    int64_t fewest = (int64_t)stw_sign_fewest(alpha);
+
+    stw_tree_clear(&names);
+    return fewest > USUAL_RUNS ? fewest : USUAL_RUNS;
+}
+
+static bool is_settled(const struct stw_comparison *comparison, double gate_percent)
+{
+    if (comparison->verdict == STW_INCONCLUSIVE)
+        return false;
+    if (comparison->high > 1 + gate_percent / 100 && !is_shown_slower(comparison, gate_percent))
+        return false;
+    /* Nobody needs "3 times slower" to within 2%. */
+    return comparison->verdict == STW_SAME || !(log(comparison->high / comparison->low) >
+                                                fmax(quotable, fabs(log(comparison->ratio)) / 8));
+}
+
+bool series_is_settled(const struct series *series, struct stw_comparison *comparison)
+{
+    for (size_t i = 1; i < series->report->result_count; i++) {
+        *comparison = judge(series->report, 0, i, series->standard);
+        if (!is_settled(comparison, series->limits->gate_percent))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a region seems to have moved by enough to matter, and that is not yet shown. */
+static bool has_open_region(const struct series *series, size_t candidate)
+{
+    struct stw_report *report = series->report;
+    size_t first = report->comparison_count;
+    double wall = summarise(METRIC(METRIC_WALL), &report->results[0]).median;
+    bool open = false;
+
+    judge_add_regions(report, 0, candidate, series->standard);
+    for (size_t i = first; i < report->comparison_count; i++) {
+        const struct stw_comparison *row = &report->comparisons[i];
+
+        open |= row->verdict == STW_INCONCLUSIVE && fabs(log(row->ratio)) > quotable &&
+                fabs(row->candidate_value - row->baseline_value) > wall / 100;
+    }
+    judge_forget(report, first);
+    return open;
+}
+
+struct stw_estimate series_median(const struct series *series)
+{
+    size_t count;
+    double *values =
+        metric_values(&series->standard->metric, &series->report->results[series->only], &count);
+    struct stw_estimate median = stw_sign_interval(values, count, standard_alpha(series->standard));
+
+    free(values);
+    return median;
+}
+
+static bool is_known(const struct series *series)
+{
+    struct stw_comparison comparison;
+
+    /* By itself, a median must be known to half the margin for two of them to prove the same. */
+    if (!series->standard->paired) {
+        struct stw_estimate median = series_median(series);
+
+        return median.high - median.low <= series->standard->margin * median.value;
+    }
+    if (!series_is_settled(series, &comparison))
+        return false;
+    for (size_t i = 1; i < series->report->result_count; i++)
+        if (has_open_region(series, i))
+            return false;
+    return true;
+}
+
+bool series_is_done(struct series *series)
+{
+    double elapsed = (double)series->elapsed_ns;
+
+    if (!series->fewest)
+        series->fewest = fewest_rounds(series);
+    if (series->rounds == series->limits->max_runs)
+        return true;
+    if (series->rounds < series->fewest)
+        return false;
+    if (elapsed + elapsed / (double)series->rounds > budget_ns(series))
+        return true;
+    if (series->rounds < series->next_look)
+        return false;
+    /* A look sorts all runs, so looks thin out as the runs add up. */
+    series->next_look = series->rounds + 1 + series->rounds / 32;
+    return is_known(series);
+}
+
+double series_progress(const struct series *series)
+{
+    double rounds = (double)series->rounds;
+    double share = fmin((double)series->elapsed_ns / budget_ns(series),
+                        rounds / fmax((double)series->fewest, 1));
+
+    if (series->limits->max_runs)
+        share = fmax(share, rounds / (double)series->limits->max_runs);
+    return fmin(share, 1);
+}

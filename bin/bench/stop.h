@@ -1,0 +1,39 @@
+/* When enough runs have been made. */
+#ifndef STW_BENCH_STOP_H
+#define STW_BENCH_STOP_H
+
+#include "judge.h"
+
+/* 0 is the default. */
+struct limits {
+    int64_t min_runs;
+    int64_t max_runs;
+    int64_t budget_ns;
+    double gate_percent; /* of --fail-if-slower; NaN if there is none */
+};
+
+/* A series of rounds: of all results if the standard is paired, else of one. */
+struct series {
+    struct stw_report *report;
+    const struct standard *standard;
+    const struct limits *limits;
+    size_t only; /* that one */
+    int64_t rounds;
+    int64_t elapsed_ns;
+    int64_t fewest; /* these two are stop.c's own, and start at 0 */
+    int64_t next_look;
+};
+
+/* Ask after each round. */
+bool series_is_done(struct series *series);
+
+/* From 0 to 1, if no verdict comes first. */
+double series_progress(const struct series *series);
+
+/* The median of the one result, with its interval. */
+struct stw_estimate series_median(const struct series *series);
+
+/* The first comparison that needs more rounds, else the last. Returns whether there was none. */
+bool series_is_settled(const struct series *series, struct stw_comparison *comparison);
+
+#endif

@@ -1,0 +1,421 @@
+#include "config.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "bench/system.h"
+#include "bench/trial.h"
+#include "cli.h"
+#include "launch/ending.h"
+#include "os/os.h"
+#include "report/text.h"
+
+enum {
+    LOUD_BYTES = 32768,
+    SHOWN_LINES = 10,
+    SHOWN_REGIONS = 8,
+};
+
+/* A failed run that took longer is not repeated for the sake of its output. */
+static const int64_t longest_repeat_ns = 2000000000;
+
+struct attempt {
+    size_t index;
+    char iteration[48]; /* the setting of HYPERFINE_ITERATION */
+    bool timed;
+    FILE *output; /* to take standard output in place of its destination */
+    struct stw_run run;
+    struct stw_buffer tail;
+};
+
+void trials_open(struct bench *bench)
+{
+    bench->nothing_in = stream_open_input(null_device);
+    bench->nothing_out = stream_open_output(null_device);
+    if (bench->nothing_in < 0 || bench->nothing_out < 0)
+        fail("cannot open %s: %s", null_device, strerror(errno));
+    bench->errors = drain_open(true);
+    for (size_t i = 0; i < bench->plan->count && !bench->output; i++)
+        if (strcmp(bench->plan->contenders[i].destination, "pipe") == 0)
+            bench->output = drain_open(false);
+    if (outputs_need_events(&bench->settings->outputs))
+        bench->events_left = bench->settings->trace_limit;
+}
+
+void trials_close(struct bench *bench)
+{
+    stream_close(bench->nothing_in);
+    stream_close(bench->nothing_out);
+    drain_close(bench->errors);
+    drain_close(bench->output);
+    if (bench->expected)
+        fclose(bench->expected);
+}
+
+/* Ends the benchmark; a complaint follows. The first cause gives the status. */
+static bool stop(struct bench *bench, int status)
+{
+    progress_erase(&bench->progress);
+    /* Under --fail-if-slower, 1 means slower and nothing else. */
+    if (status == EXIT_FAILURE && !isnan(bench->settings->limits.gate_percent))
+        status = 2;
+    bench->status = bench->status ? bench->status : status;
+    return false;
+}
+
+static bool cannot(struct bench *bench, const char *what, const char *path)
+{
+    int error = errno;
+
+    stop(bench, EXIT_OWN_FAILURE);
+    complain("cannot %s %s: %s", what, path, strerror(error));
+    return false;
+}
+
+static bool is_interrupted(struct bench *bench)
+{
+    int signal = launcher_interrupted(bench->launcher);
+
+    if (signal)
+        stop(bench, EXIT_SIGNALLED + signal);
+    return signal;
+}
+
+/* False if the command did not run to its own end. One that was interrupted may well exit with 0,
+ * but its time is not its own. */
+static bool launch(struct bench *bench, const struct job *job, struct stw_run *run)
+{
+    int error = is_interrupted(bench) ? 0 : launcher_run(bench->launcher, job, run);
+
+    if (is_interrupted(bench))
+        return false;
+    if (error) {
+        progress_erase(&bench->progress);
+        return stop(bench, refuse_command(job->command[0], error, false));
+    }
+    return true;
+}
+
+static void take_file_tail(FILE *file, struct stw_buffer *tail)
+{
+    char bytes[TAIL_SIZE];
+
+    if (fseek(file, -TAIL_SIZE, SEEK_END) == 0 || fseek(file, 0, SEEK_SET) == 0)
+        stw_put_bytes(tail, bytes, fread(bytes, 1, sizeof bytes, file));
+}
+
+static void show_tail(const char *heading, struct stw_buffer *tail)
+{
+    struct stw_buffer out = {0};
+    size_t start = tail->size;
+
+    if (!tail->size)
+        return;
+    for (size_t lines = 0; start > 0; start--)
+        if (tail->data[start - 1] == '\n' && start < tail->size && ++lines == SHOWN_LINES)
+            break;
+    stw_putf(&out, "  %s:\n", heading);
+    for (size_t at = start; at < tail->size;) {
+        size_t length = strcspn(tail->data + at, "\n");
+
+        tail->data[at + length] = '\0';
+        if (length) {
+            stw_put(&out, "  | ");
+            stw_put_visible(&out, tail->data + at);
+            stw_put_char(&out, '\n');
+        }
+        at += length + 1;
+    }
+    stw_os_write_quietly(stderr, out.data, out.size);
+    stw_buffer_clear(&out);
+}
+
+static void report_failure(struct bench *bench, const char *what, const char *line,
+                           const struct stw_run *run, const char *advice)
+{
+    struct stw_buffer status = {0};
+
+    stop(bench, run->timed_out ? EXIT_TIMED_OUT : EXIT_FAILURE);
+    stw_put_status(&status, run);
+    complain("%s '%.200s' failed: %s%s", what, line, stw_buffer_text(&status), advice);
+    stw_buffer_clear(&status);
+}
+
+bool trial_hook(struct bench *bench, size_t index, enum hook hook)
+{
+    const struct contender *contender = &bench->plan->contenders[index];
+    const struct errand *errand = &contender->hooks[hook];
+
+    if (!errand->words.count)
+        return true;
+    if (hook == HOOK_SETUP || hook == HOOK_CLEANUP)
+        progress_say(&bench->progress, hook_options[hook] + 2, errand->line);
+
+    /* A file, since a server that the hook starts may outlive any pipe of ours. */
+    bool shown = strcmp(contender->destination, "inherit") == 0;
+    FILE *log = shown ? NULL : tmpfile();
+    int out = shown ? LAUNCH_INHERIT : log ? stream_of(log) : bench->nothing_out;
+    struct job job = {.command = errand->words.list, .streams = {bench->nothing_in, out, out}};
+    struct stw_run run;
+
+    stw_run_init(&run);
+
+    bool done = launch(bench, &job, &run);
+
+    if (done && stw_run_failed(&run)) {
+        struct stw_buffer tail = {0};
+
+        report_failure(bench, hook_options[hook], errand->line, &run, "");
+        if (log)
+            take_file_tail(log, &tail);
+        show_tail("its last output", &tail);
+        stw_buffer_clear(&tail);
+        done = false;
+    }
+    if (log)
+        fclose(log);
+    stw_run_clear(&run);
+    return done;
+}
+
+static bool is_pardoned(const struct pardon *pardon, const struct stw_run *run)
+{
+    if (run->timed_out)
+        return pardon->time_outs;
+    for (size_t i = 0; i < pardon->code_count; i++)
+        if (pardon->codes[i] == status_of_run(run))
+            return true;
+    return pardon->all;
+}
+
+static bool launch_contender(struct bench *bench, struct attempt *attempt, int in, int out)
+{
+    struct contender *contender = &bench->plan->contenders[attempt->index];
+    char padding[sizeof "STEPWATCH_PADDING=" + MOST_PADDING] = "STEPWATCH_PADDING=";
+    int errors =
+        contender->loud && !attempt->output ? bench->nothing_out : drain_stream(bench->errors);
+    struct job job = {
+        .command = contender->command.words.list,
+        .environment = (char *[]){attempt->iteration, padding, NULL},
+        .streams = {in, out, out == LAUNCH_INHERIT ? LAUNCH_INHERIT : errors},
+        .timeout_ns = bench->settings->timeout_ns,
+        .most_events = attempt->timed ? (size_t)bench->events_left : 0,
+    };
+
+    memset(padding + strlen(padding), 'x', bench->padding);
+
+    bool done = launch(bench, &job, &attempt->run);
+
+    if (bench->output)
+        drain_take(bench->output, &attempt->tail);
+    contender->loud |= drain_take(bench->errors, &attempt->tail) > LOUD_BYTES;
+    attempt->run.failure_ignored =
+        stw_run_failed(&attempt->run) && is_pardoned(&bench->settings->pardon, &attempt->run);
+    return done;
+}
+
+/* Files are opened anew for each run, since --prepare may replace them. */
+static bool run_contender(struct bench *bench, struct attempt *attempt)
+{
+    const char *input = bench->settings->input;
+    const char *where = bench->plan->contenders[attempt->index].destination;
+    int in = input ? stream_open_input(input) : bench->nothing_in;
+    int file = -1;
+    bool done;
+
+    if (in < 0)
+        return cannot(bench, "read --input", input);
+    if (attempt->output)
+        done = launch_contender(bench, attempt, in, stream_of(attempt->output));
+    else if (strcmp(where, "null") == 0)
+        done = launch_contender(bench, attempt, in, bench->nothing_out);
+    else if (strcmp(where, "pipe") == 0)
+        done = launch_contender(bench, attempt, in, drain_stream(bench->output));
+    else if (strcmp(where, "inherit") == 0)
+        done = launch_contender(bench, attempt, in, LAUNCH_INHERIT);
+    else if ((file = stream_open_output(where)) >= 0)
+        done = launch_contender(bench, attempt, in, file);
+    else
+        done = cannot(bench, "write --output", where);
+    if (file >= 0)
+        stream_close(file);
+    if (input)
+        stream_close(in);
+    return done;
+}
+
+static struct attempt new_attempt(size_t index, const char *label, int64_t number)
+{
+    struct attempt attempt = {.index = index};
+
+    snprintf(attempt.iteration, sizeof attempt.iteration, "HYPERFINE_ITERATION=%s%" PRId64, label,
+             number);
+    stw_run_init(&attempt.run);
+    return attempt;
+}
+
+static void attempt_clear(struct attempt *attempt)
+{
+    stw_run_clear(&attempt->run);
+    stw_buffer_clear(&attempt->tail);
+    if (attempt->output)
+        fclose(attempt->output);
+}
+
+/* Standard output is thrown away while a command is timed, as anything else would change the
+ * time. To see it, the command has to fail once more. */
+static void repeat_for_output(struct bench *bench, size_t index)
+{
+    struct attempt again = new_attempt(index, "repeat-", 0);
+
+    again.output = tmpfile();
+    if (again.output && trial_hook(bench, index, HOOK_PREPARE) && run_contender(bench, &again)) {
+        take_file_tail(again.output, &again.tail);
+        if (stw_run_failed(&again.run))
+            show_tail("its last output, when it was run once more", &again.tail);
+        trial_hook(bench, index, HOOK_CONCLUDE);
+    }
+    attempt_clear(&again);
+}
+
+static void keep_run(struct bench *bench, struct attempt *attempt, int64_t round)
+{
+    struct stw_run *run = stw_result_add_run(&bench->report->results[attempt->index]);
+
+    need(run);
+    *run = attempt->run;
+    stw_run_init(&attempt->run);
+    run->order = bench->runs++;
+    run->round = bench->plan->standard.paired ? round : STW_ABSENT;
+    free(run->memory);
+    run->memory = NULL;
+    run->memory_count = 0;
+    /* Never down to 0, so that what is left out is still counted. */
+    if (bench->events_left)
+        bench->events_left = bench->events_left > (int64_t)run->event_count
+                                 ? bench->events_left - (int64_t)run->event_count
+                                 : 1;
+}
+
+/* A run that fails is kept even if it was not to be timed, so that the report shows the failure. */
+static bool carry_out(struct bench *bench, struct attempt *attempt, int64_t round)
+{
+    size_t index = attempt->index;
+    const struct contender *contender = &bench->plan->contenders[index];
+
+    if (!trial_hook(bench, index, HOOK_PREPARE) || !run_contender(bench, attempt))
+        return false;
+
+    bool failed = !run_counts(&attempt->run);
+    bool repeat = false;
+
+    if (failed) {
+        report_failure(bench, "the command", bench->report->results[index].name, &attempt->run,
+                       attempt->run.timed_out ? "" : " (--ignore-failure would count it)");
+        if (attempt->output)
+            take_file_tail(attempt->output, &attempt->tail);
+        show_tail("its last output", &attempt->tail);
+        repeat = !attempt->tail.size && !attempt->output && !attempt->run.timed_out &&
+                 attempt->run.wall_ns < longest_repeat_ns &&
+                 strcmp(contender->destination, "null") == 0;
+    }
+    if (failed || attempt->timed)
+        keep_run(bench, attempt, round);
+    if (!trial_hook(bench, index, HOOK_CONCLUDE))
+        return false;
+    if (repeat)
+        repeat_for_output(bench, index);
+    return !failed;
+}
+
+bool trial_warm_up(struct bench *bench, size_t index, int64_t number)
+{
+    struct attempt attempt = new_attempt(index, "warmup-", number);
+    bool done = carry_out(bench, &attempt, 0);
+
+    attempt_clear(&attempt);
+    return done;
+}
+
+static bool has_metric(struct bench *bench, const struct stw_result *result)
+{
+    const struct metric *metric = &bench->plan->standard.metric;
+    struct stw_buffer known = {0};
+    size_t count = 0;
+
+    if (!metric->path || !isnan(metric_value(metric, result->runs)))
+        return true;
+    STW_EACH_REGION(region, &result->runs->regions) {
+        if (count++ == SHOWN_REGIONS) {
+            stw_put(&known, " and more");
+            break;
+        }
+        stw_put(&known, known.size ? ", " : "");
+        stw_put_path(&known, region, "/", stw_put);
+    }
+    stop(bench, EXIT_OWN_FAILURE);
+    complain("--metric: '%.200s' has no region %s; it has %s", result->name, metric->path,
+             count ? stw_buffer_text(&known) : "none");
+    stw_buffer_clear(&known);
+    return false;
+}
+
+bool trial_time(struct bench *bench, size_t index, int64_t number)
+{
+    struct attempt attempt = new_attempt(index, "", number);
+
+    attempt.timed = true;
+
+    bool done = carry_out(bench, &attempt, number);
+
+    attempt_clear(&attempt);
+    return done && (number || has_metric(bench, &bench->report->results[index]));
+}
+
+/* The line of the first difference, or 0. */
+static uint64_t first_difference(FILE *a, FILE *b)
+{
+    uint64_t line = 1;
+
+    if (fseek(a, 0, SEEK_SET) != 0 || fseek(b, 0, SEEK_SET) != 0)
+        return line;
+    for (;;) {
+        char left[BUFSIZ], right[BUFSIZ];
+        size_t left_size = fread(left, 1, sizeof left, a);
+        size_t right_size = fread(right, 1, sizeof right, b);
+        size_t same = 0;
+
+        for (; same < left_size && same < right_size && left[same] == right[same]; same++)
+            line += left[same] == '\n';
+        if (same < left_size || same < right_size)
+            return line;
+        if (same < sizeof left)
+            return 0;
+    }
+}
+
+bool trial_check_output(struct bench *bench, size_t index)
+{
+    const struct stw_result *results = bench->report->results;
+    struct attempt attempt = new_attempt(index, "check-", 0);
+
+    progress_say(&bench->progress, "checking the output of", results[index].name);
+    attempt.output = tmpfile();
+
+    bool done = attempt.output ? carry_out(bench, &attempt, 0)
+                               : cannot(bench, "make a file for", "--check-output");
+    uint64_t line = done && index ? first_difference(bench->expected, attempt.output) : 0;
+
+    if (line) {
+        done = stop(bench, EXIT_FAILURE);
+        complain("the outputs of '%.200s' and '%.200s' differ, first in line %" PRIu64,
+                 results[0].name, results[index].name, line);
+    }
+    if (!index) {
+        bench->expected = attempt.output;
+        attempt.output = NULL;
+    }
+    attempt_clear(&attempt);
+    return done;
+}

@@ -1,0 +1,44 @@
+/* Running one contender once, with what belongs before and after it. */
+#ifndef STW_BENCH_TRIAL_H
+#define STW_BENCH_TRIAL_H
+
+#include "bench/plan.h"
+#include "bench/progress.h"
+#include "launch/launch.h"
+
+enum {
+    MOST_PADDING = 4096
+};
+
+struct bench {
+    const struct settings *settings;
+    struct plan *plan;
+    struct stw_report *report;
+    struct launcher *launcher;
+    struct progress progress;
+    int status; /* to exit with; not 0 once something has ended the benchmark */
+    int64_t runs;
+    size_t padding; /* of the environment */
+
+    int nothing_in;
+    int nothing_out;
+    struct drain *errors;
+    struct drain *output;
+    int64_t events_left;
+    FILE *expected; /* the baseline's output */
+};
+
+/* The first four members must be set. */
+void trials_open(struct bench *bench);
+void trials_close(struct bench *bench);
+
+/* These return whether the benchmark can go on, and have said why if it cannot. */
+
+bool trial_hook(struct bench *bench, size_t index, enum hook hook);
+bool trial_warm_up(struct bench *bench, size_t index, int64_t number);
+/* Adds a run to the result, unless it was interrupted. */
+bool trial_time(struct bench *bench, size_t index, int64_t number);
+/* An untimed run whose output must equal that of contender 0, which comes first. */
+bool trial_check_output(struct bench *bench, size_t index);
+
+#endif
