@@ -3,12 +3,13 @@
 
 #include "cli.h"
 #include "clock/clock.h"
+#include "clocks.h"
 #include "report/table.h"
 #include "report/units.h"
 
 static const char help[] =
     "Usage: stepwatch clocks\n"
-    "Shows the clocks of this build, whether each is usable here, and which is the default.\n"
+    "Shows the clocks and GPU back ends, whether each is usable here, and which is the default.\n"
     "\n"
     "  stepwatch clocks\n"
     "  STEPWATCH_CLOCK=posix stepwatch clocks     as with the system clock forced\n"
@@ -89,6 +90,8 @@ int clocks_main(int argc, char **argv)
     stw_put(stw_table_left(&table, STW_BOLD), stw_system_clock_name);
     add_figures(&table, stw_system_clock_ns, 1);
     add_status(&table, !stw_clock_is_counter, NULL);
+    add_cuda_rows(&table);
+    add_opencl_rows(&table);
     stw_table_write(&table, &text, &style);
     need(!text.failed);
     print_and_exit(text.data);

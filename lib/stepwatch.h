@@ -39,6 +39,16 @@ typedef enum stepwatch_format {
     STEPWATCH_JSON
 } stepwatch_format;
 
+/* A null CUDA stream is the one that the caller's kernels use. */
+STEPWATCH_INLINE_ void *stepwatch_stream_(void *stream)
+{
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    return stream ? stream : (void *)2; /* cudaStreamPerThread */
+#else
+    return stream;
+#endif
+}
+
 #ifndef STEPWATCH_DISABLE
 
 /*
@@ -67,6 +77,24 @@ STEPWATCH_HOT_ void *stepwatch_scope_begin(const char *name);
 STEPWATCH_HOT_ void stepwatch_scope_end(void *scope);
 STEPWATCH_HOT_ void *stepwatch_sampled_begin(const char *name, size_t length);
 STEPWATCH_HOT_ void stepwatch_sampled_end(void *scope);
+
+/* Regions that a device times as well, on a CUDA stream or an OpenCL queue. They never wait for
+ * it. A region ends on the stream that it began on; those of different streams may overlap. */
+STEPWATCH_API_ void stepwatch_cuda_begin(const char *name, void *stream);
+STEPWATCH_API_ void stepwatch_cuda_end(const char *name, void *stream);
+STEPWATCH_API_ void stepwatch_opencl_begin(const char *name, void *queue);
+STEPWATCH_API_ void stepwatch_opencl_end(const char *name, void *queue);
+
+/* One call of a region, whose device time is that of the command behind this cl_event. The caller
+ * may release the event at once. */
+STEPWATCH_API_ void stepwatch_opencl_event(const char *name, void *event);
+
+/* Waits for the device time of all GPU regions that have ended. Returns 0, or -1 with errno and
+ * stepwatch_gpu_error() if a device failed to deliver one since the last flush. */
+STEPWATCH_API_ int stepwatch_gpu_flush(void);
+
+/* Collects device times before a context or the process ends. */
+STEPWATCH_API_ void stepwatch_gpu_closing_(void);
 
 /*
  * Reports from the program itself. Thread-safe.
@@ -101,6 +129,16 @@ STEPWATCH_INLINE_ void stepwatch_work_(double amount, const char *unit)
         stepwatch_work(amount, unit);
 }
 
+STEPWATCH_INLINE_ void stepwatch_queued_(void (*call)(const char *, void *), const char *name,
+                                         void *queue)
+{
+    if (STEPWATCH_ON_)
+        call(name, queue);
+}
+
+#define stepwatch_opencl_begin(...) stepwatch_queued_(stepwatch_opencl_begin, __VA_ARGS__)
+#define stepwatch_opencl_end(...) stepwatch_queued_(stepwatch_opencl_end, __VA_ARGS__)
+#define stepwatch_opencl_event(...) stepwatch_queued_(stepwatch_opencl_event, __VA_ARGS__)
 #define stepwatch_begin(...) stepwatch_named_(stepwatch_begin, __VA_ARGS__)
 #define stepwatch_end(...) stepwatch_named_(stepwatch_end, __VA_ARGS__)
 #define stepwatch_step(...) stepwatch_named_(stepwatch_step, __VA_ARGS__)
@@ -116,6 +154,46 @@ STEPWATCH_INLINE_ void stepwatch_work_(double amount, const char *unit)
 #define STEPWATCH_NULL_ nullptr
 #else
 #define STEPWATCH_NULL_ NULL
+#endif
+
+#ifndef STEPWATCH_BUILDING_
+STEPWATCH_INLINE_ void stepwatch_streamed_(void (*call)(const char *, void *), const char *name,
+                                           void *stream)
+{
+    if (STEPWATCH_ON_)
+        call(name, stepwatch_stream_(stream));
+}
+
+#define stepwatch_cuda_begin(...) stepwatch_streamed_(stepwatch_cuda_begin, __VA_ARGS__)
+#define stepwatch_cuda_end(...) stepwatch_streamed_(stepwatch_cuda_end, __VA_ARGS__)
+#endif
+
+/* A CUDA context takes its events along, and the driver gives no notice. So where CUDA's headers
+ * came first, the calls that destroy one collect its times beforehand. */
+#ifndef STEPWATCH_NO_CUDA_MACROS
+#if defined(CUDART_VERSION) && defined(__CUDA_RUNTIME_API_H__) && !defined(cudaDeviceReset)
+STEPWATCH_INLINE_ cudaError_t stepwatch_cuda_reset_(void)
+{
+    stepwatch_gpu_closing_();
+    return cudaDeviceReset();
+}
+#define cudaDeviceReset() stepwatch_cuda_reset_()
+#endif
+
+#if defined(CUDA_VERSION) && defined(cuCtxDestroy) && defined(cuDevicePrimaryCtxReset)
+#define STEPWATCH_CLOSING_(function, type)                                                         \
+    STEPWATCH_INLINE_ CUresult stepwatch_##function##_(type target)                                \
+    {                                                                                              \
+        stepwatch_gpu_closing_();                                                                  \
+        return function(target);                                                                   \
+    }
+STEPWATCH_CLOSING_(cuCtxDestroy, CUcontext)
+STEPWATCH_CLOSING_(cuDevicePrimaryCtxReset, CUdevice)
+STEPWATCH_CLOSING_(cuDevicePrimaryCtxRelease, CUdevice)
+#define cuCtxDestroy_v2(context) stepwatch_cuCtxDestroy_(context)
+#define cuDevicePrimaryCtxReset_v2(device) stepwatch_cuDevicePrimaryCtxReset_(device)
+#define cuDevicePrimaryCtxRelease_v2(device) stepwatch_cuDevicePrimaryCtxRelease_(device)
+#endif
 #endif
 
 STEPWATCH_INLINE_ void *stepwatch_scope_enter_(const char *name)
@@ -190,6 +268,12 @@ STEPWATCH_INLINE_ void *stepwatch_scope_begin(const char *name) { (void)name; re
 STEPWATCH_INLINE_ void stepwatch_scope_end(void *scope) { (void)scope; }
 STEPWATCH_INLINE_ void *stepwatch_sampled_begin(const char *name, size_t length) { (void)name; (void)length; return NULL; }
 STEPWATCH_INLINE_ void stepwatch_sampled_end(void *scope) { (void)scope; }
+STEPWATCH_INLINE_ void stepwatch_cuda_begin(const char *name, void *stream) { (void)name; (void)stream; }
+STEPWATCH_INLINE_ void stepwatch_cuda_end(const char *name, void *stream) { (void)name; (void)stream; }
+STEPWATCH_INLINE_ void stepwatch_opencl_begin(const char *name, void *queue) { (void)name; (void)queue; }
+STEPWATCH_INLINE_ void stepwatch_opencl_end(const char *name, void *queue) { (void)name; (void)queue; }
+STEPWATCH_INLINE_ void stepwatch_opencl_event(const char *name, void *event) { (void)name; (void)event; }
+STEPWATCH_INLINE_ int stepwatch_gpu_flush(void) { return 0; }
 STEPWATCH_INLINE_ void stepwatch_enable(void) {}
 STEPWATCH_INLINE_ int stepwatch_output(const char *path) { (void)path; return 0; }
 STEPWATCH_INLINE_ int stepwatch_report(FILE *stream, stepwatch_format format) { (void)stream; (void)format; return 0; }
@@ -212,6 +296,20 @@ typedef struct stepwatch_timer stepwatch_timer;
 /* A timer, paused at zero, to free with stepwatch_timer_free(). The name is copied and may be
  * NULL. Returns NULL with errno on failure. */
 STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new(const char *name);
+
+/* The same, for the work on a CUDA stream or an OpenCL queue, as the device times it. Only the
+ * calls that give its value wait. If the device fails, that value is NaN, with errno, until the
+ * timer is zeroed. Without a driver or a device these fail with ENODEV. */
+STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_cuda(const char *name, void *stream);
+STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_opencl(const char *name, void *queue);
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define stepwatch_timer_new_cuda(name, stream)                                                     \
+    stepwatch_timer_new_cuda(name, stepwatch_stream_(stream))
+#endif
+
+/* Why this thread's last failed GPU call failed, or NULL. The text lasts for good. */
+STEPWATCH_API_ const char *stepwatch_gpu_error(void);
 
 /* Frees the timer, printing it first if that was asked for. NULL is allowed. */
 STEPWATCH_API_ void stepwatch_timer_free(stepwatch_timer *timer);
@@ -244,6 +342,9 @@ STEPWATCH_API_ uint64_t stepwatch_timer_count(const stepwatch_timer *timer);
 /* Prints a line with the name, average, total and count; a running interval counts as one.
  * Returns 0, or -1 with errno. */
 STEPWATCH_API_ int stepwatch_timer_print(const stepwatch_timer *timer, FILE *stream);
+
+/* That line without its newline, to free(). Returns NULL with errno on failure. */
+STEPWATCH_API_ char *stepwatch_timer_text(const stepwatch_timer *timer);
 
 /* Has stepwatch_timer_free() print the timer to this stream. NULL: no longer. */
 STEPWATCH_API_ void stepwatch_timer_print_on_free(stepwatch_timer *timer, FILE *stream);

@@ -4,15 +4,25 @@
 #include "config.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "clock/clock.h"
+#include "record/timer.h"
 #include "report/units.h"
 #include "stepwatch.h"
 
 enum {
     SHORT_NS = 1000000
+};
+
+/* One test tells the CPU timer's usual case from all others. */
+enum state {
+    PAUSED,
+    RUNNING,
+    DEVICE_PAUSED,
+    DEVICE_RUNNING,
 };
 
 struct stepwatch_timer {
@@ -21,10 +31,11 @@ struct stepwatch_timer {
     uint64_t count;
     uint64_t short_ticks;
     struct stw_instant anchor;
-    bool running;
+    enum state state;
     double total_ns; /* of the long intervals */
     double ns_per_tick;
     FILE *print_on_free;
+    struct stw_device_timer *device;
     char name[];
 };
 
@@ -49,12 +60,32 @@ stepwatch_timer *stepwatch_timer_new(const char *name)
     return timer;
 }
 
+stepwatch_timer *stw_timer_new_on(const char *name, struct stw_device_timer *device)
+{
+    stepwatch_timer *timer = stepwatch_timer_new(name);
+
+    if (timer) {
+        timer->device = device;
+        timer->state = DEVICE_PAUSED;
+    }
+    return timer;
+}
+
+static bool is_running(const stepwatch_timer *timer)
+{
+    return timer->state == RUNNING || timer->state == DEVICE_RUNNING;
+}
+
 void stepwatch_timer_free(stepwatch_timer *timer)
 {
     int saved = errno;
 
     if (timer && timer->print_on_free)
         stepwatch_timer_print(timer, timer->print_on_free);
+    if (timer && timer->device) {
+        timer->device->zero(timer->device);
+        free(timer->device);
+    }
     free(timer);
     errno = saved;
 }
@@ -67,7 +98,7 @@ STW_NOINLINE static void start_at_new_anchor(stepwatch_timer *timer)
 
 STW_INLINE void run_from(stepwatch_timer *timer, uint64_t now)
 {
-    timer->running = true;
+    timer->state = RUNNING;
     timer->start = now;
     if (STW_UNLIKELY(now - timer->anchor.ticks > timer->short_ticks))
         start_at_new_anchor(timer);
@@ -87,44 +118,54 @@ STW_NOINLINE static void add_long_interval(stepwatch_timer *timer)
     timer->total_ns += long_interval_ns(timer, stw_system_clock_ns());
 }
 
-static void zero(stepwatch_timer *timer)
+void stepwatch_timer_reset(stepwatch_timer *timer)
 {
     timer->total_ticks = 0;
     timer->total_ns = 0;
     timer->count = 0;
-    timer->running = false;
-}
-
-void stepwatch_timer_reset(stepwatch_timer *timer)
-{
-    zero(timer);
-}
-
-void stepwatch_timer_start(stepwatch_timer *timer)
-{
-    zero(timer);
-    run_from(timer, stw_clock_ticks());
+    timer->state = timer->device ? DEVICE_PAUSED : PAUSED;
+    if (timer->device)
+        timer->device->zero(timer->device);
 }
 
 void stepwatch_timer_restart(stepwatch_timer *timer)
 {
-    run_from(timer, stw_clock_ticks());
+    if (timer->device) {
+        timer->state = DEVICE_RUNNING;
+        timer->device->run(timer->device);
+    } else {
+        run_from(timer, stw_clock_ticks());
+    }
+}
+
+void stepwatch_timer_start(stepwatch_timer *timer)
+{
+    stepwatch_timer_reset(timer);
+    stepwatch_timer_restart(timer);
 }
 
 void stepwatch_timer_resume(stepwatch_timer *timer)
 {
-    if (STW_LIKELY(!timer->running))
+    if (STW_LIKELY(timer->state == PAUSED))
         run_from(timer, stw_clock_ticks());
+    else if (timer->state == DEVICE_PAUSED)
+        stepwatch_timer_restart(timer);
 }
 
 void stepwatch_timer_pause(stepwatch_timer *timer)
 {
-    if (STW_UNLIKELY(!timer->running))
+    if (STW_UNLIKELY(timer->state != RUNNING)) {
+        if (timer->state == DEVICE_RUNNING) {
+            timer->state = DEVICE_PAUSED;
+            timer->count++;
+            timer->device->stop(timer->device);
+        }
         return;
+    }
 
     uint64_t ticks = stw_clock_ticks() - timer->start;
 
-    timer->running = false;
+    timer->state = PAUSED;
     timer->count++;
     if (STW_LIKELY(ticks <= timer->short_ticks))
         timer->total_ticks += ticks;
@@ -134,8 +175,12 @@ void stepwatch_timer_pause(stepwatch_timer *timer)
 
 double stepwatch_timer_lap(stepwatch_timer *timer)
 {
-    if (!timer->running)
+    if (!is_running(timer))
         return 0;
+    if (timer->device) {
+        timer->count++;
+        return timer->device->lap(timer->device);
+    }
 
     struct stw_instant now = {.ticks = stw_clock_ticks()};
     uint64_t ticks = now.ticks - timer->start;
@@ -156,7 +201,10 @@ double stepwatch_timer_lap(stepwatch_timer *timer)
 
 double stepwatch_timer_elapsed(const stepwatch_timer *timer)
 {
-    uint64_t ticks = timer->running ? stw_clock_ticks() - timer->start : 0;
+    if (timer->device)
+        return timer->device->elapsed(timer->device, is_running(timer));
+
+    uint64_t ticks = timer->state == RUNNING ? stw_clock_ticks() - timer->start : 0;
     double ns = timer->total_ns;
 
     if (ticks > timer->short_ticks) {
@@ -171,21 +219,48 @@ uint64_t stepwatch_timer_count(const stepwatch_timer *timer)
     return timer->count;
 }
 
-int stepwatch_timer_print(const stepwatch_timer *timer, FILE *stream)
+/* False, with errno, if a device has no time to give. The line then says why. */
+static bool describe(const stepwatch_timer *timer, struct stw_buffer *line)
 {
     double total_ns = stepwatch_timer_elapsed(timer) * 1e9;
-    uint64_t count = timer->count + timer->running;
-    struct stw_buffer line = {0};
+    uint64_t count = timer->count + is_running(timer);
 
-    stw_put_visible(&line, timer->name);
-    stw_putf(&line, ": average %s, total %s, count %s\n",
+    stw_put_visible(line, timer->name);
+    if (isnan(total_ns)) {
+        stw_putf(line, ": no time: %s", timer->device->reason());
+        return false;
+    }
+    stw_putf(line, ": average %s, total %s, count %s",
              count ? stw_show_time(total_ns / (double)count).text : "-",
              stw_show_time(total_ns).text, stw_show_count(count).text);
+    return true;
+}
 
-    bool done = stw_buffer_write(&line, stream);
+char *stepwatch_timer_text(const stepwatch_timer *timer)
+{
+    struct stw_buffer line = {0};
+
+    describe(timer, &line);
+    if (line.failed) {
+        stw_buffer_clear(&line);
+        errno = ENOMEM;
+    }
+    return line.data;
+}
+
+int stepwatch_timer_print(const stepwatch_timer *timer, FILE *stream)
+{
+    struct stw_buffer line = {0};
+    bool timed = describe(timer, &line);
+
+    stw_put_char(&line, '\n');
+
+    bool written = stw_buffer_write(&line, stream);
 
     stw_buffer_clear(&line);
-    return done ? 0 : -1;
+    if (written && !timed)
+        errno = EIO;
+    return written && timed ? 0 : -1;
 }
 
 void stepwatch_timer_print_on_free(stepwatch_timer *timer, FILE *stream)

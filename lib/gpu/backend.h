@@ -1,0 +1,61 @@
+/* What a GPU back end does: it puts marks on a stream, and later reads the time between two.
+ * Nothing here waits for the device. A reason is a string that lasts for good. */
+#ifndef STW_GPU_BACKEND_H
+#define STW_GPU_BACKEND_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "internal.h"
+
+/* A point in a stream's work. A back end extends it. */
+struct stw_mark {
+    const struct stw_backend *backend;
+    void *stream;
+    uintptr_t owner;  /* tells apart streams that have one handle */
+    uint64_t host_ns; /* when it was placed, if a timeline is being kept */
+    atomic_uint users;
+};
+
+struct stw_reading {
+    uint64_t length_ns;
+    uint64_t start_ns;  /* on the system clock, if a timeline is being kept */
+    const char *reason; /* if there is no time */
+};
+
+struct stw_backend {
+    /* Loads the driver. Returns why it cannot be used, or NULL. */
+    const char *(*load)(void);
+
+    /* Why no time can ever be had from this stream, or NULL. */
+    const char *(*refuse)(void *stream);
+
+    /* A mark with one user, or NULL with a reason. Called without the lock. */
+    struct stw_mark *(*place)(void *stream, const char **reason);
+
+    /* The rest are called with the lock held. */
+
+    /* These two go around the reading of marks like this one. If `enter` gives a reason, the marks
+     * are void and `leave` is not called. */
+    const char *(*enter)(const struct stw_mark *mark);
+    void (*leave)(void);
+
+    /* False while the device has not passed both marks. `start` is NULL where `stop` stands for a
+     * whole command. */
+    bool (*read)(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading);
+
+    /* Sees that the device will get to the mark. */
+    void (*hasten)(const struct stw_mark *mark);
+
+    /* Takes back a mark that has no users. */
+    void (*recycle)(struct stw_mark *mark);
+};
+
+STW_HIDDEN extern const struct stw_backend stw_cuda_backend;
+STW_HIDDEN extern const struct stw_backend stw_opencl_backend;
+
+/* A mark for the command of an OpenCL event, or NULL with a reason. */
+struct stw_mark *stw_opencl_adopt(void *event, const char **reason);
+
+#endif

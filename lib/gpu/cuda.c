@@ -1,0 +1,334 @@
+/* The CUDA back end. A mark is an event from a pool that belongs to the stream's context. */
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "gpu/cuda_driver.h"
+#include "gpu/pending.h"
+#include "gpu/system.h"
+#include "stepwatch.h"
+
+struct mark {
+    struct stw_mark base;
+    stw_cu_event event;
+    struct context *context;
+    struct mark *next_spare;
+};
+
+/* A destroyed context takes its events along, and its handle may come back for another. */
+struct context {
+    struct context *next;
+    stw_cu_context handle;
+    unsigned long long id;
+    bool destroyed;
+    struct mark *spare;
+    struct mark *anchor; /* the start of the last span read, which ties the next to our clock */
+    uint64_t anchor_ns;
+};
+
+static const char capturing[] = "the stream was capturing a graph";
+static const char destroyed[] = "the CUDA context was destroyed first";
+
+static struct context *contexts;
+static _Atomic(stw_cu_context) first_device;
+static unsigned entered_mode;
+
+/* In any other mode, a call of ours could end a graph capture in this or another thread. */
+static unsigned relax(void)
+{
+    unsigned mode = STW_CU_STREAM_CAPTURE_MODE_RELAXED;
+
+    stw_cuda.swap_capture_mode(&mode);
+    return mode;
+}
+
+static void restore(unsigned mode)
+{
+    stw_cuda.swap_capture_mode(&mode);
+}
+
+static const char *explain(unsigned error)
+{
+    if (error == STW_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return capturing;
+    return error == STW_CUDA_ERROR_CONTEXT_IS_DESTROYED ? destroyed : stw_cuda_explain(error);
+}
+
+static unsigned identify(stw_cu_context handle, unsigned long long *id)
+{
+    *id = 0;
+    return stw_cuda.context_id ? stw_cuda.context_id(handle, id) : 0;
+}
+
+static void recycle(struct stw_mark *base)
+{
+    struct mark *mark = (struct mark *)base;
+
+    if (mark->context->destroyed) {
+        free(mark);
+    } else {
+        mark->next_spare = mark->context->spare;
+        mark->context->spare = mark;
+    }
+}
+
+static void bury(struct context *context)
+{
+    context->destroyed = true;
+    if (context->anchor)
+        stw_gpu_release(&context->anchor->base);
+    context->anchor = NULL;
+    for (struct mark *mark; (mark = context->spare); free(mark))
+        context->spare = mark->next_spare;
+}
+
+static struct context *find_context(stw_cu_context handle, unsigned long long id, bool *is_new)
+{
+    struct context *context = contexts;
+
+    while (context && context->handle != handle)
+        context = context->next;
+    if (context && !context->destroyed && context->id == id)
+        return context;
+    if (context)
+        bury(context);
+    context = malloc(sizeof *context);
+    if (context) {
+        *context = (struct context){.next = contexts, .handle = handle, .id = id};
+        contexts = context;
+        *is_new = true;
+    }
+    return context;
+}
+
+/* The context that the runtime will pick for a thread that has not yet called it. */
+static unsigned default_context(stw_cu_context *handle)
+{
+    unsigned long long id;
+
+    *handle = first_device;
+    if (*handle && identify(*handle, &id) == 0)
+        return 0;
+
+    unsigned mode = relax();
+    unsigned error = stw_cuda_primary(0, handle);
+
+    restore(mode);
+    first_device = error ? NULL : *handle;
+    return error;
+}
+
+static bool is_default(const void *stream)
+{
+    return (uintptr_t)stream <= STW_CU_STREAM_PER_THREAD;
+}
+
+/* An unused event of the current context, which is `handle`. */
+static struct mark *take_mark(stw_cu_context handle, unsigned *error)
+{
+    unsigned long long id;
+    bool is_new = false;
+
+    *error = identify(handle, &id);
+    if (*error)
+        return NULL;
+    stw_gpu_lock();
+
+    struct context *context = find_context(handle, id, &is_new);
+    struct mark *mark = context ? context->spare : NULL;
+
+    if (mark)
+        context->spare = mark->next_spare;
+    stw_gpu_unlock();
+    if (is_new)
+        stw_before_exit(stepwatch_gpu_closing_);
+    if (mark || !context || !(mark = malloc(sizeof *mark)))
+        return mark;
+
+    unsigned mode = relax();
+
+    mark->context = context;
+    *error = stw_cuda.create_event(&mark->event, STW_CU_EVENT_DEFAULT);
+    restore(mode);
+    if (!*error)
+        return mark;
+    free(mark);
+    return NULL;
+}
+
+static struct mark *record(stw_cu_context handle, void *stream, unsigned *error)
+{
+    struct mark *mark = take_mark(handle, error);
+
+    if (!mark)
+        return NULL;
+
+    /* Each thread has a stream of its own behind one handle. */
+    bool per_thread = (uintptr_t)stream == STW_CU_STREAM_PER_THREAD;
+
+    mark->base.backend = &stw_cuda_backend;
+    mark->base.stream = stream;
+    mark->base.owner = (uintptr_t)mark->context + (per_thread ? (uintptr_t)&stw_here : 0);
+    mark->base.host_ns = stw_tracing ? stw_system_clock_ns() : 0;
+    atomic_init(&mark->base.users, 1);
+    *error = stw_cuda.record(mark->event, stream);
+    if (!*error)
+        return mark;
+    stw_gpu_lock();
+    /* A driver without context ids shows only in this way that the pool is of an earlier one. */
+    if (!stw_cuda.context_id &&
+        (*error == STW_CUDA_ERROR_INVALID_HANDLE || *error == STW_CUDA_ERROR_CONTEXT_IS_DESTROYED))
+        bury(mark->context);
+    recycle(&mark->base);
+    stw_gpu_unlock();
+    return NULL;
+}
+
+/* Places a mark on a stream whose context is current. */
+static struct mark *place_here(stw_cu_context handle, void *stream, const char **reason)
+{
+    unsigned status = STW_CU_STREAM_CAPTURE_STATUS_NONE;
+    unsigned error = stw_cuda.is_capturing(stream, &status);
+
+    if (error || status != STW_CU_STREAM_CAPTURE_STATUS_NONE) {
+        *reason = error ? explain(error) : capturing;
+        return NULL;
+    }
+
+    struct mark *mark = record(handle, stream, &error);
+
+    if (!mark && !stw_cuda.context_id)
+        mark = record(handle, stream, &error);
+    if (!mark)
+        *reason = error ? explain(error) : stw_gpu_no_memory;
+    return mark;
+}
+
+static unsigned context_of(void *stream, stw_cu_context *handle, stw_cu_context *current)
+{
+    unsigned error = stw_cuda.current(current);
+
+    *handle = *current;
+    if (error)
+        return error;
+    if (!is_default(stream))
+        return stw_cuda.stream_context(stream, handle);
+    return *handle ? 0 : default_context(handle);
+}
+
+static struct stw_mark *place(void *stream, const char **reason)
+{
+    stw_cu_context handle, current;
+    unsigned error = context_of(stream, &handle, &current);
+    bool foreign = !error && handle != current;
+
+    if (foreign)
+        error = stw_cuda.push(handle);
+    if (error) {
+        *reason = explain(error);
+        return NULL;
+    }
+
+    struct mark *mark = place_here(handle, stream, reason);
+
+    if (foreign)
+        stw_cuda.pop(&handle);
+    return mark ? &mark->base : NULL;
+}
+
+/* Events work on every stream. Asking about a default one now could start the wrong device. */
+static const char *refuse(void *stream)
+{
+    (void)stream;
+    return NULL;
+}
+
+static const char *enter(const struct stw_mark *base)
+{
+    struct context *context = ((const struct mark *)base)->context;
+    unsigned long long id = 0;
+    unsigned error = context->destroyed ? 0 : identify(context->handle, &id);
+
+    if (context->destroyed || error == STW_CUDA_ERROR_INVALID_CONTEXT ||
+        error == STW_CUDA_ERROR_CONTEXT_IS_DESTROYED || (!error && id != context->id)) {
+        bury(context);
+        return destroyed;
+    }
+    if (!error)
+        error = stw_cuda.push(context->handle);
+    if (error)
+        return explain(error);
+    entered_mode = relax();
+    return NULL;
+}
+
+static void leave(void)
+{
+    stw_cu_context handle;
+
+    restore(entered_mode);
+    stw_cuda.pop(&handle);
+}
+
+/* Events give only differences. A span began after it was queued and ended before now, and its
+ * distance from the last one is known; each span that finds the stream idle corrects the drift. */
+static uint64_t locate(struct mark *start, uint64_t length_ns)
+{
+    struct context *context = start->context;
+    double ns = (double)start->base.host_ns;
+    double latest = (double)(stw_system_clock_ns() - length_ns);
+    float gap_ms;
+
+    if (context->anchor && stw_cuda.elapsed(&gap_ms, context->anchor->event, start->event) == 0) {
+        double chained = (double)context->anchor_ns + (double)gap_ms * 1e6;
+
+        chained = chained < latest ? chained : latest;
+        ns = chained > ns ? chained : ns;
+    }
+    start->base.users++;
+    if (context->anchor)
+        stw_gpu_release(&context->anchor->base);
+    context->anchor = start;
+    context->anchor_ns = (uint64_t)ns;
+    return context->anchor_ns;
+}
+
+static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading)
+{
+    struct mark *from = (struct mark *)start;
+    float ms = 0;
+    unsigned error = stw_cuda.elapsed(&ms, from->event, ((struct mark *)stop)->event);
+
+    if (error == STW_CUDA_ERROR_NOT_READY)
+        return false;
+    if (error == STW_CUDA_ERROR_INVALID_HANDLE)
+        error = STW_CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (error || !(ms >= 0 && ms < 1e12F)) {
+        reading->reason = error ? explain(error) : "the driver gave an impossible time";
+        return true;
+    }
+    reading->length_ns = (uint64_t)((double)ms * 1e6 + 0.5);
+    if (stw_tracing)
+        reading->start_ns = locate(from, reading->length_ns);
+    return true;
+}
+
+/* Where the driver holds launches back to send them in batches, a query sends them. */
+static void hasten(const struct stw_mark *mark)
+{
+    if (!enter(mark)) {
+        stw_cuda.query(((const struct mark *)mark)->event);
+        leave();
+    }
+}
+
+const struct stw_backend stw_cuda_backend = {
+    .load = stw_cuda_load,
+    .refuse = refuse,
+    .place = place,
+    .enter = enter,
+    .leave = leave,
+    .read = read_span,
+    .hasten = hasten,
+    .recycle = recycle,
+};

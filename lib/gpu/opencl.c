@@ -1,0 +1,171 @@
+/* The OpenCL back end. A mark is a marker's event, or the event of one of the program's commands.
+ * It keeps its queue alive, so the program may release that at any time. */
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "gpu/opencl_driver.h"
+#include "gpu/pending.h"
+
+struct mark {
+    struct stw_mark base;
+    stw_cl_event event;
+    stw_cl_event clock; /* beside a command: a marker that ties the device's clock to ours */
+};
+
+static const char *refuse_queue(stw_cl_queue queue, bool needs_order)
+{
+    uint64_t properties = 0;
+
+    if (!queue ||
+        stw_opencl.queue_info(queue, STW_CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL))
+        return "the OpenCL queue is not valid";
+    if (!(properties & STW_CL_QUEUE_PROFILING_ENABLE))
+        return "the OpenCL queue was made without CL_QUEUE_PROFILING_ENABLE";
+    if (needs_order && properties & STW_CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return "the OpenCL queue is out of order; use stepwatch_opencl_event()";
+    return NULL;
+}
+
+static const char *refuse(void *queue)
+{
+    return refuse_queue(queue, true);
+}
+
+static struct mark *new_mark(stw_cl_queue queue, const char **reason)
+{
+    struct mark *mark = malloc(sizeof *mark);
+
+    if (!mark) {
+        *reason = stw_gpu_no_memory;
+        return NULL;
+    }
+    *mark = (struct mark){.base = {.backend = &stw_opencl_backend,
+                                   .stream = queue,
+                                   .host_ns = stw_tracing ? stw_system_clock_ns() : 0,
+                                   .users = 1}};
+    return mark;
+}
+
+static struct stw_mark *place(void *queue, const char **reason)
+{
+    struct mark *mark = new_mark(queue, reason);
+
+    if (!mark)
+        return NULL;
+    if (stw_opencl.marker(queue, 0, NULL, &mark->event) != 0) {
+        *reason = "the OpenCL queue refused a marker";
+        free(mark);
+        return NULL;
+    }
+    stw_opencl.retain_queue(queue);
+    return &mark->base;
+}
+
+struct stw_mark *stw_opencl_adopt(void *event, const char **reason)
+{
+    void *queue = NULL;
+
+    if (!event ||
+        stw_opencl.event_info(event, STW_CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL) ||
+        !queue)
+        *reason = "the OpenCL event is not that of a command";
+    else
+        *reason = refuse_queue(queue, false);
+
+    struct mark *mark = *reason ? NULL : new_mark(queue, reason);
+
+    if (!mark)
+        return NULL;
+    mark->event = event;
+    stw_opencl.retain_event(event);
+    stw_opencl.retain_queue(queue);
+    if (stw_tracing && stw_opencl.marker(queue, 0, NULL, &mark->clock) != 0)
+        mark->clock = NULL;
+    return &mark->base;
+}
+
+static const char *enter(const struct stw_mark *mark)
+{
+    (void)mark;
+    return NULL;
+}
+
+static void leave(void)
+{
+}
+
+/* Above zero while the command is to come, below it if the command failed. */
+static int32_t status_of(stw_cl_event event)
+{
+    int32_t status = -1;
+
+    stw_opencl.event_info(event, STW_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                          NULL);
+    return status;
+}
+
+/* 0 if the driver has none. */
+static uint64_t stamp(stw_cl_event event, uint32_t which)
+{
+    uint64_t ns = 0;
+
+    return event && stw_opencl.event_time(event, which, sizeof ns, &ns, NULL) == 0 ? ns : 0;
+}
+
+static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading)
+{
+    const struct mark *from = (const struct mark *)(start ? start : stop);
+    const struct mark *to = (const struct mark *)stop;
+    int32_t status = status_of(to->event);
+
+    if (status > STW_CL_COMPLETE || (to->clock && status_of(to->clock) > STW_CL_COMPLETE))
+        return false;
+
+    uint64_t began =
+        stamp(from->event, start ? STW_CL_PROFILING_COMMAND_END : STW_CL_PROFILING_COMMAND_START);
+    uint64_t ended = stamp(to->event, STW_CL_PROFILING_COMMAND_END);
+
+    if (status != STW_CL_COMPLETE)
+        reading->reason = "an OpenCL command failed";
+    else if (!began || ended < began)
+        reading->reason = start ? "the OpenCL driver does not time markers; use "
+                                  "stepwatch_opencl_event()"
+                                : "the OpenCL driver did not time the command";
+    else
+        reading->length_ns = ended - began;
+
+    /* The moment at which a marker was queued is known on both clocks. */
+    uint64_t queued =
+        stw_tracing ? stamp(start ? from->event : from->clock, STW_CL_PROFILING_COMMAND_QUEUED) : 0;
+
+    reading->start_ns = from->base.host_ns + (queued ? began - queued : 0);
+    return true;
+}
+
+static void hasten(const struct stw_mark *mark)
+{
+    stw_opencl.flush(mark->stream);
+}
+
+static void recycle(struct stw_mark *base)
+{
+    struct mark *mark = (struct mark *)base;
+
+    stw_opencl.release_event(mark->event);
+    if (mark->clock)
+        stw_opencl.release_event(mark->clock);
+    stw_opencl.release_queue(base->stream);
+    free(mark);
+}
+
+const struct stw_backend stw_opencl_backend = {
+    .load = stw_opencl_load,
+    .refuse = refuse,
+    .place = place,
+    .enter = enter,
+    .leave = leave,
+    .read = read_span,
+    .hasten = hasten,
+    .recycle = recycle,
+};

@@ -1,0 +1,367 @@
+/* Each stream has a lane: its spans in the order of their ends, which is the order in which the
+ * device finishes them. Waiting is done by polling, so that the lock is free meanwhile. */
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "gpu/pending.h"
+#include "gpu/system.h"
+#include "stepwatch.h"
+
+enum {
+    MOST_PENDING = 262144,
+    KEPT_LANES = 64, /* so many streams keep their number on a timeline while they are idle */
+    /* Spans are collected after so many ends or so much time, whichever is first. */
+    BATCH = 32,
+    BATCH_NS = 200000,
+    SPIN_NS = 200000,
+    LONGEST_NAP_NS = 1000000,
+};
+
+/* How long an exit waits for a device that finishes nothing. */
+#define PATIENCE_NS UINT64_C(10000000000)
+
+struct span {
+    struct span *next;
+    struct stw_mark *start;
+    struct stw_mark *stop;
+    struct stw_node *node;
+    struct stw_gpu_sum *sum;
+    uint64_t serial;
+};
+
+struct lane {
+    struct lane *next;
+    const struct stw_backend *backend;
+    void *stream;
+    uintptr_t owner;
+    struct span *first;
+    struct span **end;
+    uint32_t number;
+};
+
+const char stw_gpu_no_memory[] = "out of memory";
+
+static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
+static _Thread_local bool holds_lock;
+static _Thread_local const char *last_reason;
+
+static struct queue {
+    struct lane *lanes; /* the last used first */
+    struct span *spare;
+    uint32_t lane_count;
+    uint64_t submitted;
+    uint64_t finished;
+    uint64_t lost; /* spans of regions, since the last flush */
+    const char *loss;
+    uint64_t next_batch;
+    uint64_t next_batch_ns;
+} queue;
+
+void stw_gpu_lock(void)
+{
+    holds_lock = true;
+    stw_os_lock(&mutex);
+}
+
+void stw_gpu_unlock(void)
+{
+    stw_os_unlock(&mutex);
+    holds_lock = false;
+}
+
+void stw_gpu_fail(int error, const char *reason)
+{
+    last_reason = reason;
+    errno = error;
+}
+
+const char *stepwatch_gpu_error(void)
+{
+    return last_reason;
+}
+
+void stw_gpu_remark(const char *reason)
+{
+    struct stw_thread *thread = stw_thread();
+    struct stw_node *node =
+        thread ? stw_tree_child(thread, thread->root, STW_KIND_UNTIMED, reason) : NULL;
+
+    if (node)
+        node->entry->phase += 2;
+}
+
+void stw_gpu_release(struct stw_mark *mark)
+{
+    if (mark && --mark->users == 0)
+        mark->backend->recycle(mark);
+}
+
+static void deliver(const struct span *span, const struct stw_reading *reading, uint32_t lane)
+{
+    struct stw_gpu_sum *sum = span->sum;
+
+    if (sum) {
+        sum->total_ns += reading->length_ns;
+        sum->reason = sum->reason ? sum->reason : reading->reason;
+        if (--sum->pending == 0 && sum->abandoned)
+            free(sum);
+    } else if (reading->reason) {
+        queue.lost++;
+        queue.loss = reading->reason;
+        stw_gpu_remark(reading->reason);
+    } else {
+        stw_node_add_span(span->node, reading->start_ns, reading->length_ns, lane);
+    }
+    stw_gpu_release(span->start);
+    stw_gpu_release(span->stop);
+}
+
+/* Takes the finished spans from the front of a lane, or from all of it. */
+static void collect_lane(struct lane *lane, bool whole)
+{
+    const char *void_reason = lane->backend->enter(lane->first->stop);
+
+    for (struct span **link = &lane->first; *link;) {
+        struct span *span = *link;
+        struct stw_reading reading = {.reason = void_reason};
+
+        if (!void_reason && !lane->backend->read(span->start, span->stop, &reading)) {
+            if (!whole)
+                break;
+            link = &span->next;
+            continue;
+        }
+        deliver(span, &reading, lane->number);
+        *link = span->next;
+        if (!*link)
+            lane->end = link;
+        span->next = queue.spare;
+        queue.spare = span;
+        queue.finished++;
+    }
+    if (!void_reason)
+        lane->backend->leave();
+}
+
+static void collect(bool whole)
+{
+    uint64_t busy = 0;
+
+    for (struct lane *lane = queue.lanes; lane; lane = lane->next) {
+        if (lane->first) {
+            collect_lane(lane, whole);
+            busy++;
+        }
+    }
+    /* More streams make a round dearer, and so rarer. */
+    queue.next_batch = queue.submitted + BATCH * (1 + busy / 8);
+    queue.next_batch_ns = stw_system_clock_ns() + BATCH_NS * (1 + busy / 8);
+}
+
+static struct lane *lane_of(const struct stw_mark *mark)
+{
+    struct lane **link = &queue.lanes;
+    struct lane **idle = NULL;
+    struct lane *lane;
+
+    for (; (lane = *link); link = &lane->next) {
+        if (lane->stream == mark->stream && lane->owner == mark->owner &&
+            lane->backend == mark->backend)
+            break;
+        idle = lane->first ? idle : link;
+    }
+    if (!lane && idle && queue.lane_count >= KEPT_LANES) {
+        link = idle;
+        lane = *link;
+    }
+    if (lane) {
+        *link = lane->next;
+    } else {
+        lane = calloc(1, sizeof *lane);
+        if (!lane)
+            return NULL;
+        lane->end = &lane->first;
+        lane->number = ++queue.lane_count;
+    }
+    lane->backend = mark->backend;
+    lane->stream = mark->stream;
+    lane->owner = mark->owner;
+    lane->next = queue.lanes;
+    queue.lanes = lane;
+    return lane;
+}
+
+static const char *append(const struct span *wanted)
+{
+    if (queue.submitted - queue.finished >= MOST_PENDING)
+        collect(false);
+    if (queue.submitted - queue.finished >= MOST_PENDING)
+        return "262,144 spans were waiting for the device already";
+    if (wanted->start && wanted->start->owner != wanted->stop->owner)
+        return "the span ended in another context or thread than it began in";
+
+    struct lane *lane = lane_of(wanted->stop);
+    struct span *span = queue.spare;
+
+    if (lane && span)
+        queue.spare = span->next;
+    else if (!lane || !(span = malloc(sizeof *span)))
+        return stw_gpu_no_memory;
+    *span = *wanted;
+    span->serial = queue.submitted++;
+    *lane->end = span;
+    lane->end = &span->next;
+    return NULL;
+}
+
+const char *stw_gpu_submit(struct stw_mark *start, struct stw_mark *stop, struct stw_node *node,
+                           struct stw_gpu_sum *sum)
+{
+    struct span span = {.start = start, .stop = stop, .node = node, .sum = sum};
+
+    stw_gpu_lock();
+    if (sum)
+        sum->pending++;
+
+    const char *reason = append(&span);
+    uint64_t count = queue.submitted;
+
+    if (reason)
+        deliver(&span, &(struct stw_reading){.reason = reason}, 0);
+    else if (count >= queue.next_batch || stw_system_clock_ns() >= queue.next_batch_ns)
+        collect(false);
+    stw_gpu_unlock();
+
+    /* Drivers and runtimes add exit handlers as they start, and ours must run before theirs. */
+    if (!reason && !(count & (count - 1)))
+        stw_before_exit(stepwatch_gpu_closing_);
+    return reason;
+}
+
+/* Whether a span from before `serial` is pending. */
+static bool is_behind(uint64_t serial)
+{
+    for (const struct lane *lane = queue.lanes; lane; lane = lane->next)
+        if (lane->first && lane->first->serial < serial)
+            return true;
+    return false;
+}
+
+/* With the lock held, waits for the spans of a sum, or else for all that are pending now. */
+static void await(const struct stw_gpu_sum *sum, uint64_t patience_ns)
+{
+    uint64_t serial = queue.submitted;
+    uint64_t began_ns = stw_system_clock_ns();
+    uint64_t progress_ns = began_ns;
+
+    for (;;) {
+        uint64_t finished = queue.finished;
+
+        collect(false);
+        if (sum ? !sum->pending : !is_behind(serial))
+            return;
+
+        uint64_t now = stw_system_clock_ns();
+
+        if (queue.finished != finished)
+            progress_ns = now;
+        if (now - progress_ns > patience_ns) {
+            collect(true);
+            return;
+        }
+        for (const struct lane *lane = queue.lanes; lane; lane = lane->next)
+            if (lane->first)
+                lane->backend->hasten(lane->first->stop);
+        stw_gpu_unlock();
+
+        uint64_t nap_ns = (now - began_ns) / 16;
+
+        if (now - began_ns > SPIN_NS)
+            stw_nap(nap_ns < LONGEST_NAP_NS ? nap_ns : LONGEST_NAP_NS);
+        stw_gpu_lock();
+    }
+}
+
+struct stw_gpu_sum stw_gpu_settle(const struct stw_gpu_sum *sum)
+{
+    stw_gpu_lock();
+    if (sum->pending)
+        await(sum, UINT64_MAX);
+
+    struct stw_gpu_sum copy = *sum;
+
+    stw_gpu_unlock();
+    return copy;
+}
+
+void stw_gpu_abandon(struct stw_gpu_sum *sum)
+{
+    stw_gpu_lock();
+    sum->abandoned = true;
+    if (!sum->pending)
+        free(sum);
+    stw_gpu_unlock();
+}
+
+int stepwatch_gpu_flush(void)
+{
+    int saved = errno;
+
+    stw_gpu_lock();
+    await(NULL, UINT64_MAX);
+
+    const char *loss = queue.lost ? queue.loss : NULL;
+
+    queue.lost = 0;
+    stw_gpu_unlock();
+    errno = saved;
+    if (loss)
+        stw_gpu_fail(EIO, loss);
+    return loss ? -1 : 0;
+}
+
+/* The program did not ask for this wait, so a kernel that never ends must not hang it. */
+void stepwatch_gpu_closing_(void)
+{
+    static uint64_t given_up_at = UINT64_MAX;
+    int saved = errno;
+
+    /* A signal handler has called exit() in the middle of our work. */
+    if (holds_lock)
+        return;
+    stw_gpu_lock();
+    if (queue.finished != given_up_at) {
+        uint64_t serial = queue.submitted;
+
+        await(NULL, PATIENCE_NS);
+        if (is_behind(serial)) {
+            given_up_at = queue.finished;
+            stw_gpu_remark("the device finished nothing for 10 seconds");
+        }
+    }
+    stw_gpu_unlock();
+    errno = saved;
+}
+
+/* The parent's marks mean nothing in a child, and its nodes are gone. */
+static void forget(void)
+{
+    mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
+    queue = (struct queue){0};
+}
+
+static void watch_process(void)
+{
+    stw_os_at_fork(forget);
+    stw_at_exit(stepwatch_gpu_closing_);
+}
+
+const char *stw_gpu_start(const struct stw_backend *backend)
+{
+    static stw_os_once_flag once = STW_OS_ONCE_INIT;
+
+    stw_os_once(&once, watch_process);
+    return backend->load();
+}

@@ -1,0 +1,45 @@
+/* The spans that devices have yet to finish, for regions and timers of every back end. */
+#ifndef STW_GPU_PENDING_H
+#define STW_GPU_PENDING_H
+
+#include "gpu/backend.h"
+#include "record/recorder.h"
+
+/* Where a timer's spans add up. It is guarded by the lock. */
+struct stw_gpu_sum {
+    uint64_t total_ns;
+    uint64_t pending;
+    const char *reason; /* why a span is missing from it */
+    bool abandoned;     /* it is freed with its last span */
+};
+
+STW_HIDDEN extern const char stw_gpu_no_memory[];
+
+/* One lock guards the spans and the back ends. Nobody waits for a device while holding it. */
+void stw_gpu_lock(void);
+void stw_gpu_unlock(void);
+
+/* Readies a back end for use. Returns why it cannot be used, or NULL. */
+const char *stw_gpu_start(const struct stw_backend *backend);
+
+/* Gives up one use of a mark, with the lock held. NULL is allowed. */
+void stw_gpu_release(struct stw_mark *mark);
+
+/* Queues the span between two marks, for a device node or else a sum, and takes over one use of
+ * each mark. Returns why it could not, or NULL. Now and then it collects finished spans. */
+const char *stw_gpu_submit(struct stw_mark *start, struct stw_mark *stop, struct stw_node *node,
+                           struct stw_gpu_sum *sum);
+
+/* Waits until the sum has no pending spans, and returns a copy of it. */
+struct stw_gpu_sum stw_gpu_settle(const struct stw_gpu_sum *sum);
+
+/* Lets go of a sum from malloc(). */
+void stw_gpu_abandon(struct stw_gpu_sum *sum);
+
+/* Has the report say why a span has no device time. */
+void stw_gpu_remark(const char *reason);
+
+/* Sets errno and what stepwatch_gpu_error() returns. */
+void stw_gpu_fail(int error, const char *reason);
+
+#endif

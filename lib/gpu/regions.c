@@ -1,0 +1,212 @@
+/* GPU regions: a region on the host, and a span on the device that is credited to it later. */
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "connect/bridge.h"
+#include "gpu/pending.h"
+#include "stepwatch.h"
+
+enum {
+    MOST_OVERLAPPING = 256
+};
+
+/* An open GPU region. */
+struct call {
+    struct call *outer;
+    struct stw_range range;
+    uint64_t phase; /* of its node, while this call is open */
+    void *stream;
+    struct stw_node *device;
+    struct stw_mark *start; /* NULL if the device does not time this call */
+};
+
+static _Thread_local struct call *innermost;
+
+static struct stw_node *node_of(const struct call *call)
+{
+    return call->range.scope;
+}
+
+static void discard(struct call **link)
+{
+    struct call *call = *link;
+
+    *link = call->outer;
+    if (call->start && call->range.forks == stw_forks) {
+        stw_gpu_lock();
+        stw_gpu_release(call->start);
+        stw_gpu_unlock();
+    }
+    free(call);
+}
+
+/* Forgets calls that the end of an outer region has closed, and the oldest of too many that have
+ * outlasted theirs. Their spans stay counted as lost. */
+static void drop_closed(void)
+{
+    unsigned overlapping = 0;
+
+    for (struct call **link = &innermost; *link;) {
+        const struct call *call = *link;
+
+        if (call->range.forks != stw_forks ||
+            (call->range.set_aside ? ++overlapping > MOST_OVERLAPPING
+                                   : node_of(call)->entry->phase != call->phase))
+            discard(link);
+        else
+            link = &(*link)->outer;
+    }
+}
+
+/* Opens the host's side. NULL if the call is not recorded. */
+static struct stw_node *open_region(const char *name)
+{
+    void *scope = stepwatch_scope_begin(name);
+
+    return scope == stw_here.current ? scope : NULL;
+}
+
+/* Counts a span as begun, so that it shows as lost unless its time arrives. */
+static struct stw_node *launch(struct stw_node *node)
+{
+    struct stw_node *device = stw_tree_child(stw_here.thread, node, STW_KIND_DEVICE, "");
+
+    if (device)
+        device->entry->launched++;
+    return device;
+}
+
+/* As on the host, direct recursion counts its time once. */
+static bool recurses(const struct stw_node *node, const void *stream)
+{
+    for (const struct call *call = innermost; call && node_of(call) == node; call = call->outer)
+        if (call->stream == stream && !call->range.set_aside)
+            return true;
+    return false;
+}
+
+static void begin(const struct stw_backend *backend, const char *name, void *stream)
+{
+    if (!stw_here.thread && !stw_thread())
+        return;
+
+    int saved = errno;
+    /* Loading the driver is no part of the region. */
+    const char *reason = stw_gpu_start(backend);
+
+    if (!reason)
+        reason = backend->refuse(stream);
+    drop_closed();
+
+    struct stw_node *node = open_region(name);
+    struct call *call = node ? malloc(sizeof *call) : NULL;
+
+    if (call) {
+        *call = (struct call){.outer = innermost,
+                              .range = {.scope = node, .forks = stw_forks},
+                              .phase = node->entry->phase,
+                              .stream = stream};
+        if (!reason && !recurses(node, stream) && (call->device = launch(node)))
+            call->start = backend->place(stream, &reason);
+        innermost = call;
+    }
+    if (node && (reason || !call))
+        stw_gpu_remark(call ? reason : stw_gpu_no_memory);
+    errno = saved;
+}
+
+/* The nearest open call of this name, on this stream if there is one. */
+static struct call **find(const char *name, const void *stream)
+{
+    struct call **elsewhere = NULL;
+
+    for (struct call **link = &innermost; *link; link = &(*link)->outer) {
+        if (name && strcmp(node_of(*link)->name, name) != 0)
+            continue;
+        if ((*link)->stream == stream)
+            return link;
+        elsewhere = elsewhere ? elsewhere : link;
+    }
+    return elsewhere;
+}
+
+static void end(const struct stw_backend *backend, const char *name, void *stream)
+{
+    int saved = errno;
+
+    drop_closed();
+
+    struct call **link =
+        stw_here.thread && !stw_here.thread->drop_depth ? find(name, stream) : NULL;
+
+    if (!link) {
+        stepwatch_end(name);
+        errno = saved;
+        return;
+    }
+
+    struct call *call = *link;
+    struct stw_mark *stop = NULL;
+    const char *reason = "the region ended on another stream than it began on";
+
+    if (call->start && call->stream == stream && call->start->backend == backend)
+        stop = backend->place(stream, &reason);
+
+    /* Regions of different streams may overlap. On one stream, an inner one was left open. */
+    for (struct call *inner = innermost; inner != call; inner = inner->outer)
+        if (inner->stream != call->stream && !call->range.set_aside)
+            stw_range_set_aside(&inner->range);
+    stw_range_end(&call->range);
+    if (stop) {
+        stw_gpu_submit(call->start, stop, call->device, NULL);
+        call->start = NULL;
+    } else if (call->start) {
+        stw_gpu_remark(reason);
+    }
+    discard(link);
+    errno = saved;
+}
+
+void stepwatch_cuda_begin(const char *name, void *stream)
+{
+    begin(&stw_cuda_backend, name, stream);
+}
+
+void stepwatch_cuda_end(const char *name, void *stream)
+{
+    end(&stw_cuda_backend, name, stream);
+}
+
+void stepwatch_opencl_begin(const char *name, void *queue)
+{
+    begin(&stw_opencl_backend, name, queue);
+}
+
+void stepwatch_opencl_end(const char *name, void *queue)
+{
+    end(&stw_opencl_backend, name, queue);
+}
+
+void stepwatch_opencl_event(const char *name, void *event)
+{
+    if (!stw_here.thread && !stw_thread())
+        return;
+
+    int saved = errno;
+    const char *reason = stw_gpu_start(&stw_opencl_backend);
+    void *scope = stepwatch_scope_begin(name);
+    struct stw_node *device = scope == stw_here.current && !reason ? launch(scope) : NULL;
+
+    stepwatch_scope_end(scope);
+
+    struct stw_mark *command = device ? stw_opencl_adopt(event, &reason) : NULL;
+
+    if (command)
+        stw_gpu_submit(NULL, command, device, NULL);
+    else if (reason)
+        stw_gpu_remark(reason);
+    errno = saved;
+}
