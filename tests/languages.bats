@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# The C++ class and the Fortran module.
+load helper
+load gpu
+
+# fortran SOURCE: builds ./a.out from it and the installed module.
+fortran() {
+    local flags
+    needs gfortran
+    read -ra flags <<<"$LDFLAGS $(pkg-config --libs stepwatch)"
+    gfortran -std=f2008 -Wall -Wextra -Werror -fcheck=all \
+        "$(find "$STAGE" -name stepwatch.f90)" "$1" "${flags[@]}"
+}
+
+@test "C++: the timer class" {
+    needs "${CXX%% *}"
+    build timer_class.cpp -std=c++11 -Wpedantic -Wshadow -Wconversion
+    timer_class
+}
+
+@test "C++: the example" {
+    needs "${CXX%% *}"
+    build "$SOURCE_DIR/examples/timer.cpp" -std=c++20
+    run -0 timed timer
+    [[ ${lines[0]} == "sort: average "*", count 5" ]]
+    [[ ${lines[1]} == "whole program: average "*", count 1" ]]
+    holds r.json 'region("round").count == 5'
+}
+
+@test "Fortran: the example" {
+    fortran "$SOURCE_DIR/examples/heat.f90"
+    run -0 timed ./a.out
+    [[ ${lines[1]} == "sweep: average "*", count 50" ]]
+    holds r.json 'paths == ["set up", "solve", "solve/diffuse"] and run.notes == null'
+    holds r.json 'region("solve/diffuse") | .count == 50 and .work.amount == 5e6'
+}
+
+@test "Fortran: the other calls, and names padded with blanks" {
+    fortran "$SOURCE_DIR/tests/programs/bindings.f90"
+    fake_driver driver
+    LD_LIBRARY_PATH=$PWD/driver:$LD_LIBRARY_PATH ./a.out
+    holds report.json 'paths == ["padded", "padded/cuda", "padded/opencl", "padded/opencl/event"]'
+    holds report.json 'region("padded").work.amount == 15 and region("padded/cuda").device_count == 1'
+}

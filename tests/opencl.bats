@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# OpenCL regions and timers, on the first driver that is installed.
+load helper
+load gpu
+
+setup_file() {
+    export POCL_CACHE_DIR=$BATS_FILE_TMPDIR/cache
+    [ "$(configured have_opencl)" = no ] || build opencl_cases.c -lOpenCL
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    [ "$(configured have_opencl)" = yes ] || skip "needs the OpenCL headers"
+    compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || skip "needs an OpenCL driver"
+}
+
+@test "regions and timers agree with the kernel's own times, and never wait for a stopped queue" {
+    run -0 timed opencl_cases bracket
+    read -r own around <<<"$output"
+    holds r.json "region(\"own\").device_ns == $own and $own > 1e6"
+    holds r.json "region(\"markers\") | .device_ns >= $own and .device_ns <= $around"
+}
+
+@test "a timeline shows a span when the device ran it, not when it was queued" {
+    stepwatch -o t.trace.json -- opencl_cases bracket
+    # shellcheck disable=SC2016 # jq's variable
+    holds t.trace.json '[.traceEvents[] | select(.ph == "X")]
+        | (map(select(.name == "opening"))[0].ts + 10000) as $opened
+        | map(select(.ts > $opened and .dur > 1000) | .name) | sort == ["markers", "own"]'
+}
+
+@test "nothing is lost when the queue and the context are released and the program exits" {
+    # With an empty cache the driver is still compiling the kernel at exit.
+    for cache in "$PWD" "$PWD"; do
+        POCL_CACHE_DIR=$cache timed opencl_cases released
+        holds r.json 'region("kernel") | .device_count == 5 and .device_min_ns > 1e6'
+    done
+}
+
+@test "queues without profiling or order give a reason, and the latter's own events a time" {
+    run -0 timed opencl_cases unfit_queues
+    holds r.json "region(\"own\").device_ns == $output"
+    holds r.json '[region("plain", "unordered", "user")] | all(.count > 0 and .device_ns == null)'
+    because CL_QUEUE_PROFILING_ENABLE
+    because "out of order"
+    because "not that of a command"
+}
+
+@test "threads with queues of their own lose no span and keep no event" {
+    timed opencl_cases threads
+    holds r.json 'region("empty") | .device_count == 30000 and .device_lost == null'
+}
+
+@test "clocks lists the device" {
+    run -0 stepwatch clocks
+    [[ $output =~ opencl\ +[0-9].*\ \ usable:\ . ]]
+}
+
+@test "the OpenCL example" {
+    build "$SOURCE_DIR/examples/opencl.c" -lOpenCL
+    timed opencl
+    holds r.json 'region("run/halve").device_count == 20 and region("run/fill").device_ns > 0'
+}
