@@ -122,7 +122,7 @@ load 100 ms 80.0 ms -20.0 ms -20.0% shrank"
     for n in 0 1 2 3 4 5; do rank $n 6 100 a=50; done
     stepwatch report run.*.json -o old.json
     rank 4 6 150 a=100
-    stepwatch report run.*.json -o new.json
+    cat run.*.json >new.json
     run -1 stepwatch compare --fail-if-slower 40 old.json new.json -o c.json
     holds c.json '.comparisons[0] | .ratio == 1.5 and .method == "single"'
     holds c.json '.comparisons[3] | .metric == "region:a" and .ratio == 2'

@@ -67,9 +67,9 @@ static void about_result(struct listener *listener, const struct stw_result *res
         stw_putf(out, "The %s '%s' may not have done all its work: %s.", side, result->name,
                  flaws.data);
     else if (summary.failed || summary.ignored)
-        stw_putf(out, "The %s '%s' failed in %zu of %zu runs, of which %zu are counted.", side,
+        stw_putf(out, "The %s '%s' failed in %zu of %zu runs, with %zu left out.", side,
                  result->name, summary.failed + summary.ignored, result->run_count,
-                 summary.ignored);
+                 summary.failed);
     if (out->size)
         say(listener);
     stw_buffer_clear(&flaws);
