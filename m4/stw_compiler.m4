@@ -36,3 +36,22 @@ AC_DEFUN([STW_COMPILER], [
   AC_SUBST([STW_WARNINGS])
   AC_SUBST([STW_LIBRARY_LDFLAGS])
 ])
+
+# STW_STATIC_COMMAND: the dynamic loader would be a third of what the command adds to a run.
+AC_DEFUN([STW_STATIC_COMMAND], [
+  AC_ARG_ENABLE([static-command], [AS_HELP_STRING([--disable-static-command],
+    [link the command dynamically, which starts more slowly @<:@default=auto@:>@])])
+  stw_static=no
+  AS_IF([test "$enable_static_command" != no && test $stw_os != windows], [
+    AC_MSG_CHECKING([whether the command can be linked statically])
+    stw_saved=$LIBS
+    LIBS="-static $JANSSON_LIBS $LIBM $LIBS"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [json_object])], [stw_static=yes])
+    LIBS=$stw_saved
+    AC_MSG_RESULT([$stw_static])
+  ])
+  AS_IF([test "$enable_static_command/$stw_static" = yes/no],
+    [AC_MSG_ERROR([--enable-static-command was given, but a static link fails])])
+  AM_CONDITIONAL([STATIC_COMMAND], [test $stw_static = yes])
+  STW_SUMMARY([static command], [$stw_static])
+])
