@@ -52,16 +52,18 @@ static void write_run_figures(struct sheet *sheet, const struct stw_run *run)
     sheet_paragraph(sheet, run->running ? STW_YELLOW : STW_RED);
 }
 
+#define USAGE "user (sum),system (sum),cpu a rank,memory (max)"
+
 static void write_rank_figures(struct sheet *sheet, const struct stw_result *result,
                                const struct merged *merged)
 {
     const struct stw_spread *wall = &merged->wall;
     double imbalance = spread_imbalance(wall, merged->run->wall_ns);
 
-    sheet_columns(sheet, "ranks,user (sum),system (sum),cpu a rank,peak memory (max),wall (max),"
-                         "wall (mean),wall (min),imbalance,<slowest");
+    sheet_columns(sheet, wall->count
+                             ? "ranks,wall (max),wall (mean),wall (min),imbalance,<slowest," USAGE
+                             : "ranks," USAGE);
     stw_put(sheet_cell(sheet, STW_PLAIN), stw_show_count(merged->count).text);
-    put_usage(sheet, merged->run);
     if (wall->count) {
         sheet_time(sheet, STW_BOLD, "", (double)wall->max_ns);
         sheet_time(sheet, STW_PLAIN, "", spread_mean(wall, merged->run->wall_ns));
@@ -69,7 +71,7 @@ static void write_rank_figures(struct sheet *sheet, const struct stw_result *res
         put_imbalance(sheet_cell(sheet, STW_PLAIN), imbalance);
         put_rank(sheet_cell(sheet, STW_PLAIN), sheet->report, spread_slowest(wall, result));
     }
-    sheet_end_row(sheet);
+    put_usage(sheet, merged->run);
     sheet_flush(sheet, sheet->medium->figures);
 }
 

@@ -81,15 +81,26 @@ views.ranks = ({ mean, ranks }) => {
  * @property {[order: number, value: number][]} runs
  */
 
-/** @type {(series: Series[], axis: Axis, title: string) => HTMLElement} */
-function distributions(series, axis, title) {
-    const shown = series.slice(0, MOST_SERIES);
-    const step = shown.length > 4 ? 52 : Math.max(64, 200 / shown.length);
-    const frame = { label: title, height: step * shown.length + 56, x: axis };
-    const chart = plot(frame, (x, _, box) =>
-        shown.flatMap(({ name, median, runs }, i) => {
-            const floor = box.top + (box.height / shown.length) * (i + 1);
-            const place = { x, box, floor, height: step - 28, colour: seriesColour(i) };
+/** @type {(series: Series[], show: Show) => Axis} */
+function axisOfRuns(series, show) {
+    return axisAround(
+        series.flatMap(({ runs }) => runs.map(([, value]) => value)),
+        show,
+    );
+}
+
+/**
+ * A histogram for each series, on one axis. `first` is the number of the first, for its colour.
+ * @type {(series: Series[], first: number, step: number, show: Show) => HTMLElement}
+ */
+function histograms(series, first, step, show) {
+    const x = axisOfRuns(series, show);
+    const height = step * series.length + (x.log ? 56 : 40);
+
+    return plot({ label: "Distribution of the runs", height, x }, (x, _, box) =>
+        series.flatMap(({ name, median, runs }, i) => {
+            const floor = box.top + step * (i + 1);
+            const place = { x, box, floor, height: step - 28, colour: seriesColour(first + i) };
 
             return [
                 svg("path", { class: "rule", d: `M${box.left} ${floor}H${box.right}` }),
@@ -98,14 +109,27 @@ function distributions(series, axis, title) {
                     place,
                 ),
                 svg("path", { class: "marker", d: `M${x(median)} ${floor}v${24 - step}` }),
-                rowLabel(name, `median ${axis.show(median)}`, box, floor - step + 17),
+                rowLabel(name, `median ${show(median)}`, box, floor - step + 17),
             ];
         }),
     );
+}
 
+/** @type {(series: Series[], show: Show, metric: string) => HTMLElement} */
+function distributions(series, show, metric) {
+    const shown = series.slice(0, MOST_SERIES);
+    const [low, high] = extent(shown.map(({ median }) => median));
+    const cut = shown.length < series.length ? ` (first ${MOST_SERIES} commands)` : "";
+
+    // On one axis, series that lie far apart would each shrink to a bar.
+    if (high > 2 * low)
+        return card(
+            `Distribution of ${metric}, each on its own axis${cut}`,
+            ...shown.map((one, i) => histograms([one], i, 56, show)),
+        );
     return card(
-        title + (shown.length < series.length ? ` (first ${MOST_SERIES} commands)` : ""),
-        chart,
+        `Distribution of ${metric}${cut}`,
+        histograms(shown, 0, Math.max(56, 210 / shown.length), show),
     );
 }
 
@@ -218,10 +242,6 @@ function parameterCurve(series, parameter, show, metric) {
 /** @param {{metric: string, bytes: boolean, series: Series[]}} data */
 views.runs = ({ metric, bytes, series }) => {
     const show = bytes ? showBytes : showTime;
-    const axis = axisAround(
-        series.flatMap(({ runs }) => runs.map(([, value]) => value)),
-        show,
-    );
     const parameters = new Set(
         series.flatMap(({ parameters }) => parameters.map(([name]) => name)),
     );
@@ -233,8 +253,8 @@ views.runs = ({ metric, bytes, series }) => {
         html(
             "div",
             { class: "pair" },
-            distributions(series, axis, `Distribution of ${metric}`),
-            runOrder(series, axis),
+            distributions(series, show, metric),
+            runOrder(series, axisOfRuns(series, show)),
         ),
     ];
 };

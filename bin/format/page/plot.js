@@ -40,6 +40,9 @@ function ticksOf({ low, high, log, show, ticks }, count) {
     return found.filter((value, i) => value <= high && (!i || show(value) !== show(found[i - 1])));
 }
 
+/** @type {(figure: string) => string} "40.0 ms" as "40 ms" */
+const brief = (figure) => figure.replace(/\.0+ /, " ").replace(/(\.\d)0 /, "$1 ");
+
 /** @type {(axis: Axis, from: number, to: number) => Scale} */
 function scaleOf({ low, high, log }, from, to) {
     /** @type {Scale} */
@@ -90,17 +93,22 @@ function plot({ label, height, x, y }, marks) {
         const write = (text, x, y, anchor) =>
             chart.append(svg("text", { x, y, "text-anchor": anchor }, text));
 
-        for (const tick of ticksOf(x, Math.max(2, Math.floor(box.width / 64)))) {
+        for (const tick of ticksOf(x, Math.min(10, Math.max(3, Math.floor(box.width / 64))))) {
             const d = `M${across(tick)} ${box.bottom + 4}V${y ? box.bottom : box.top}`;
 
             chart.append(svg("path", { class: "rule", d }));
-            write(x.show(tick), across(tick), box.bottom + 18, "middle");
+            write(
+                x.ticks ? x.show(tick) : brief(x.show(tick)),
+                across(tick),
+                box.bottom + 18,
+                "middle",
+            );
         }
         for (const tick of y ? ticksOf(y, Math.max(2, Math.floor(box.height / 34))) : []) {
             chart.append(
                 svg("path", { class: "rule", d: `M${box.left} ${up(tick)}H${box.right}` }),
             );
-            write(tick && y ? y.show(tick) : "0", box.left - 8, up(tick) + 4, "end");
+            write(tick && y ? brief(y.show(tick)) : "0", box.left - 8, up(tick) + 4, "end");
         }
         write(caption, (box.left + box.right) / 2, height - 4, "middle");
         chart.append(svg("path", { class: "axis", d: `M${box.left} ${box.bottom}H${box.right}` }));

@@ -215,6 +215,7 @@ function imbalanceChart(regions) {
 
             return [
                 rowLabel(pathOf(region), about, box, y - 12),
+                svg("path", { class: "stem", d: `M${box.left} ${y}H${x(least)}` }),
                 svg("path", { class: "range", d: `M${x(least)} ${y}H${x(most)}` }),
                 dots([[x(region.total ?? 0), y]], "var(--text)", 9),
             ];

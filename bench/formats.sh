@@ -1,0 +1,38 @@
+# What tracing costs, how long each format takes for 100,000 regions, and how the page responds.
+
+# show NAME MILLISECONDS MOST
+show() {
+    printf '  %-50s %6d ms   target %4d  %s\n' "$1" "$2" "$3" "$([ "$2" -lt "$3" ] && echo met || echo MISSED)"
+}
+
+# The median of three, in milliseconds.
+milliseconds() {
+    for _ in 1 2 3; do
+        stepwatch -o time.json -- "$@" >/dev/null
+        sed -n 's/.*{"wall_ns": \([0-9]*\)[0-9]\{6\},.*/\1/p' time.json | head -n 1
+    done | sort -n | sed -n 2p
+}
+
+build tracing.c
+stepwatch --trace-limit 5000000 --as trace -o /dev/null ./tracing
+
+build tree.c
+echo "  a whole run with 100,000 regions, 300,000 calls, and its report:"
+for fan in 100000 6; do
+    shape=$([ "$fan" -eq 6 ] && echo "7 deep" || echo flat)
+    for format in text json csv markdown folded trace html; do
+        show "$format, $shape" "$(milliseconds stepwatch --all --as "$format" -o "$fan.$format" ./tree 100000 "$fan")" 1000
+    done
+    if ! command -v chromium >/dev/null || ! command -v node >/dev/null; then
+        echo "  the page: needs chromium and node"
+        continue
+    fi
+    # Each time runs until the browser has drawn two frames.
+    node "$SOURCE_DIR/tests/programs/browser.mjs" "$fan.html" time open \
+        click 'th:nth-child(3) button' time sort key / time '' type 7 time search \
+        key Backspace time 'end a search' click '[type=checkbox]' time 'sorted flat list' \
+        key / key Enter time '' key End time 'move to the end' key Enter time zoom |
+        while read -r ms what; do
+            show "page, $shape: $what" "$ms" "$([ "$what" = open ] && echo 1000 || echo 200)"
+        done
+done
