@@ -28,3 +28,49 @@ is_printable() {
 unescape() {
     sed 's/&lt;/</g; s/&gt;/>/g; s/&quot;/"/g; s/&amp;/\&/g' | jq -Rn '[inputs]'
 }
+
+# saved RESULTS: a report with these results, a jq expression.
+saved() {
+    jq -n 'def region($path; $total; $self): {path: ($path | split("/")), count: 1, total_ns: $total,
+            self_ns: $self, min_ns: $total, max_ns: $total, histogram: [[$total, 1]]};
+        {stepwatch_report: 1, results: ('"$1"')}'
+}
+
+# Three ranks of four, which spend 1, 2 and 6 ms in "solve/fft".
+ranks() {
+    saved '[{name: "app", runs: [[0, 1e6], [1, 2e6], [3, 6e6]] | map(.[1] as $ns
+        | {rank: .[0], ranks: 4, host: "n\(.[0])", wall_ns: ($ns + 4e6), exit_code: 0,
+           regions: [region("solve"; $ns + 3e6; 3e6), region("solve/fft"; $ns; $ns)]})}]'
+}
+
+# Writes old.json and new.json: "a" doubles, "b" vanishes and "c" appears.
+two_reports() {
+    saved '[{name: "app", runs: [{wall_ns: 10e6, exit_code: 0,
+        regions: [region("b"; 1e6; 1e6), region("a"; 4e6; 4e6)]}]}]' >old.json
+    saved '[{name: "app", runs: [{wall_ns: 15e6, exit_code: 0,
+        regions: [region("a"; 8e6; 8e6), region("c"; 2e6; 2e6)]}]}]' >new.json
+}
+
+# A benchmark of two commands along n, five runs each: 1 ms and 2 ms for each n, and a little.
+scan() {
+    saved '[range(6) | . as $i | (. / 2 | floor + 1) as $n | (. % 2 + 1) as $cost
+        | {name: "\(["fast", "slow"][$i % 2]) \($n)", parameters: {n: "\($n)"},
+           runs: [range(5) | {wall_ns: ($cost * $n * 1e6 + (. - 2) * 1e4), exit_code: 0,
+                              order: (6 * . + $i), round: .}]}]'
+}
+
+# Two reports with such names in the place of each text that a report can hold.
+hostile_reports() {
+    local text='</script><img src=x>|`=\u001b[31m\n@octocat;'
+    saved '"='"$text"'" as $text | [range(2) as $rank | {name: $text, runs: [{rank: $rank, ranks: 2,
+        wall_ns: 5e6, host: $text, date: $text, exit_code: 0,
+        notes: [{kind: "x", text: $text, subject: $text, count: 1}],
+        measurements: [{name: $text, calls: 9, samples: 3, median_ns: 2.5, mean_ns: 3,
+                        work: {amount: 1, unit: $text}}],
+        regions: [region("a"; 1e6; 1e6) | .path = [$text]]}]}]' >ranks.json
+    saved '"='"$text"'" as $text | [range(2) as $i | {name: "\($text)\($i)", shell: $text,
+        parameters: {($text): "\($text)\($i)"}, runs: [range(3) | {wall_ns: (5e6 + .), order: .,
+        exit_code: 0, regions: [region("a"; 1e6; 1e6) | .path = [$text]]}]}]' |
+        jq '.results[0].shell as $text | .host = $text | .comparisons = [{baseline: 0, candidate: 1,
+            metric: "region:\($text)", ratio: 2, low: 1.5, high: 3, verdict: "slower"}]' >bench.json
+}

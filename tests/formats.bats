@@ -103,3 +103,81 @@ flamegraph() {
     contains "$output" "<title>step 2  ("
     contains "${output//,/}" "all ($(awk '{ sum += $NF } END { printf "%.0f", sum }' r.folded) samples"
 }
+
+@test "-a continues a CSV file under one heading, and refuses a page" {
+    stepwatch -a -o r.csv act call a
+    stepwatch -a -o r.csv act call b
+    csv r.csv 'map(.path) == ["", "a", "", "b"]'
+    run -125 stepwatch -a -o r.html true
+}
+
+@test "ranks: a row each in CSV, the imbalance in Markdown, the mean in folded stacks" {
+    ranks >r.json
+    stepwatch report r.json -o r.csv -o r.md -o r.folded
+    csv r.csv 'map(select(.region == "fft") | [.rank, .host, .total_ns])
+        == [["0", "n0", "1000000"], ["1", "n1", "2000000"], ["3", "n3", "6000000"]]'
+    contains "$(<r.md)" "| 3.00 ms | 3.00 ms | 42.9 | 1.00 ms | 6.00 ms | 2.00× | rank 3 on n3 | 3 |"
+    contains "$(<r.md)" "missing in rank: 2"
+    [ "$(<r.folded)" = $'solve 3000000\nsolve;fft 3000000' ]
+    # Without CSV, each rank's own regions are dropped while reading.
+    stepwatch report r.json -o alone.md
+    cmp r.md alone.md
+}
+
+@test "a benchmark: parameters in CSV, a summary in Markdown, a frame for each command" {
+    scan >r.json
+    stepwatch report r.json -o r.csv -o r.md -o r.folded
+    csv r.csv 'length == 30 and (last | [.name, .result, .run, .order, .parameter_n, .wall_ns])
+        == ["slow 3", "5", "4", "29", "3", "6020000"]'
+    contains "$(<r.md)" "| \`slow 3\` | 6.00 ms | 6.00 ms | 15.8 µs | 5.98 ms | 6.02 ms | 6.02 ms | 5 |"
+    contains "$(<r.folded)" "slow 3  6000000"
+}
+
+@test "bench writes every format, with its verdict and its failed runs" {
+    stepwatch bench --runs 12 -i -o r.csv -o r.md -o r.html -o r.folded 'act call a' 'act sleep 1 exit 3'
+    csv r.csv 'map(select(.kind == "run") | .exit_code) == [range(12) | "0"] + [range(12) | "3"]'
+    contains "$(<r.md)" "12 counted; the last: exit status 3"
+    contains "$(<r.md)" "99% interval"
+    contains "$(<r.html)" "99% interval"
+    contains "$(<r.folded)" "act call a;a "
+}
+
+@test "a comparison: the changes in CSV and Markdown, both sides in folded stacks" {
+    two_reports
+    stepwatch compare old.json new.json -o r.csv -o r.md -o r.folded
+    csv r.csv 'map([.metric, .baseline_value, .candidate_value, .ratio, .low, .verdict]) == [
+        ["wall", "10000000", "15000000", "1.5", "", "grew"],
+        ["region:a", "4000000", "8000000", "2", "", "grew"],
+        ["region:c", "", "2000000", "", "", "appeared"], ["region:b", "1000000", "", "", "", "vanished"]]'
+    contains "$(<r.md)" "| wall | 10.0 ms | 15.0 ms | +5.00 ms | +50.0% | grew |"
+    contains "$(<r.md)" "| \`b\` | 1.00 ms |  | -1.00 ms |  | vanished |"
+    contains "$(<r.folded)" $'old;app;a 4000000\nnew;app;a 8000000'
+}
+
+@test "hosts, parameters, notes and verdicts stay text too" {
+    needs cmark-gfm
+    hostile_reports
+    for command in 'report ranks.json' 'report bench.json' 'compare ranks.json ranks.json'; do
+        # shellcheck disable=SC2086
+        stepwatch $command --all -o r.csv -o r.md -o r.folded
+        csv r.csv 'length > 1 and all(.[] | keys[], .[]; test("^=") | not)'
+        rendered r.md >r.html
+        run ! grep -e '<img' -e '</script' -e '<a ' -e @octocat <(sed 's|<code>[^<]*</code>||g' r.html)
+        for file in r.csv r.md r.folded; do
+            is_printable $file
+        done
+    done
+}
+
+@test "the manual names every CSV column" {
+    two_reports
+    for column in $({
+        stepwatch report old.json --as csv | head -n 1
+        stepwatch compare old.json new.json --as csv | head -n 1
+    } | tr , ' '); do
+        grep -qE "^\.BR? (.* )?$column( |\$)" "$SOURCE_DIR/man/stepwatch-formats.7" || {
+            echo "not described: $column"
+            false
+        }
+    done
+}

@@ -36,3 +36,86 @@ chosen() {
         holds "texts('.grid [aria-selected=true] .name') == 'region 19999'" \
         key / type 'n 1234' holds "texts('[role=status]') == '11 of 20,001 regions'"
 }
+
+small_run() {
+    saved '[{name: "app", runs: [{wall_ns: 10e6, user_ns: 4e6, system_ns: 1e6, exit_code: 2,
+        max_rss_bytes: 3145728, memory: [[1e6, 1048576], [9e6, 3145728]],
+        regions: [region("load"; 2e6; 2e6), region("solve"; 7e6; 1e6),
+                  region("solve/mix"; 1e6; 1e6), region("solve/fft"; 5e6; 5e6)]}]}]' >r.json
+    stepwatch report r.json -o r.html
+}
+
+@test "a run shows its figures, boxes as wide as their time, and its memory" {
+    small_run
+    browse r.html holds "texts('.figures dd').join() == '10.0 ms,4.00 ms,1.00 ms,50%,3.00 MiB'" \
+        holds "texts('p.red') == 'exit status 2' && $(chosen solve/fft)" \
+        holds "texts('[aria-selected=true] td').join() == 'fft,5.00 ms,5.00 ms,50.0%,1,5.00 ms,5.00 ms'" \
+        holds "[...document.querySelectorAll('.icicle div')].map(box =>
+            Math.round(10 * box.offsetWidth / box.parentNode.offsetWidth)).join() == '10,2,7,1,5'" \
+        holds "texts('[aria-label=\"Memory over time\"] text').includes('2 MiB')"
+}
+
+@test "the mouse zooms, folds and sorts" {
+    small_run
+    browse r.html click '.icicle [title^="solve:"]' \
+        holds "texts('.icicle span').join() == 'solve,mix,fft' && $(chosen solve)" \
+        click '.crumbs button' holds "texts('.icicle span').length == 5" \
+        click 'th:nth-child(2) button' holds "$(rows solve,fft,mix,load)" \
+        click '[aria-expanded] .handle' holds "$(rows solve,load)" \
+        click '[type=checkbox]' holds "$(rows solve,solve/fft,load,solve/mix)"
+}
+
+@test "the keyboard alone does all of that" {
+    small_run
+    browse r.html key Tab key Tab key ArrowLeft holds "$(chosen solve/mix)" \
+        key ArrowUp key Enter holds "texts('.icicle span').join() == 'solve,mix,fft'" \
+        key Escape holds "texts('.icicle span').length == 5" \
+        key Tab type FF holds "$(rows solve,fft)" key Backspace key Backspace \
+        key Tab key Tab key Home key ArrowDown key ArrowLeft holds "$(rows load,solve)" \
+        key ArrowRight key End holds "$(chosen solve/fft)" \
+        key Tab key Enter holds "$(rows load,solve,fft,mix)" \
+        key / key Tab key ' ' holds "$(rows load,solve,solve/fft,solve/mix)"
+}
+
+@test "the page follows the system's colours, and its switch" {
+    local dark="getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 64"
+    small_run
+    browse r.html scheme light holds "!($dark)" scheme dark holds "$dark" \
+        key Tab key Enter holds "!($dark)"
+}
+
+@test "ranks show their imbalance" {
+    ranks >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('p.yellow')[0].endsWith('missing in rank: 2')" \
+        holds "texts('[aria-label^=Imbalance] tspan').join()
+            == 'solve,1.50×, slowest rank 3 on n3,solve/fft,2.00×, slowest rank 3 on n3'" \
+        holds "texts('[aria-label^=Wall] title').join().includes('rank 1 on n1: 6.00 ms')"
+}
+
+@test "a benchmark shows distributions, the order of runs and a curve for each command" {
+    scan >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('.legend')[0] == 'fast {n}slow {n}'" \
+        holds "texts('[aria-label^=Distribution] tspan').slice(-2).join() == 'slow 3,median 6.00 ms'" \
+        holds "[...document.querySelectorAll('[aria-label*=order] .dots')]
+            .every(dots => dots.getAttribute('d').match(/M/g).length == 5)"
+}
+
+@test "a comparison shows the changes, largest first, and each side when asked" {
+    two_reports
+    stepwatch compare old.json new.json -o r.html
+    browse r.html holds "$(rows a,c,b) && !document.querySelector('.icicle')" \
+        holds "texts('[aria-rowindex=\"2\"] td').join() == 'a,4.00 ms,8.00 ms,+4.00 ms,,×2.00,grew'" \
+        click summary holds "texts('.icicle span').join() == 'app,b,a'"
+}
+
+@test "hosts, parameters, notes and verdicts stay text too" {
+    hostile_reports
+    for report in ranks bench; do
+        stepwatch report $report.json -o r.html
+        is_printable r.html
+        browse r.html holds "!document.querySelector('img') && document.scripts.length == 1" \
+            holds "texts('svg text').join().includes('</script><img src=x>')"
+    done
+}

@@ -94,6 +94,7 @@ static void finish_row(struct csv *csv, const struct stw_work *work, size_t work
     put_scratch(csv->out, &csv->text, text);
     stw_put_bytes(csv->out, csv->parameters.data, csv->parameters.size);
     end_row(csv->out);
+    stw_buffer_drain(csv->out);
 }
 
 static void put_run(struct csv *csv, const struct stw_run *run)

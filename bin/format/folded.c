@@ -49,6 +49,7 @@ static void put_count(struct stw_buffer *out, int64_t ns)
     stw_put_char(out, ' ');
     stw_put_integer(out, ns);
     stw_put_char(out, '\n');
+    stw_buffer_drain(out);
 }
 
 static int64_t for_each_run(const struct merged *merged, int64_t ns)

@@ -128,6 +128,7 @@ void view_regions(struct sheet *sheet, const struct stw_result *result, const st
     number(out, "outside", (double)merged->run->outside_ns);
     stw_put(out, "\"rows\":[");
     STW_EACH_REGION(region, &merged->run->regions) {
+        stw_buffer_drain(out);
         stw_put(out, "\n[");
         number(out, NULL, region->depth);
         string(out, NULL, *region->name ? region->name : "\"\"");
@@ -167,7 +168,7 @@ void view_changes(struct sheet *sheet, const struct changes *changes)
         string(out, NULL, show_change(rows[i]->ratio).text);
         put_interval(&sheet->text, rows[i]);
         said(sheet, NULL);
-        string(out, NULL, change_word(rows[i]));
+        string(out, NULL, verdict_word(rows[i]));
         finish(out, "],");
     }
     end_view(out);

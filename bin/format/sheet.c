@@ -108,17 +108,6 @@ void put_interval(struct stw_buffer *out, const struct stw_comparison *change)
         stw_putf(out, "%s to %s", show_change(change->low).text, show_change(change->high).text);
 }
 
-const char *change_word(const struct stw_comparison *change)
-{
-    bool on_both_sides = !isnan(change->baseline_value) == !isnan(change->candidate_value);
-
-    if (on_both_sides && change->method == STW_SINGLE)
-        return "";
-    if (on_both_sides && change_ink(change) != STW_PLAIN && strcmp(change->metric, "memory") == 0)
-        return change->verdict == STW_FASTER ? "less" : "more";
-    return verdict_word(change);
-}
-
 void sheet_change_columns(struct sheet *sheet, const char *first, const struct changes *changes)
 {
     char headings[128];
@@ -147,7 +136,7 @@ void sheet_change(struct sheet *sheet, const struct stw_comparison *change)
                  metric_show(&metric, difference).text);
         stw_put(sheet_cell(sheet, change_ink(change)), show_change(change->ratio).text);
         put_interval(sheet_cell(sheet, STW_PLAIN), change);
-        stw_put(sheet_cell(sheet, change_ink(change)), change_word(change));
+        stw_put(sheet_cell(sheet, change_ink(change)), verdict_word(change));
     }
     sheet_end_row(sheet);
 }

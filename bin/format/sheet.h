@@ -90,8 +90,6 @@ void sheet_change(struct sheet *sheet, const struct stw_comparison *change);
 enum stw_ink change_ink(const struct stw_comparison *change);
 double change_difference(const struct stw_comparison *change);
 void put_interval(struct stw_buffer *out, const struct stw_comparison *change);
-/* Nothing where no verdict is claimed. */
-const char *change_word(const struct stw_comparison *change);
 
 /* That of the verdicts, or else the wall time. */
 struct metric judged_metric(const struct stw_report *report);

@@ -214,6 +214,7 @@ static void put_run(struct trace *trace)
         if (!i || !lanes_same(&calls[i - 1], &calls[i]))
             begin_lane(trace, &calls[i]);
         put_call(trace, event);
+        stw_buffer_drain(trace->out);
     }
     free(calls);
 }
