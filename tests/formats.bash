@@ -1,5 +1,5 @@
 # What the tests of the formats share.
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC1003,SC2016,SC2034
 
 # Names that mean something to some format, and what each should be shown as.
 NAMES=('</script><img src=x onerror=alert(1)>' '<!--<script>' '=1+1' '-2' '@octocat' ' +x' "'q"
@@ -62,8 +62,8 @@ scan() {
 # Two reports with such names in the place of each text that a report can hold.
 hostile_reports() {
     local text='</script><img src=x>|`=\u001b[31m\n@octocat;'
-    saved '"='"$text"'" as $text | [range(2) as $rank | {name: $text, runs: [{rank: $rank, ranks: 2,
-        wall_ns: 5e6, host: $text, date: $text, exit_code: 0,
+    saved '"='"$text"'" as $text | [{name: $text, runs: [range(2) as $rank | {rank: $rank, ranks: 2,
+        wall_ns: (5e6 + $rank), host: $text, date: $text, exit_code: 0,
         notes: [{kind: "x", text: $text, subject: $text, count: 1}],
         measurements: [{name: $text, calls: 9, samples: 3, median_ns: 2.5, mean_ns: 3,
                         work: {amount: 1, unit: $text}}],

@@ -150,7 +150,7 @@ static void put_measurement(struct csv *csv, const struct stw_measurement *measu
     skip(csv->out, "min_ns,max_ns,");
     real(csv->out, figures->median_ns);
     skip(csv->out, strstr(region_columns, "p99_ns"));
-    finish_row(csv, &work, figures->work > 0);
+    finish_row(csv, &work, figures->work > 0 ? 1 : 0);
 }
 
 static void put_result(struct csv *csv, const struct stw_report *report, size_t index)
@@ -226,10 +226,13 @@ static void put_changes(struct stw_buffer *out, const struct stw_report *report,
     }
     for (size_t i = 0; i < report->comparison_count; i++) {
         const struct stw_comparison *change = &report->comparisons[i];
-        double figures[] = {change->baseline_value, change->candidate_value,
-                            change->ratio,          change->low,
-                            change->high,           change->confidence};
+        double figures[] = {
+            change->baseline_value, change->candidate_value,
+            change->ratio,          change->low,
+            change->high,           isnan(change->low) ? (double)NAN : change->confidence};
 
+        if (isnan(change->baseline_value) && isnan(change->candidate_value) && isnan(change->ratio))
+            continue;
         text(out, report->results[change->baseline].name);
         text(out, report->results[change->candidate].name);
         text(out, change->metric);

@@ -126,8 +126,7 @@ static void write_result(struct sheet *sheet, const struct stw_result *result)
     const struct medium *medium = sheet->medium;
     struct merged merged = merged_open(result);
     const struct stw_run *run = merged.run;
-    const struct stw_run *typical =
-        result->run_count == 1 ? run : median_run(METRIC(METRIC_WALL), result);
+    const struct stw_run *typical = typical_run(result);
     bool apart = sheet->report->result_count > 1;
     bool has_plot = typical && medium->plot_result && typical->memory_count > 1;
 
@@ -282,7 +281,8 @@ static void write_pair(struct sheet *sheet, const struct stw_comparison *headlin
         struct metric metric;
 
         if (row->baseline == headline->baseline && row->candidate == headline->candidate &&
-            metric_read(row->metric, &metric) && !metric.path)
+            metric_read(row->metric, &metric) && !metric.path &&
+            !isnan(row->baseline_value + row->candidate_value))
             sheet_change(sheet, row);
     }
     sheet_flush(sheet, sheet->medium->table);

@@ -51,17 +51,20 @@ static void write_table(struct sheet *sheet)
     struct stw_buffer *out = sheet->out;
 
     stw_put(out, "<div class=\"card table\"><table>");
-    for (size_t i = 0; i < sheet->cell_count; i++) {
-        const struct cell *cell = &sheet->cells[i];
-        const char *tag = i < sheet->columns ? "th" : "td";
+    for (size_t row = 0; row < sheet->cell_count; row += sheet->columns) {
+        const char *tag = row ? "td" : "th";
 
-        stw_put(out, i % sheet->columns ? "" : "\n<tr>");
-        if (sheet->cells[i % sheet->columns].is_unused)
-            continue;
-        stw_putf(out, cell->left ? "<%s class=\"left\">" : "<%s>", tag);
-        put_element(out, cell->is_name ? "code" : "span", ink_classes[cell->ink],
-                    sheet_text_of(sheet, cell));
-        stw_putf(out, "</%s>", tag);
+        stw_put(out, "\n<tr>");
+        for (size_t i = 0; i < sheet->columns; i++) {
+            const struct cell *cell = &sheet->cells[row + i];
+
+            if (sheet->cells[i].is_unused)
+                continue;
+            stw_putf(out, cell->left ? "<%s class=\"left\">" : "<%s>", tag);
+            put_element(out, cell->is_name ? "code" : "span", ink_classes[cell->ink],
+                        sheet_text_of(sheet, cell));
+            stw_putf(out, "</%s>", tag);
+        }
     }
     stw_put(out, "\n</table></div>\n");
 }

@@ -267,8 +267,7 @@ static void view_memory(struct stw_buffer *out, const struct stw_run *run, bool 
 
 void view_result(struct sheet *sheet, const struct stw_result *result, const struct merged *merged)
 {
-    const struct stw_run *run =
-        result->run_count == 1 ? result->runs : median_run(METRIC(METRIC_WALL), result);
+    const struct stw_run *run = typical_run(result);
 
     if (result_kind(result) == KIND_RANKS && merged->wall.count)
         view_ranks(sheet, result, merged);

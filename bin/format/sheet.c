@@ -97,7 +97,8 @@ enum stw_ink change_ink(const struct stw_comparison *change)
                                            : STW_PLAIN;
 }
 
-double change_difference(const struct stw_comparison *change)
+/* A region that is missing took no time. */
+static double change_difference(const struct stw_comparison *change)
 {
     return fmax(change->candidate_value, 0) - fmax(change->baseline_value, 0);
 }
@@ -130,15 +131,11 @@ void sheet_change(struct sheet *sheet, const struct stw_comparison *change)
                 metric.kind == METRIC_MEMORY ? "peak memory" : change->metric);
     sheet_figure(sheet, STW_PLAIN, &metric, change->baseline_value);
     sheet_figure(sheet, STW_PLAIN, &metric, change->candidate_value);
-    /* A region that is missing took no time; any other figure that is missing is unknown. */
-    if (metric.path || !isnan(change->baseline_value + change->candidate_value)) {
-        stw_putf(sheet_cell(sheet, STW_PLAIN), "%s%s", difference > 0 ? "+" : "",
-                 metric_show(&metric, difference).text);
-        stw_put(sheet_cell(sheet, change_ink(change)), show_change(change->ratio).text);
-        put_interval(sheet_cell(sheet, STW_PLAIN), change);
-        stw_put(sheet_cell(sheet, change_ink(change)), verdict_word(change));
-    }
-    sheet_end_row(sheet);
+    stw_putf(sheet_cell(sheet, STW_PLAIN), "%s%s", difference > 0 ? "+" : "",
+             metric_show(&metric, difference).text);
+    stw_put(sheet_cell(sheet, change_ink(change)), show_change(change->ratio).text);
+    put_interval(sheet_cell(sheet, STW_PLAIN), change);
+    stw_put(sheet_cell(sheet, change_ink(change)), verdict_word(change));
 }
 
 void put_rank(struct stw_buffer *out, const struct stw_report *report, const struct stw_run *run)
@@ -152,6 +149,11 @@ void put_imbalance(struct stw_buffer *out, double imbalance)
 {
     if (!isnan(imbalance))
         stw_putf(out, "%s×", stw_show_fixed(imbalance, 2).text);
+}
+
+const struct stw_run *typical_run(const struct stw_result *result)
+{
+    return result->run_count == 1 ? result->runs : median_run(METRIC(METRIC_WALL), result);
 }
 
 struct metric judged_metric(const struct stw_report *report)

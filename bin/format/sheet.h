@@ -88,8 +88,10 @@ void sheet_change(struct sheet *sheet, const struct stw_comparison *change);
 /* Words that the media share. */
 
 enum stw_ink change_ink(const struct stw_comparison *change);
-double change_difference(const struct stw_comparison *change);
 void put_interval(struct stw_buffer *out, const struct stw_comparison *change);
+
+/* The only run, or the median one of those that count; NULL if there is none. */
+const struct stw_run *typical_run(const struct stw_result *result);
 
 /* That of the verdicts, or else the wall time. */
 struct metric judged_metric(const struct stw_report *report);

@@ -1,4 +1,4 @@
-/* A timeline in the Trace Event format, as Perfetto and chrome://tracing read it. */
+/* A timeline in the Trace Event format, for Perfetto. */
 #include "config.h"
 
 #include <string.h>

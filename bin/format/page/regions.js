@@ -145,8 +145,8 @@ function details(region) {
     ];
 }
 
-/** @type {(data: RegionsData, nameCell: (region: Region) => Node) => Column<Region>[]} */
-function regionColumns({ wall, unit }, nameCell) {
+/** @type {(data: RegionsData, names: Column<Region>) => Column<Region>[]} */
+function regionColumns({ wall, unit }, names) {
     /** @type {(ns: number, region: Region) => string} */
     const marked = (ns, { extras }) => (extras.mark ?? "") + showTime(ns);
     /** @type {(region: Region) => Node} */
@@ -167,7 +167,7 @@ function regionColumns({ wall, unit }, nameCell) {
     });
 
     return [
-        { title: "region", left: true, value: (region) => region.name, cell: nameCell },
+        names,
         numberColumn("total", (region) => region.total, marked),
         numberColumn("self", (region) => region.self, marked),
         { title: "% wall", width: 88, value: (r) => (wall ? r.weight : null), cell: shareCell },
@@ -246,7 +246,12 @@ class Explorer {
         /** @type {Grid<Region>} */
         this.grid = new Grid({
             label: "Regions",
-            columns: regionColumns(data, (region) => this.nameCell(region)),
+            columns: regionColumns(data, {
+                title: "region",
+                left: true,
+                value: (region) => this.label(region),
+                cell: (region) => this.nameCell(region),
+            }),
             all: this.regions,
             onSort: () => this.list(),
             onSelect: (region) => {
@@ -281,14 +286,18 @@ class Explorer {
     }
 
     /** @param {Region} region */
+    label(region) {
+        return this.flat.checked ? pathOf(region) : region.name;
+    }
+
+    /** @param {Region} region */
     nameCell(region) {
         const handle = html("i", { class: "handle", "aria-hidden": "true" });
         const swatch = html("i", {
             class: "swatch",
             style: `background:${seriesColour(region.hue)}`,
         });
-        const text = this.flat.checked ? pathOf(region) : region.name;
-        const name = html(this.query && region.matches ? "mark" : "span", {}, text);
+        const name = html(this.query && region.matches ? "mark" : "span", {}, this.label(region));
         const indent = this.flat.checked ? 0 : Math.min(region.depth - 1, 12);
 
         handle.style.marginLeft = `${16 * indent}px`;
