@@ -100,6 +100,7 @@ static void put_extras(struct sheet *sheet, const struct stw_result *result,
         number(out, "threads", (double)region->threads);
     if (region->device.count) {
         number(out, "deviceTotal", spread_mean(spread, region->device.total_ns));
+        string(out, "deviceMark", region->device_lost ? ">" : "");
         put_times(out, "device", &region->device);
     }
     if (spread->count) {

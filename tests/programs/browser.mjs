@@ -3,12 +3,12 @@
 //   holds JS     print JS        time LABEL (prints the milliseconds since the last "time")
 // It fails if a condition is false, a script throws, or the page asks for anything but itself.
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { pathToFileURL } from "node:url";
 
 const [page, ...words] = process.argv.slice(2);
-const url = pathToFileURL(page).href;
+const url = pathToFileURL(realpathSync(page)).href;
 const profile = mkdtempSync(`${tmpdir()}/browser-`);
 const flags = `--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update --remote-debugging-pipe`.split(

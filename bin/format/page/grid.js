@@ -20,7 +20,7 @@ const ROWS_IN_SIGHT = 14;
  * @param {(value: number, row: Row) => string} show
  * @returns {Column<Row>}
  */
-function numberColumn(title, value, show, width = 80) {
+function numberColumn(title, value, show, width = 84) {
     /** @type {(row: Row) => string} */
     const cell = (row) => {
         const found = value(row);
@@ -29,6 +29,18 @@ function numberColumn(title, value, show, width = 80) {
     };
 
     return { title, width, value, cell };
+}
+
+/**
+ * Widens a column of numbers to hold the greatest, with a sign to spare.
+ * @type {<Row>(column: Column<Row>, rows: Row[]) => Column<Row>}
+ */
+function fitted(column, rows) {
+    const { value, cell, width } = column;
+    const text = cell(rows.reduce((a, b) => ((value(b) ?? 0) > (value(a) ?? 0) ? b : a)));
+
+    if (!width || typeof text !== "string") return column;
+    return { ...column, width: Math.max(width, 24 + 8.5 * text.length) };
 }
 
 /** @template Row */
@@ -56,7 +68,7 @@ class Grid {
      * @param {(row: Row) => Attributes} [setup.describe]
      */
     constructor({ label, columns, all, onSort, onSelect, describe }) {
-        this.columns = columns.filter(({ value }) => all.some((row) => (value(row) ?? "") !== ""));
+        this.columns = columns.filter(({ value }) => all.some((row) => (value(row) ?? "") !== "")).map((column) => column.left ? column : fitted(column, all));
         this.onSelect = onSelect;
         this.describe = describe;
         this.headings = this.columns.map((column) => {

@@ -12,6 +12,7 @@
  * @property {string} [rate]
  * @property {number} [threads]
  * @property {number} [deviceTotal]
+ * @property {string} [deviceMark]
  * @property {Times} [device]
  * @property {number} [runs] that have the region, if not all do
  * @property {number} [least] total in any run
@@ -107,11 +108,11 @@ function distribution(title, [mean, min, p50, p99, max, flat = []], colour) {
     );
     /** @type {Scale} */
     const within = (ns) => Math.max(min, Math.min(max, ns));
-    // A length stands for the calls within about 3% of it.
+    // A length stands for the calls within about 3% of it, so the axis is never much narrower.
     const calls = flat.flatMap((ns, i) =>
         i % 2 ? [] : [[within(0.97 * ns), within(1.03 * ns), flat[i + 1]]],
     );
-    const frame = { label: title, height: 170, x: axisAround([min, max], showTime) };
+    const frame = { label: title, height: 170, x: axisAround([0.85 * min, 1.15 * max], showTime) };
     const chart = plot(frame, (x, _, box) => [
         bars(calls, { x, box, floor: box.bottom, height: box.height, colour }),
         ...Object.entries({ p50, p99 }).flatMap(([name, ns]) => {
@@ -185,7 +186,7 @@ function regionColumns({ wall, unit }, names) {
         numberColumn("mean", ({ times }) => times[0], showTime),
         numberColumn("p99", ({ times }) => times[3], showTime),
         numberColumn("threads", ({ extras }) => extras.threads, showCount, 78),
-        numberColumn("device", ({ extras }) => extras.deviceTotal, showTime),
+        numberColumn("device", ({ extras }) => extras.deviceTotal, (ns, {extras}) => extras.deviceMark + showTime(ns)),
         textColumn("rate", "rate", 130),
         textColumn("remarks", "remarks", 150),
     ];
