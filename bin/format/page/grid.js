@@ -8,6 +8,7 @@ const ROWS_IN_SIGHT = 14;
  * @typedef {object} Column
  * @property {string} title
  * @property {number} [width] in pixels; the first column takes what is left
+ * @property {number} [least] and at least this
  * @property {boolean} [left]
  * @property {(row: Row) => number | string | null | undefined} value to sort by
  * @property {(row: Row) => Node | string} cell
@@ -68,7 +69,9 @@ class Grid {
      * @param {(row: Row) => Attributes} [setup.describe]
      */
     constructor({ label, columns, all, onSort, onSelect, describe }) {
-        this.columns = columns.filter(({ value }) => all.some((row) => (value(row) ?? "") !== "")).map((column) => column.left ? column : fitted(column, all));
+        this.columns = columns
+            .filter(({ value }) => all.some((row) => (value(row) ?? "") !== ""))
+            .map((column) => (column.left ? column : fitted(column, all)));
         this.onSelect = onSelect;
         this.describe = describe;
         this.headings = this.columns.map((column) => {
@@ -89,7 +92,7 @@ class Grid {
             html("thead", {}, html("tr", {}, ...this.headings)),
             this.body,
         );
-        this.table.style.minWidth = `${this.columns.reduce((sum, c) => sum + (c.width ?? 180), 0)}px`;
+        this.table.style.minWidth = `${this.columns.reduce((sum, c) => sum + (c.width ?? c.least ?? 240), 0)}px`;
         this.table.onkeydown = (event) => this.press(event);
         this.element = html("div", { class: "grid" }, this.table);
         this.element.style.maxHeight = `${(ROWS_IN_SIGHT + 1.5) * ROW_HEIGHT}px`;

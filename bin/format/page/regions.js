@@ -1,5 +1,7 @@
 // A result's regions: the icicle chart, the tree and the chosen region's calls, kept in step.
 
+const DEEPEST_INDENT = 10; // below this, the depth is a number
+
 /**
  * The calls' mean, min, p50, p99 and max, and then each length with its count.
  * @typedef {[number?, number?, number?, number?, number?, number[]?]} Times
@@ -186,7 +188,11 @@ function regionColumns({ wall, unit }, names) {
         numberColumn("mean", ({ times }) => times[0], showTime),
         numberColumn("p99", ({ times }) => times[3], showTime),
         numberColumn("threads", ({ extras }) => extras.threads, showCount, 78),
-        numberColumn("device", ({ extras }) => extras.deviceTotal, (ns, {extras}) => extras.deviceMark + showTime(ns)),
+        numberColumn(
+            "device",
+            ({ extras }) => extras.deviceTotal,
+            (ns, { extras }) => extras.deviceMark + showTime(ns),
+        ),
         textColumn("rate", "rate", 130),
         textColumn("remarks", "remarks", 150),
     ];
@@ -226,6 +232,9 @@ function imbalanceChart(regions) {
     return worst.length ? [card("Imbalance: least, mean and most time in a rank", chart)] : [];
 }
 
+/** @type {(region: Region) => number} in pixels */
+const indentOf = ({ depth }) => 16 * (Math.min(depth, DEEPEST_INDENT) - 1);
+
 class Explorer {
     query = "";
     flat = html("input", { type: "checkbox" });
@@ -249,6 +258,14 @@ class Explorer {
             label: "Regions",
             columns: regionColumns(data, {
                 title: "region",
+                least: this.regions.reduce(
+                    (most, region) =>
+                        Math.max(
+                            most,
+                            56 + indentOf(region) + 7.5 * Math.min(region.name.length, 32),
+                        ),
+                    160,
+                ),
                 left: true,
                 value: (region) => this.label(region),
                 cell: (region) => this.nameCell(region),
@@ -299,11 +316,18 @@ class Explorer {
             style: `background:${seriesColour(region.hue)}`,
         });
         const name = html(this.query && region.matches ? "mark" : "span", {}, this.label(region));
-        const indent = this.flat.checked ? 0 : Math.min(region.depth - 1, 12);
+        const deep = region.depth > DEEPEST_INDENT && !this.flat.checked;
 
-        handle.style.marginLeft = `${16 * indent}px`;
+        handle.style.marginLeft = `${this.flat.checked ? 0 : indentOf(region)}px`;
         handle.onclick = () => this.canFold(region) && this.fold(region, !region.open);
-        return html("span", { class: "name", title: pathOf(region) }, handle, swatch, name);
+        return html(
+            "span",
+            { class: "name", title: pathOf(region) },
+            handle,
+            swatch,
+            name,
+            deep ? html("small", { class: "dim" }, `  depth ${region.depth}`) : "",
+        );
     }
 
     list() {
