@@ -25,7 +25,7 @@ function ticksOf({ low, high, log, show, ticks }, count) {
     if (ticks) return ticks.filter((_, i) => i % Math.ceil(ticks.length / count) === 0);
     if (log) {
         for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++)
-            for (const digit of high / low > 10 ** (count / 3) ? [1] : [1, 2, 5])
+            for (const digit of high / low > 10 ** (count / 2) ? [1] : [1, 2, 5])
                 found.push(digit * 10 ** power);
         return found.filter((value) => value >= low && value <= high);
     }
@@ -62,7 +62,7 @@ function axisAround(values, show) {
     const [low, high] = extent(values);
     const room = Math.max((high - low) * 0.06, high * 0.005, 1);
 
-    if (high > 20 * Math.max(low, 1))
+    if (high > 12 * Math.max(low, 1))
         return { low: Math.max(low, 1) / 1.3, high: high * 1.3, log: true, show };
     return { low: Math.max(0, low - room), high: high + room, show };
 }
@@ -98,7 +98,7 @@ function plot({ label, height, x, y }, marks) {
 
             chart.append(svg("path", { class: "rule", d }));
             write(
-                x.ticks ? x.show(tick) : brief(x.show(tick)),
+                x.ticks ? x.show(tick) : tick ? brief(x.show(tick)) : "0",
                 across(tick),
                 box.bottom + 18,
                 "middle",
