@@ -211,11 +211,14 @@ static void write_series(struct sheet *sheet, const struct metric *metric)
     sheet_flush(sheet, sheet->medium->table);
     if (!first)
         return;
-    stw_put(&sheet->text, "Median to max are of the ");
+    stw_put(&sheet->text, "The statistics are of the ");
     put_metric_name(&sheet->text, metric);
     stw_put_char(&sheet->text, '.');
     if (first->shell)
         stw_putf(&sheet->text, " Run through %s, whose start-up is included.", first->shell);
+    if (report->comparison_count && report->comparisons[0].method == STW_PAIRED)
+        stw_put(&sheet->text, " Ratios and changes are taken within each round, so they need not "
+                              "be those of the medians.");
     if (report->comparison_count && report->comparisons[0].method == STW_UNPAIRED)
         stw_put(&sheet->text, " The runs were not interleaved, so drift of the machine can pass "
                               "for a difference.");

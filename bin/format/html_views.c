@@ -154,6 +154,10 @@ void view_changes(struct sheet *sheet, const struct changes *changes)
 
     if (!count)
         return;
+    /* With many verdicts, their tables would bury the charts. */
+    bool folded = sheet->report->result_count > 2;
+
+    stw_put(out, folded ? "<details class=\"minor\"><summary>By region</summary>" : "");
     begin_view(out, "changes");
     string(out, "before", changes->before);
     string(out, "after", changes->after);
@@ -170,9 +174,11 @@ void view_changes(struct sheet *sheet, const struct changes *changes)
         put_interval(&sheet->text, rows[i]);
         said(sheet, NULL);
         string(out, NULL, verdict_word(rows[i]));
+        number(out, NULL, rows[i]->ratio);
         finish(out, "],");
     }
     end_view(out);
+    stw_put(out, folded ? "</details>\n" : "");
     free(rows);
 }
 

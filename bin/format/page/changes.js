@@ -3,7 +3,7 @@
 /**
  * A side that lacks the region is null.
  * @typedef {[path: string, before: number | null, after: number | null, change: string,
- *            interval: string, verdict: string]} Change
+ *            interval: string, verdict: string, ratio: number | null]} Change
  */
 
 /** @param {{before: string, after: string, rows: Change[]}} data largest change first */
@@ -49,7 +49,7 @@ views.changes = ({ before, after, rows }) => {
         {
             title: "change",
             width: 90,
-            value: (row) => (row[3] ? (row[2] ?? 0) / (row[1] ?? 0) : null),
+            value: (row) => row[6] ?? (row[3] ? Infinity : null),
             cell: (row) => html("span", { class: ink(row) }, row[3]),
         },
         { title: "interval", width: 160, value: (row) => row[4], cell: (row) => row[4] },
