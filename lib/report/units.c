@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "report/units.h"
@@ -66,7 +67,7 @@ struct stw_figure stw_show_time(double ns)
         return figure;
     }
 
-    bool whole = unit == 0 && ns == (double)(int)ns;
+    bool whole = unit == 0 && !isnan(ns) && ns == (double)(int)ns;
 
     return with_unit(ns, whole ? 0 : decimals_for(ns), " ", units[unit]);
 }
