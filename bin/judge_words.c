@@ -103,10 +103,10 @@ static void put_claim(struct stw_buffer *out, const struct stw_comparison *compa
     } else {
         stw_put(out, is_time ? " is " : " uses ");
         if (factor < 2)
-            stw_put(out, show_change(ratio).text + 1);
-        else
-            stw_putf(out, "%s times", show_factor(factor).text);
-        stw_putf(out, " %s than ", comparison->verdict == STW_FASTER ? words->less : words->more);
+            stw_putf(out, "%s ", show_change(ratio).text + 1);
+        else if (isfinite(factor))
+            stw_putf(out, "%s times ", show_factor(factor).text);
+        stw_putf(out, "%s than ", comparison->verdict == STW_FASTER ? words->less : words->more);
     }
 }
 
@@ -132,17 +132,18 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
     put_name(out, report, comparison->candidate, comparison->baseline, put);
     if (isnan(comparison->ratio) && comparison->verdict == STW_INCONCLUSIVE)
         stw_put(out, " cannot be compared with ");
-    else if (comparison->method == STW_SINGLE)
+    else if (isnan(comparison->low) && comparison->verdict == STW_INCONCLUSIVE)
         stw_putf(out, " shows %s times the %s of ", show_ratio(comparison->ratio).text,
                  wording_of(&metric)->what);
     else
         put_claim(out, comparison, &metric);
     put_name(out, report, comparison->baseline, comparison->candidate, put);
 
-    if (isnan(comparison->ratio)) {
-        stw_put(out, comparison->verdict == STW_INCONCLUSIVE ? ": a figure is missing." : ".");
-    } else if (comparison->method == STW_SINGLE) {
-        stw_put(out, ": inconclusive, with too few runs for an interval.");
+    if (isnan(comparison->ratio) || isnan(comparison->low)) {
+        stw_put(out, comparison->verdict != STW_INCONCLUSIVE ? "."
+                     : isnan(comparison->ratio)
+                         ? ": there is too little to go by."
+                         : ": inconclusive, with too few runs for an interval.");
     } else {
         stw_putf(out, "%s (ratio %s, ",
                  comparison->verdict == STW_INCONCLUSIVE ? ": inconclusive" : "",

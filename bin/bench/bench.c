@@ -70,11 +70,14 @@ static void check_files(struct settings *settings)
 
 static void add_verdicts(struct stw_report *report, const struct standard *standard)
 {
-    for (size_t i = 1; i < report->result_count; i++)
+    for (size_t i = 1; i < report->result_count; i++) {
         judge_add(report, 0, i, standard);
-    for (size_t i = 1; i < report->result_count; i++)
-        if (!isnan(report->comparisons[i - 1].ratio))
-            judge_add_regions(report, 0, i, standard);
+        /* The benchmark may have ended before both had run. */
+        if (isnan(report->comparisons[report->comparison_count - 1].ratio))
+            judge_forget(report, report->comparison_count - 1);
+    }
+    for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++)
+        judge_add_regions(report, 0, report->comparisons[i].candidate, standard);
 }
 
 /* Standard output belongs to a report that was sent there. */
@@ -107,16 +110,19 @@ static int apply_gate(const struct stw_report *report, double percent)
 {
     int status = EXIT_SUCCESS;
 
-    for (size_t i = 1; !isnan(percent) && i < report->result_count; i++) {
-        const struct stw_comparison *comparison = &report->comparisons[i - 1];
+    for (size_t i = 0; !isnan(percent) && i < report->comparison_count; i++) {
+        const struct stw_comparison *comparison = &report->comparisons[i];
+        const char *name = report->results[comparison->candidate].name;
 
+        if (!is_headline(report, comparison))
+            break;
         if (is_shown_slower(comparison, percent)) {
-            complain("--fail-if-slower: '%.200s' is more than %g%% above the baseline",
-                     report->results[i].name, percent);
+            complain("--fail-if-slower: '%.200s' is more than %g%% above the baseline", name,
+                     percent);
             status = EXIT_FAILURE;
         } else if (comparison->method == STW_SINGLE) {
             complain("warning: too few runs of '%.200s' for --fail-if-slower to show anything",
-                     report->results[i].name);
+                     name);
         }
     }
     return status;
