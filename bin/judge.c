@@ -256,6 +256,9 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         .method = isnan(ratio.low) ? STW_SINGLE : method,
     };
 
+    /* With no interval to agree with, the ratio had better agree with the medians beside it. */
+    if (comparison.method == STW_SINGLE && !isnan(ratio.value))
+        comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);
     free(a_values);
     free(b_values);
     return comparison;

@@ -128,7 +128,7 @@ refused() {
     run -0 stepwatch bench -r 3 'contender measure'
     contains "$output" "rows/s, 5,000 calls"
     stepwatch -o r.json contender measure
-    holds r.json 'run.measurements[0] | .name == "touch" and .calls == 5000 and .unit == "rows"'
+    holds r.json 'run.measurements[0] | .name == "touch" and .calls == 5000 and .work.unit == "rows"'
 }
 
 @test "a region that is not there is named after one run" {

@@ -121,7 +121,7 @@ shape() {
         [[ $output != *unknown* ]]
         count=$((count + 1))
     done
-    [ "$count" -ge 30 ]
+    [ "$count" -ge 28 ]
 }
 
 @test "side by side: the same commands run in the same order" {

@@ -264,12 +264,15 @@ static void escape_asciidoc(struct stw_buffer *out, char c)
 /* AsciiDoc reads markup between backticks, but not in a passthrough. */
 static void put_asciidoc_command(struct stw_buffer *out, const char *text)
 {
-    bool plain = !strpbrk(text, "\\`*_#^~+[]{}<>&:@'\"(") && !strstr(text, "--") &&
-                 !strstr(text, "...") && *text && *text != ' ' && text[strlen(text) - 1] != ' ';
+    static const char *const replaced[] = {"--", "...", "((", "(C)", "(R)", "(TM)"};
+    const char *last = *text ? text + strlen(text) - 1 : " ";
+    bool plain = !strpbrk(text, "\\`*_#^~+[]{}<>&:@'\"") && *text != ' ' && *last != ' ';
 
+    for (size_t i = 0; i < STW_COUNT(replaced); i++)
+        plain = plain && !strstr(text, replaced[i]);
     stw_put(out, plain ? "`" : "`pass:c[");
     put_escaped(out, text, plain ? "|" : "|]", escape_asciidoc);
-    stw_put(out, plain ? "`" : *text && text[strlen(text) - 1] == '\\' ? " ]`" : "]`");
+    stw_put(out, plain ? "`" : *last == '\\' ? " ]`" : "]`");
 }
 
 /* Nothing can escape a bar in verbatim text in an Org table, so a broken bar stands for it. */
