@@ -7,7 +7,7 @@
 enum {
     KERNELS = 10000,
     BATCH = 100, /* kernels between two waits, as in a program's outer loop */
-    ROUNDS = 11
+    ROUNDS = 21
 };
 
 static cl_command_queue queue;
@@ -69,10 +69,11 @@ enum {
     WAYS = sizeof ways / sizeof *ways
 };
 
-static void run(size_t way, double *in_calls, double *in_all)
+static void run(size_t way, double *in_calls, double *with_reading, double *in_all)
 {
     double start = bench_now_ns();
     double ns = 0;
+    double reading_ns = 0;
 
     for (int i = 1; i <= KERNELS; i++) {
         ns -= bench_now_ns();
@@ -84,11 +85,14 @@ static void run(size_t way, double *in_calls, double *in_all)
         ns += bench_now_ns();
         if (i % BATCH == 0) {
             clFinish(queue);
+            reading_ns -= bench_now_ns();
             read_markers();
+            reading_ns += bench_now_ns();
         }
     }
     EXPECT(stepwatch_gpu_flush() == 0);
     *in_calls = ns / KERNELS / 1e3;
+    *with_reading = (ns + reading_ns) / KERNELS / 1e3;
     *in_all = (bench_now_ns() - start) / KERNELS / 1e3;
 }
 
@@ -105,14 +109,16 @@ static void show(const char *heading, double us[WAYS][ROUNDS], size_t count)
 
 int main(void)
 {
-    double in_calls[WAYS][ROUNDS], in_all[WAYS][ROUNDS];
+    double in_calls[WAYS][ROUNDS], with_reading[WAYS][ROUNDS], in_all[WAYS][ROUNDS];
 
     open_device();
     queue = new_queue(CL_QUEUE_PROFILING_ENABLE);
     for (size_t round = 0; round < ROUNDS; round++)
         for (size_t way = 0; way < WAYS; way++)
-            run(way, &in_calls[way][round], &in_all[way][round]);
-    show("  in the two calls; raw markers are read and released outside them", in_calls, WAYS - 1);
+            run(way, &in_calls[way][round], &with_reading[way][round], &in_all[way][round]);
+    show("  in the two calls: a region's also read and release earlier markers", in_calls,
+         WAYS - 1);
+    show("  the same, with the raw markers read and released too", with_reading, WAYS - 1);
     show("  in all, for each of 10,000 short kernels", in_all, WAYS);
     return EXIT_SUCCESS;
 }

@@ -127,6 +127,25 @@ STW_INLINE uint64_t open_text(const struct handle *domain, const char *text, boo
     return domain ? open_in_domain(domain, text, push) : open_named(NULL, text, push);
 }
 
+/* Short names in ASCII, which most are, need no conversion. */
+static uint64_t open_wide(const struct handle *domain, const wchar_t *wide, bool push)
+{
+    char name[256];
+    size_t at = domain ? strlen(domain->name) + 1 : 0;
+    const wchar_t *next = wide;
+
+    if (!wide || !*wide || at >= sizeof name)
+        return open_long(domain, NULL, wide, push);
+    if (domain) {
+        memcpy(name, domain->name, at);
+        name[at - 1] = ':';
+    }
+    while (*next > 0 && *next < 128 && at < sizeof name - 1)
+        name[at++] = (char)*next++;
+    name[at] = '\0';
+    return *next ? open_long(domain, NULL, wide, push) : open_named(domain, name, push);
+}
+
 STW_INLINE uint64_t open_event(const struct handle *domain, const struct stw_nvtx_attributes *event,
                                bool push)
 {
@@ -139,7 +158,7 @@ STW_INLINE uint64_t open_event(const struct handle *domain, const struct stw_nvt
                                                     : open_text(domain, string->bare, push);
     }
     if (type == STW_NVTX_MESSAGE_TYPE_UNICODE)
-        return open_long(domain, NULL, event->message, push);
+        return open_wide(domain, event->message, push);
     return open_text(domain, type == STW_NVTX_MESSAGE_TYPE_ASCII ? event->message : NULL, push);
 }
 
@@ -150,7 +169,7 @@ static int push_text(const char *text)
 
 static int push_wide(const wchar_t *text)
 {
-    return (int)open_long(NULL, NULL, text, true);
+    return (int)open_wide(NULL, text, true);
 }
 
 static int push_in(const struct handle *domain, const struct stw_nvtx_attributes *event)
@@ -175,7 +194,7 @@ static uint64_t start_text(const char *text)
 
 static uint64_t start_wide(const wchar_t *text)
 {
-    return open_long(NULL, NULL, text, false);
+    return open_wide(NULL, text, false);
 }
 
 static uint64_t start_in(const struct handle *domain, const struct stw_nvtx_attributes *event)

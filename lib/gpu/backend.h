@@ -45,6 +45,10 @@ struct stw_backend {
      * whole command. */
     bool (*read)(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading);
 
+    /* Keeps a stream valid for `hasten` while it has spans pending, or lets go of it. May be NULL.
+     */
+    void (*hold)(void *stream, bool held);
+
     /* Sees that the device will get to the mark. */
     void (*hasten)(const struct stw_mark *mark);
 

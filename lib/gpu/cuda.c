@@ -184,54 +184,44 @@ static struct mark *record(stw_cu_context handle, void *stream, unsigned *error)
     return NULL;
 }
 
-/* Places a mark on a stream whose context is current. */
-static struct mark *place_here(stw_cu_context handle, void *stream, const char **reason)
+/* Why no event may go on the stream now, or NULL. The thread must have a context. */
+static const char *check_capture(void *stream)
 {
     unsigned status = STW_CU_STREAM_CAPTURE_STATUS_NONE;
     unsigned error = stw_cuda.is_capturing(stream, &status);
 
-    if (error || status != STW_CU_STREAM_CAPTURE_STATUS_NONE) {
-        *reason = error ? explain(error) : capturing;
-        return NULL;
-    }
-
-    struct mark *mark = record(handle, stream, &error);
-
-    if (!mark && !stw_cuda.context_id)
-        mark = record(handle, stream, &error);
-    if (!mark)
-        *reason = error ? explain(error) : stw_gpu_no_memory;
-    return mark;
-}
-
-static unsigned context_of(void *stream, stw_cu_context *handle, stw_cu_context *current)
-{
-    unsigned error = stw_cuda.current(current);
-
-    *handle = *current;
-    if (error)
-        return error;
-    if (!is_default(stream))
-        return stw_cuda.stream_context(stream, handle);
-    return *handle ? 0 : default_context(handle);
+    return error ? explain(error) : status == STW_CU_STREAM_CAPTURE_STATUS_NONE ? NULL : capturing;
 }
 
 static struct stw_mark *place(void *stream, const char **reason)
 {
-    stw_cu_context handle, current;
-    unsigned error = context_of(stream, &handle, &current);
-    bool foreign = !error && handle != current;
+    stw_cu_context current = NULL;
+    unsigned error = stw_cuda.current(&current);
+    stw_cu_context handle = current;
 
-    if (foreign)
-        error = stw_cuda.push(handle);
-    if (error) {
+    /* Nothing else is asked of a stream that captures, if that can be helped. */
+    *reason = !error && current ? check_capture(stream) : NULL;
+    if (*reason)
+        return NULL;
+    if (!error && !is_default(stream))
+        error = stw_cuda.stream_context(stream, &handle);
+    else if (!error && !current)
+        error = default_context(&handle);
+    if (error || (handle != current && (error = stw_cuda.push(handle)))) {
         *reason = explain(error);
         return NULL;
     }
 
-    struct mark *mark = place_here(handle, stream, reason);
+    struct mark *mark = NULL;
 
-    if (foreign)
+    if (current || !(*reason = check_capture(stream))) {
+        mark = record(handle, stream, &error);
+        if (!mark && !stw_cuda.context_id)
+            mark = record(handle, stream, &error);
+        if (!mark)
+            *reason = error ? explain(error) : stw_gpu_no_memory;
+    }
+    if (handle != current)
         stw_cuda.pop(&handle);
     return mark ? &mark->base : NULL;
 }

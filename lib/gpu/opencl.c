@@ -1,5 +1,5 @@
 /* The OpenCL back end. A mark is a marker's event, or the event of one of the program's commands.
- * It keeps its queue alive, so the program may release that at any time. */
+ */
 #include "config.h"
 
 #include <stdlib.h>
@@ -11,7 +11,10 @@ struct mark {
     struct stw_mark base;
     stw_cl_event event;
     stw_cl_event clock; /* beside a command: a marker that ties the device's clock to ours */
+    struct mark *next_spare;
 };
+
+static struct mark *spare;
 
 static const char *refuse_queue(stw_cl_queue queue, bool needs_order)
 {
@@ -34,9 +37,14 @@ static const char *refuse(void *queue)
 
 static struct mark *new_mark(stw_cl_queue queue, const char **reason)
 {
-    struct mark *mark = malloc(sizeof *mark);
+    stw_gpu_lock();
 
-    if (!mark) {
+    struct mark *mark = spare;
+
+    if (mark)
+        spare = mark->next_spare;
+    stw_gpu_unlock();
+    if (!mark && !(mark = malloc(sizeof *mark))) {
         *reason = stw_gpu_no_memory;
         return NULL;
     }
@@ -58,7 +66,6 @@ static struct stw_mark *place(void *queue, const char **reason)
         free(mark);
         return NULL;
     }
-    stw_opencl.retain_queue(queue);
     return &mark->base;
 }
 
@@ -79,7 +86,6 @@ struct stw_mark *stw_opencl_adopt(void *event, const char **reason)
         return NULL;
     mark->event = event;
     stw_opencl.retain_event(event);
-    stw_opencl.retain_queue(queue);
     if (stw_tracing && stw_opencl.marker(queue, 0, NULL, &mark->clock) != 0)
         mark->clock = NULL;
     return &mark->base;
@@ -117,15 +123,18 @@ static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_
 {
     const struct mark *from = (const struct mark *)(start ? start : stop);
     const struct mark *to = (const struct mark *)stop;
-    int32_t status = status_of(to->event);
+    /* Only a finished command has times. */
+    uint64_t ended = stamp(to->event, STW_CL_PROFILING_COMMAND_END);
+    int32_t status = ended ? STW_CL_COMPLETE : status_of(to->event);
 
     if (status > STW_CL_COMPLETE || (to->clock && status_of(to->clock) > STW_CL_COMPLETE))
         return false;
 
     uint64_t began =
         stamp(from->event, start ? STW_CL_PROFILING_COMMAND_END : STW_CL_PROFILING_COMMAND_START);
-    uint64_t ended = stamp(to->event, STW_CL_PROFILING_COMMAND_END);
 
+    if (!ended)
+        ended = stamp(to->event, STW_CL_PROFILING_COMMAND_END);
     if (status != STW_CL_COMPLETE)
         reading->reason = "an OpenCL command failed";
     else if (!began || ended < began)
@@ -143,6 +152,14 @@ static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_
     return true;
 }
 
+static void hold(void *queue, bool held)
+{
+    if (held)
+        stw_opencl.retain_queue(queue);
+    else
+        stw_opencl.release_queue(queue);
+}
+
 static void hasten(const struct stw_mark *mark)
 {
     stw_opencl.flush(mark->stream);
@@ -155,8 +172,8 @@ static void recycle(struct stw_mark *base)
     stw_opencl.release_event(mark->event);
     if (mark->clock)
         stw_opencl.release_event(mark->clock);
-    stw_opencl.release_queue(base->stream);
-    free(mark);
+    mark->next_spare = spare;
+    spare = mark;
 }
 
 const struct stw_backend stw_opencl_backend = {
@@ -166,6 +183,7 @@ const struct stw_backend stw_opencl_backend = {
     .enter = enter,
     .leave = leave,
     .read = read_span,
+    .hold = hold,
     .hasten = hasten,
     .recycle = recycle,
 };

@@ -143,6 +143,8 @@ static void collect_lane(struct lane *lane, bool whole)
     }
     if (!void_reason)
         lane->backend->leave();
+    if (!lane->first && lane->backend->hold)
+        lane->backend->hold(lane->stream, false);
 }
 
 static void collect(bool whole)
@@ -209,6 +211,8 @@ static const char *append(const struct span *wanted)
         queue.spare = span->next;
     else if (!lane || !(span = malloc(sizeof *span)))
         return stw_gpu_no_memory;
+    if (!lane->first && lane->backend->hold)
+        lane->backend->hold(lane->stream, true);
     *span = *wanted;
     span->serial = queue.submitted++;
     *lane->end = span;
