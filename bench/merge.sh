@@ -1,5 +1,5 @@
 # Merging ranks of 200 regions, beside the time that jansson takes to parse their files.
-# MANY_RANKS=0 leaves out the large job, whose files take 900 MB.
+# MANY_RANKS=0 leaves out the large job, whose files take 750 MB.
 read -ra jansson <<<"$(PKG_CONFIG_SYSROOT_DIR='' pkg-config --cflags --libs jansson)"
 build merge.c "${jansson[@]}"
 

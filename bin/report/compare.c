@@ -15,7 +15,7 @@ static const char help[] =
     "  stepwatch compare --fail-if-slower 5 -o comment.md main.json branch.json\n"
     "\n"
     "      --fail-if-slower PERCENT  exit with 1 if NEW is worse by more than this\n"
-    "      --metric METRIC           what is judged: wall, cpu, memory or region:PATH (wall)\n"
+    "      --metric METRIC           judge wall (default), cpu, memory or region:PATH\n"
     "  -o, --output FILE             write here, not to standard output (repeatable)\n"
     "      --as FORMAT               text, json, csv, markdown or html\n"
     "      --all                     show every region, changed or not\n"
