@@ -68,8 +68,7 @@ static void about_result(struct listener *listener, const struct stw_result *res
                  flaws.data);
     else if (summary.failed || summary.ignored)
         stw_putf(out, "The %s '%s' failed in %zu of %zu runs, with %zu left out.", side,
-                 result->name, summary.failed + summary.ignored, result->run_count,
-                 summary.failed);
+                 result->name, summary.failed + summary.ignored, result->run_count, summary.failed);
     if (out->size)
         say(listener);
     stw_buffer_clear(&flaws);
