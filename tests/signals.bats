@@ -216,11 +216,14 @@ stepwatch --live sh -c 'for i in $(seq 40); do echo "line $i"; [ $((i % 10)) != 
 echo over; exec sleep 60
 END
     shows() { tmux -S socket capture-pane -p -S - >screen && grep -q "$1" screen; }
-    tmux -u -S socket -f /dev/null new-session -d -x 100 -y 24 'sh session' 3>&-
+    tmux -u -S socket -f /dev/null new-session -d -x 50 -y 24 'sh session' 3>&-
     eventually shows 'now in s40'
+    # What does not fit is left out, and no figure is cut.
+    grep -Eq '^  wall .*(s|%)$' screen
+    grep -Eq '^  s10 .*[0-9]( m?s)?$' screen
     touch go
     eventually shows '^over'
     tmux -S socket kill-server
     diff <(head -n 41 screen) <(seq -f 'line %g' 40 && echo partial)
-    [ "$(grep -c 'peak memory' screen)" -eq 1 ]
+    [ "$(grep -c '^  wall ' screen)" -eq 1 ]
 }

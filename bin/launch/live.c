@@ -80,6 +80,30 @@ static void put_open_regions(struct stw_buffer *out, const struct stw_run *run,
     stw_buffer_clear(&line);
 }
 
+/* How much of a line fits. It is cut between two columns, as part of a figure would mislead. */
+static size_t fitting(const char *line, size_t length, size_t columns)
+{
+    size_t gap = 0;
+
+    for (size_t at = 0, used = 0; at < length;) {
+        char character[5] = {0};
+        uint32_t code_point;
+        size_t size = stw_utf8_decode(line + at, &code_point);
+
+        if (line[at] == '\033') {
+            at += strcspn(line + at, "m") + 1;
+            continue;
+        }
+        gap = at && line[at] == ' ' && line[at + 1] == ' ' ? at : gap;
+        size += !size;
+        used += stw_text_width(memcpy(character, line + at, size));
+        if (used > columns)
+            return gap ? gap : at;
+        at += size;
+    }
+    return length;
+}
+
 static void show(struct stw_buffer *out)
 {
     if (!out->failed)
@@ -105,14 +129,15 @@ void panel_draw(struct panel *panel, const struct stw_result *title, const struc
         height += text.data[i] == '\n';
     if (height > panel->height || rows != panel->rows)
         put_room(&out, panel, height, rows);
-    stw_put(&out, SAVE_CURSOR NO_WRAPPING "\033[m");
+    stw_put(&out, SAVE_CURSOR NO_WRAPPING);
 
     const char *line = stw_buffer_text(&text);
 
     for (unsigned row = rows - panel->height + 1; row <= rows; row++) {
         size_t length = strcspn(line, "\n");
 
-        stw_putf(&out, "\033[%u;1H\033[K%.*s", row, (int)length, line);
+        stw_putf(&out, "\033[%u;1H\033[m\033[K%.*s", row, (int)fitting(line, length, style.width),
+                 line);
         line += length + (line[length] != '\0');
     }
     stw_put(&out, WRAPPING RESTORE_CURSOR);
