@@ -21,7 +21,7 @@ static const char help[] =
     "  stepwatch -o run.json -- make -j8            save the report\n"
     "  stepwatch --step-on '^== (.*)' -- ./ci.sh    time the sections of a log\n"
     "\n"
-    "  -o, --output FILE      write the report here (repeatable; - is standard output)\n"
+    "  -o, --output FILE      write the report here (repeatable; - is stdout)\n"
     "  -a, --append           add to the file\n"
     "      --as FORMAT        text, json, csv, markdown, html, folded or trace,\n"
     "                         whatever the file's ending\n"

@@ -107,6 +107,13 @@ shape='s/[0-9]/9/g; s/(^|[^.:9])9+/\1N/g; s/\?%/N%/; s/^.*: cannot run/cannot ru
     [ ! -e ran ]
 }
 
+@test "help and version without their dashes get a hint" {
+    for word in help version; do
+        run -127 env PATH="$PWD" "$(type -P stepwatch)" "$word"
+        contains "$output" "stepwatch --$word"
+    done
+}
+
 @test "-q drops the status from the text, and keeps it in the JSON" {
     run -3 stepwatch -q -o - -o r.json sh -c 'exit 3'
     [[ $output == *wall* && $output != *status* ]]

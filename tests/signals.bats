@@ -101,6 +101,16 @@ once() {
         type $'fg\n' see 'sh ask' type $'word\n' see 'read word' see 'peak memory'
 }
 
+@test "an immediate fg is never followed by a second stop" {
+    steps=(type $'stepwatch sed "s/^/read /"\nfirst\n' see 'read first')
+    for round in {1..15}; do
+        steps+=(type $'\032' see Stopped type $'fg\n' see 'stepwatch sed' type "$round"$'\n'
+            see "read $round" pause 30)
+    done
+    terminal "${steps[@]}" type $'\004' see wall >shown
+    [ "$(grep -c Stopped shown)" -eq 15 ]
+}
+
 @test "a full-screen program tidies up before the shell is back, and gets raw keys and its size" {
     cat >screen <<'END'
 trap 'sleep 0.2; echo tidied; trap - TSTP; kill -TSTP $$; echo resumed; back=1' TSTP

@@ -7,9 +7,12 @@
 
 int refuse_command(const char *word, int error, bool may_be_subcommand)
 {
-    const char *nearest = may_be_subcommand && error == ENOENT ? nearest_subcommand(word) : NULL;
+    bool is_slip = may_be_subcommand && error == ENOENT;
+    const char *nearest = is_slip ? nearest_subcommand(word) : NULL;
 
-    if (nearest)
+    if (is_slip && (strcmp(word, "help") == 0 || strcmp(word, "version") == 0))
+        complain("%s: command not found; did you mean 'stepwatch --%s'?", word, word);
+    else if (nearest)
         complain("%s: command not found; did you mean 'stepwatch %s'?", word, nearest);
     else
         complain("cannot run %s: %s", word, strerror(error));

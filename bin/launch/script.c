@@ -16,8 +16,13 @@ static const char help[] =
     "       stepwatch end [NAME]      end that region, or the innermost\n"
     "       stepwatch region NAME -- COMMAND [ARG...]\n"
     "                                 run COMMAND as a region; safe in parallel\n"
-    "Marks the parts of a script that is run as 'stepwatch -- ./script'. Outside such a run\n"
-    "these only run COMMAND. Put -- before a NAME of -h or --help. More in 'man stepwatch'.\n";
+    "Marks the parts of a script that is run as 'stepwatch -- ./script'.\n"
+    "\n"
+    "  stepwatch step fetch; git pull; stepwatch step build; make\n"
+    "  ls *.png | xargs -P 8 -n 1 stepwatch region shrink -- optipng\n"
+    "\n"
+    "Outside such a run these only run COMMAND. Put -- before a NAME of -h or --help.\n"
+    "More in 'man stepwatch'.\n";
 
 static int run_region(const char *directory, const char *name, char *const *command)
 {

@@ -142,6 +142,11 @@ void signals_hear(struct signals *signals, struct keeper *keeper, int news, bool
     take_received(signals);
     if (news != NEWS_ECHO)
         return;
+    /* Only now is all word in of the stop that has been obeyed. */
+    if (signals->resumed) {
+        forget(signals, bit_of(SIGTSTP));
+        signals->resumed = signals->told_to_stop = false;
+    }
     for (size_t i = 0; i < passed_signal_count; i++) {
         if (!(signals->asked >> i & 1))
             continue;
@@ -177,9 +182,8 @@ void signals_stop(struct signals *signals, struct keeper *keeper)
         raise(signal);
     keeper->board->parked = false;
     sigaction(SIGTSTP, &before, NULL);
+    signals->resumed = true;
     take_received(signals);
-    forget(signals, bit_of(SIGTSTP));
-    signals->told_to_stop = false;
 }
 
 void signals_end_run(struct signals *signals)

@@ -18,6 +18,7 @@ struct signals {
     uint64_t ask_ns; /* when to ask for it; 0 if there is no need */
     bool once;
     bool told_to_stop;
+    bool resumed; /* since the last echo */
     bool wants_report;
 };
 

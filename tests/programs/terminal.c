@@ -1,4 +1,4 @@
-/* terminal [type TEXT | see TEXT]...: uses an interactive bash on a pseudo-terminal, then hangs up.
+/* terminal [type TEXT | see TEXT | pause MS]...: uses bash on a pseudo-terminal, then hangs up.
  * Prints all that the terminal shows, and fails if it waits 30 seconds for something. */
 #include <fcntl.h>
 #include <poll.h>
@@ -66,9 +66,14 @@ int main(int argc, char **argv)
 
     int done = see(master, "ready> ");
 
-    for (int i = 1; done && i + 1 < argc; i += 2)
-        done = strcmp(argv[i], "see") == 0 ? see(master, argv[i + 1])
-                                           : write(master, argv[i + 1], strlen(argv[i + 1])) > 0;
+    for (int i = 1; done && i + 1 < argc; i += 2) {
+        if (strcmp(argv[i], "see") == 0)
+            done = see(master, argv[i + 1]);
+        else if (strcmp(argv[i], "pause") == 0)
+            poll(NULL, 0, (int)strtol(argv[i + 1], NULL, 10));
+        else
+            done = write(master, argv[i + 1], strlen(argv[i + 1])) > 0;
+    }
     close(master);
     wait(NULL);
     fwrite(shown, 1, shown_size, stdout);
