@@ -9,7 +9,7 @@
 
 static const char help[] =
     "Usage: stepwatch clocks\n"
-    "Shows the clocks and GPU back ends, whether each is usable here, and which is the default.\n"
+    "Shows the clocks and GPU back ends: which are usable, and which is the default.\n"
     "\n"
     "  stepwatch clocks\n"
     "  STEPWATCH_CLOCK=posix stepwatch clocks     as with the system clock forced\n"
