@@ -184,6 +184,7 @@ static void write_csv(struct stw_buffer *out, const struct stw_report *report,
 
 struct markup {
     const char *opening;
+    const char *padding; /* after the first cell */
     const char *between; /* cells */
     const char *row_end;
     const char *rule; /* under the heading */
@@ -210,7 +211,7 @@ static void put_markup_row(struct stw_buffer *out, const struct markup *markup,
 
     stw_put(out, markup->row_start);
     markup->put_command(out, row->result->name);
-    stw_put(out, markup->between);
+    stw_putf(out, "%s%s", markup->padding, markup->between);
     stw_put(out, stw_show_fixed(wall->mean / unit->ns, unit->decimals).text);
     if (!isnan(wall->stddev))
         stw_putf(out, " ± %s", stw_show_fixed(wall->stddev / unit->ns, unit->decimals).text);
@@ -240,7 +241,7 @@ static void write_markup(struct stw_buffer *out, const struct stw_report *report
         qsort(rows, count, sizeof *rows, by_mean);
     for (size_t i = 0; i < count; i++)
         best = rows[i].wall.mean < best->wall.mean ? &rows[i] : best;
-    stw_putf(out, "%s| Command", markup->opening);
+    stw_putf(out, "%s| Command%s", markup->opening, markup->padding);
     for (size_t i = 0; i < STW_COUNT(headings); i++)
         stw_putf(out, "%s%s [%s]", markup->between, headings[i], time_units[unit].symbol);
     stw_putf(out, "%sRelative%s%s", markup->between, markup->row_end, markup->rule);
@@ -294,7 +295,7 @@ static void write_markdown(struct stw_buffer *out, const struct stw_report *repo
 {
     (void)style;
     write_markup(out, report,
-                 &(struct markup){"", " | ", " |\n", "|:---|---:|---:|---:|---:|\n", "| ", "",
+                 &(struct markup){"", "", " | ", " |\n", "|:---|---:|---:|---:|---:|\n", "| ", "",
                                   put_markdown_command});
 }
 
@@ -303,7 +304,7 @@ static void write_asciidoc(struct stw_buffer *out, const struct stw_report *repo
 {
     (void)style;
     write_markup(out, report,
-                 &(struct markup){"[cols=\"<,>,>,>,>\"]\n|===\n", " \n| ", " \n", "", "\n| ",
+                 &(struct markup){"[cols=\"<,>,>,>,>\"]\n|===\n", "", " \n| ", " \n", "", "\n| ",
                                   "|===\n", put_asciidoc_command});
 }
 
@@ -311,9 +312,9 @@ static void write_orgmode(struct stw_buffer *out, const struct stw_report *repor
                           const struct stw_style *style)
 {
     (void)style;
-    write_markup(
-        out, report,
-        &(struct markup){"", " |  ", " |\n", "|--+--+--+--+--|\n", "| ", "", put_orgmode_command});
+    write_markup(out, report,
+                 &(struct markup){"", " ", " |  ", " |\n", "|--+--+--+--+--|\n", "| ", "",
+                                  put_orgmode_command});
 }
 
 const struct format export_formats[EXPORTS] = {
