@@ -87,11 +87,13 @@ once() {
         see 'got 1' see 'peak memory'
 }
 
-@test "Ctrl-C stops a shell loop, after the report" {
-    echo 'for i in 1 2; do stepwatch sh -c "echo began $i; exec sleep 60"; done' >loop
-    terminal type $'bash loop\n' see 'began 1' type $'\003' see SIGINT see 'ready> ' \
+@test "Ctrl-C stops a shell loop, and the report is written" {
+    echo 'for i in 1 2; do stepwatch -o r.json sh -c "echo began $i; exec sleep 60"; done' >loop
+    terminal type $'bash loop\n' see 'began 1' pause 100 type $'\003' see 'ready> ' \
         type $'echo status $?\n' see 'status 130' >shown
     run ! grep 'began 2' shown
+    eventually test -e r.json
+    holds r.json 'run.signal == 2'
 }
 
 @test "Ctrl-Z, bg and fg work, also when the command needs the terminal" {
