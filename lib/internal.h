@@ -6,7 +6,7 @@
 #define STW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define STW_INLINE static inline __attribute__((always_inline))
 #define STW_NOINLINE __attribute__((noinline))
-#define STW_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define STW_PRINTF(text, first) __attribute__((format(STW_PRINTF_DIALECT, text, first)))
 #define STW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* On a declaration of data, so that the shared library reaches it without an indirection. */

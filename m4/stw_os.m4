@@ -13,15 +13,34 @@ AC_DEFUN([STW_OS], [
 
   stw_saved=$LIBS
   LIBS=
-  AS_IF([test $stw_os = windows], [stw_os_header=windows], [
-    stw_os_header=posix
+  AS_IF([test $stw_os = windows], [
+    AC_CHECK_TOOL([WINDRES], [windres])
+    AS_IF([test -z "$WINDRES"], [AC_MSG_ERROR([windres is missing])])
+    # MinGW's isnan() sets it off for every double.
+    STW_WARNINGS="$STW_WARNINGS -Wno-float-conversion"
+    # Or the DLL would need one of GCC's beside it.
+    STW_LIBRARY_LDFLAGS="$STW_LIBRARY_LDFLAGS -Wc,-static-libgcc"
+  ], [
     AC_SEARCH_LIBS([pthread_key_create], [pthread], [], [AC_MSG_ERROR([POSIX threads are missing])])
     AC_SEARCH_LIBS([clock_gettime], [rt], [], [AC_MSG_ERROR([clock_gettime is missing])])
   ])
   AC_SUBST([STW_SYSTEM_LIBS], [$LIBS])
   LIBS="$stw_saved $LIBS"
 
-  AC_DEFINE_UNQUOTED([STW_OS_HEADER], ["os/$stw_os_header.h"], [The types behind os.h.])
+  # By the compiler's target, so that the files of either system can be linted in one build.
+  AH_VERBATIM([STW_OS_HEADER], [/* The types behind os.h. */
+#ifdef _WIN32
+# define STW_OS_HEADER "os/windows.h"
+#else
+# define STW_OS_HEADER "os/posix.h"
+#endif
+
+/* MinGW has a printf of its own for C99, which GCC must be told of. */
+#if defined __MINGW32__ && !defined __clang__
+# define STW_PRINTF_DIALECT gnu_printf
+#else
+# define STW_PRINTF_DIALECT printf
+#endif])
   AC_DEFINE_UNQUOTED([STW_MAXRSS_UNIT], [$stw_maxrss_unit], [The bytes in one of ru_maxrss.])
   AM_CONDITIONAL([OS_LINUX], [test $stw_os = linux])
   AM_CONDITIONAL([OS_GENERIC], [test $stw_os = posix])

@@ -18,7 +18,7 @@ void stw_os_lock(stw_os_mutex *mutex);
 void stw_os_unlock(stw_os_mutex *mutex);
 uint64_t stw_os_thread_id(void);
 
-/* Has `action` called when this thread ends. A process has one such action. */
+/* Has `action` called when this thread ends, and maybe others. A process has one such action. */
 void stw_os_at_thread_exit(void (*action)(void));
 /* Withdraws it from all threads, before its code is unloaded. */
 void stw_os_forget_thread_exits(void);
@@ -46,6 +46,7 @@ enum {
     STW_OS_GRANULE = 65536
 };
 
+size_t stw_os_page_size(void);
 void *stw_os_map_private(size_t size);
 /* Maps a further part of a file, shared, after reserving its space. Offset 0 creates the file,
  * which must not exist. No descriptor stays open. */
@@ -77,6 +78,11 @@ bool stw_file_commit_to(struct stw_file *file, const char *path);
 bool stw_file_commit_or_yield(struct stw_file *file, uint64_t since_ns, const char *other);
 void stw_file_abandon(struct stw_file *file);
 
+void stw_os_remove(const char *path);
+/* Renames the draft, over the file at `path` if there is one. */
+bool stw_os_replace(const char *draft, const char *path);
+/* As tmpfile(). */
+FILE *stw_os_scratch_file(void);
 /* Whether the path leads to a device or a pipe. */
 bool stw_os_is_stream(const char *path);
 /* The path from the root, to free. */

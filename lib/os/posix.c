@@ -116,6 +116,11 @@ void stw_os_own_usage(struct stw_run *run)
     stw_unix_correct_own_peak(run);
 }
 
+size_t stw_os_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
 void *stw_os_map_private(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

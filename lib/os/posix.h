@@ -4,6 +4,9 @@
 
 #include <pthread.h>
 
+/* Between the parts of a path. */
+#define STW_OS_SEPARATORS "/"
+
 typedef pthread_once_t stw_os_once_flag;
 #define STW_OS_ONCE_INIT PTHREAD_ONCE_INIT
 
@@ -22,5 +25,8 @@ typedef struct {
 #else
 #define STW_THREAD_LOCAL _Thread_local
 #endif
+
+/* How a variable that is STW_THREAD_LOCAL is reached. */
+#define STW_THIS_THREADS(variable) (variable)
 
 #endif

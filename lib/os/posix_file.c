@@ -144,39 +144,19 @@ bool stw_file_check(const char *path, bool append)
     return true;
 }
 
-void stw_file_abandon(struct stw_file *file)
+void stw_os_remove(const char *path)
 {
-    int saved = errno;
-
-    if (file->stream)
-        fclose(file->stream);
-    if (file->draft)
-        unlink(file->draft);
-    free(file->draft);
-    free(file->path);
-    *file = (struct stw_file){0};
-    errno = saved;
+    unlink(path);
 }
 
-bool stw_file_commit_to(struct stw_file *file, const char *path)
+bool stw_os_replace(const char *draft, const char *path)
 {
-    bool done = !ferror(file->stream);
-
-    done = fclose(file->stream) == 0 && done;
-    file->stream = NULL;
-    if (done && file->draft)
-        done = rename(file->draft, path) == 0;
-    if (done) {
-        free(file->draft);
-        file->draft = NULL;
-    }
-    stw_file_abandon(file);
-    return done;
+    return rename(draft, path) == 0;
 }
 
-bool stw_file_commit(struct stw_file *file)
+FILE *stw_os_scratch_file(void)
 {
-    return stw_file_commit_to(file, file->path);
+    return tmpfile();
 }
 
 bool stw_file_commit_or_yield(struct stw_file *file, uint64_t since_ns, const char *other)

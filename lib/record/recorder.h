@@ -88,7 +88,8 @@ struct stw_place {
     struct stw_node *inherited; /* the innermost region open in the parent at fork */
 };
 
-STW_HIDDEN extern STW_THREAD_LOCAL struct stw_place stw_here;
+STW_HIDDEN extern STW_THREAD_LOCAL struct stw_place stw_places;
+#define stw_here STW_THIS_THREADS(stw_places)
 STW_HIDDEN extern struct stw_node *stw_no_guess;
 STW_HIDDEN extern bool stw_tracing;
 

@@ -9,7 +9,7 @@
 static struct stw_node nowhere = {.special = STW_NODE_ROOT};
 
 struct stw_node *stw_no_guess;
-STW_THREAD_LOCAL struct stw_place stw_here = {.current = &nowhere, .guess = &stw_no_guess};
+STW_THREAD_LOCAL struct stw_place stw_places = {.current = &nowhere, .guess = &stw_no_guess};
 
 static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
 static struct stw_thread *idle;

@@ -46,11 +46,17 @@ bool stw_has_ending(const char *name, const char *ending)
     return length >= strlen(ending) && strcasecmp(name + length - strlen(ending), ending) == 0;
 }
 
+const char *stw_base_name(const char *path)
+{
+    for (const char *slash; (slash = strpbrk(path, STW_OS_SEPARATORS));)
+        path = slash + 1;
+    return path;
+}
+
 static const char *ending_of(const char *pattern)
 {
     static const char trace[] = ".trace.json";
-    const char *slash = strrchr(pattern, '/');
-    const char *base = slash ? slash + 1 : pattern;
+    const char *base = stw_base_name(pattern);
     const char *dot = strrchr(base, '.');
 
     if (stw_has_ending(base, trace))

@@ -15,4 +15,7 @@ bool stw_has_ending(const char *name, const char *ending);
  * before the ending if the pattern has no place for it, and so does the process id if `add_pid`. */
 char *stw_file_name(const char *pattern, bool add_pid);
 
+/* What follows the last separator. */
+const char *stw_base_name(const char *path);
+
 #endif
