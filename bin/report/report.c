@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "cli.h"
+#include "os/os.h"
 #include "report/gather.h"
 #include "report/input.h"
 
@@ -114,7 +115,7 @@ static void plan_memory(struct gathering *gathering, const struct outputs *outpu
             return;
     }
     if (json && !filter_needs_all_runs(gathering->filter))
-        gathering->shelf = tmpfile();
+        gathering->shelf = stw_os_scratch_file();
     gathering->merged_only = !json || gathering->shelf;
 }
 

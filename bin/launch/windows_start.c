@@ -1,0 +1,280 @@
+/* lint: --target=x86_64-w64-mingw32 */
+#include "config.h"
+
+#include "launch/windows_start.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "clock/clock.h"
+#include "os/os.h"
+#include "report/file_name.h"
+
+enum {
+    LONGEST_LINE = 32766
+};
+
+/* Adds the next part of a list with semicolons, without its quotes, and moves past it. */
+static void put_part(struct stw_buffer *out, const char **list)
+{
+    for (bool quoted = false; **list && (quoted || **list != ';'); ++*list) {
+        if (**list == '"')
+            quoted = !quoted;
+        else
+            stw_put_char(out, **list);
+    }
+    *list += **list == ';';
+}
+
+static bool is_file(const struct stw_buffer *path)
+{
+    need(!path->failed);
+
+    DWORD attributes = GetFileAttributesA(stw_buffer_text(path));
+
+    return attributes != INVALID_FILE_ATTRIBUTES && !(attributes & FILE_ATTRIBUTE_DIRECTORY);
+}
+
+/* Adds `word` to the directory in `path`, and the ending with which there is such a file. */
+static bool is_in(struct stw_buffer *path, const char *word)
+{
+    const char *endings = stw_os_getenv("PATHEXT");
+
+    stw_put(path, word);
+    if (strchr(stw_base_name(word), '.') && is_file(path))
+        return true;
+
+    size_t bare = path->size;
+
+    for (endings = endings ? endings : ".COM;.EXE;.BAT;.CMD"; *endings;) {
+        put_part(path, &endings);
+        if (path->size > bare && is_file(path))
+            return true;
+        stw_buffer_truncate(path, bare);
+    }
+    return false;
+}
+
+/* As cmd.exe looks. The system would take a program beside stepwatch.exe first, and no script. */
+static char *find_program(const char *word)
+{
+    bool has_place = strpbrk(word, STW_OS_SEPARATORS ":") != NULL;
+    const char *places = has_place ? NULL : stw_os_getenv("PATH");
+    struct stw_buffer path = {0};
+    bool found = (has_place || NeedCurrentDirectoryForExePathA(word)) && is_in(&path, word);
+
+    while (!found && places && *places) {
+        stw_buffer_truncate(&path, 0);
+        put_part(&path, &places);
+        if (path.size) {
+            stw_put_char(&path, '\\');
+            found = is_in(&path, word);
+        }
+    }
+
+    char *program = found ? stw_os_absolute_path(path.data) : NULL;
+
+    need(program || !found);
+    stw_buffer_clear(&path);
+    return program;
+}
+
+/* So that the C library of the command reads the same word again. */
+static void put_word(struct stw_buffer *line, const char *word)
+{
+    if (*word && !strpbrk(word, " \t\n\v\"&|<>^")) {
+        stw_put(line, word);
+        return;
+    }
+    stw_put_char(line, '"');
+    for (const char *at = word; *at;) {
+        size_t slashes = strspn(at, "\\");
+
+        stw_put_bytes(line, at, slashes);
+        if (at[slashes] == '"' || !at[slashes])
+            stw_put_bytes(line, at, slashes);
+        at += slashes;
+        if (*at == '"')
+            stw_put_char(line, '\\');
+        if (*at)
+            stw_put_char(line, *at++);
+    }
+    stw_put_char(line, '"');
+}
+
+static bool spells(const char *line, char *const *words)
+{
+    struct stw_buffer word = {0};
+
+    for (; *words; words++) {
+        stw_buffer_truncate(&word, 0);
+        if (!stw_windows_take_word(&line, &word) || word.failed || strcmp(word.data, *words) != 0)
+            break;
+    }
+    stw_buffer_clear(&word);
+    return !*words && !*line;
+}
+
+/* Each program splits its line by rules of its own, so it gets the very text that was typed after
+ * stepwatch's options, if that is where the command came from. */
+static void put_arguments(struct stw_buffer *line, char *const *command)
+{
+    char *own = stw_windows_utf8(GetCommandLineW());
+    struct stw_buffer passed = {0};
+    const char *at = own;
+    bool typed = false;
+
+    need(own);
+    while (!typed && stw_windows_take_word(&at, &passed))
+        typed = spells(at, command);
+    if (typed && command[1] && stw_windows_take_word(&at, &passed))
+        stw_putf(line, " %s", at);
+    for (char *const *word = command + 1; !typed && *word; word++) {
+        stw_put_char(line, ' ');
+        put_word(line, *word);
+    }
+    stw_buffer_clear(&passed);
+    free(own);
+}
+
+static const char *shell_path(void)
+{
+    const char *shell = stw_os_getenv("COMSPEC");
+
+    return shell && *shell ? shell : "cmd.exe";
+}
+
+bool is_cmd(const char *program)
+{
+    program = stw_base_name(program);
+    return _stricmp(program, "cmd") == 0 || _stricmp(program, "cmd.exe") == 0;
+}
+
+/* With /s, cmd.exe takes off the outer quotes and leaves the rest. Returns the file to start. */
+static const char *put_line(struct stw_buffer *line, const char *program, char *const *command)
+{
+    size_t last = 0;
+
+    while (command[last + 1])
+        last++;
+    if (stw_has_ending(program, ".bat") || stw_has_ending(program, ".cmd")) {
+        stw_putf(line, "\"%s\" /d /s /c \"\"%s\"", shell_path(), program);
+        put_arguments(line, command);
+        stw_put_char(line, '"');
+        return NULL;
+    }
+    /* It would take a slash in its own name for an option. */
+    put_word(line, is_cmd(program) ? program : command[0]);
+    if (is_cmd(program) && last > 1 && strcmp(command[last - 1], LINE_FOR_CMD) == 0) {
+        for (size_t i = 1; i <= last; i++)
+            stw_putf(line, i < last ? " %s" : " \"%s\"", command[i]);
+    } else {
+        put_arguments(line, command);
+    }
+    return program;
+}
+
+/* Adds how to undo it to `undo`: NAME=value, or NAME alone. */
+static void apply(const char *setting, struct stw_buffer *undo)
+{
+    const char *equals = strchr(setting, '=');
+    struct stw_buffer name = {0};
+
+    stw_put_bytes(&name, setting, equals ? (size_t)(equals - setting) : strlen(setting));
+
+    const char *old = stw_os_getenv(stw_buffer_text(&name));
+    wchar_t *wide_name = stw_windows_wide(stw_buffer_text(&name));
+    wchar_t *value = stw_windows_wide(equals ? equals + 1 : NULL);
+
+    need(!name.failed && wide_name && (value || !equals));
+    if (undo)
+        stw_putf(undo, "%s%s%s%c", stw_buffer_text(&name), old ? "=" : "", old ? old : "", 0);
+    SetEnvironmentVariableW(wide_name, value);
+    free(value);
+    free(wide_name);
+    stw_buffer_clear(&name);
+}
+
+static void apply_all(const struct stw_buffer *settings, struct stw_buffer *undo)
+{
+    need(!settings->failed);
+    for (size_t at = 0; at < settings->size; at += strlen(settings->data + at) + 1)
+        apply(settings->data + at, undo);
+}
+
+static void take_back(const struct stw_buffer *undo)
+{
+    need(!undo->failed);
+    for (size_t end = undo->size; end;) {
+        for (end--; end && undo->data[end - 1];)
+            end--;
+        apply(undo->data + end, NULL);
+    }
+}
+
+/* NULL for a stream that is closed. */
+static HANDLE inheritable(const struct job *job, int stream)
+{
+    int fd = job->streams[stream];
+    HANDLE handle = stw_windows_handle(fd == LAUNCH_INHERIT ? stream : fd);
+    HANDLE self = GetCurrentProcess();
+    HANDLE copy = NULL;
+
+    if (handle != INVALID_HANDLE_VALUE)
+        DuplicateHandle(self, handle, self, &copy, 0, TRUE, DUPLICATE_SAME_ACCESS);
+    return copy;
+}
+
+static int create(const struct job *job, const wchar_t *file, wchar_t *line,
+                  PROCESS_INFORMATION *process, uint64_t *started_ns)
+{
+    HANDLE streams[] = {inheritable(job, 0), inheritable(job, 1), inheritable(job, 2)};
+    STARTUPINFOW start = {.cb = sizeof start,
+                          .dwFlags = STARTF_USESTDHANDLES,
+                          .hStdInput = streams[0],
+                          .hStdOutput = streams[1],
+                          .hStdError = streams[2]};
+
+    *started_ns = stw_system_clock_ns();
+
+    bool done = CreateProcessW(file, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &start,
+                               process) ||
+                stw_windows_failed();
+
+    for (size_t i = 0; i < STW_COUNT(streams); i++)
+        if (streams[i])
+            CloseHandle(streams[i]);
+    return done ? 0 : errno;
+}
+
+int start_process(const struct job *job, const struct stw_buffer *settings,
+                  PROCESS_INFORMATION *process, uint64_t *started_ns)
+{
+    struct stw_buffer line = {0}, undo = {0};
+    int error = ENOENT;
+
+    /* The command inherits our environment, which the system keeps in the order that it wants. */
+    for (char *const *setting = job->environment; setting && *setting; setting++)
+        apply(*setting, &undo);
+    apply_all(settings, &undo);
+
+    char *program = *job->command[0] ? find_program(job->command[0]) : NULL;
+
+    *started_ns = stw_system_clock_ns();
+    if (program) {
+        wchar_t *file = stw_windows_wide(put_line(&line, program, job->command));
+        wchar_t *wide = stw_windows_wide(line.data);
+
+        need(!line.failed && wide);
+        error = wcslen(wide) > LONGEST_LINE ? E2BIG : create(job, file, wide, process, started_ns);
+        free(wide);
+        free(file);
+    }
+    take_back(&undo);
+    free(program);
+    stw_buffer_clear(&undo);
+    stw_buffer_clear(&line);
+    return error;
+}
