@@ -154,7 +154,7 @@ bool trial_hook(struct bench *bench, size_t index, enum hook hook)
 
     /* A file, since a server that the hook starts may outlive any pipe of ours. */
     bool shown = strcmp(contender->destination, "inherit") == 0;
-    FILE *log = shown ? NULL : tmpfile();
+    FILE *log = shown ? NULL : stw_os_scratch_file();
     int out = shown ? LAUNCH_INHERIT : log ? stream_of(log) : bench->nothing_out;
     struct job job = {.command = errand->words.list, .streams = {bench->nothing_in, out, out}};
     struct stw_run run;
@@ -269,7 +269,7 @@ static void repeat_for_output(struct bench *bench, size_t index)
 {
     struct attempt again = new_attempt(index, "repeat-", 0);
 
-    again.output = tmpfile();
+    again.output = stw_os_scratch_file();
     if (again.output && trial_hook(bench, index, HOOK_PREPARE) && run_contender(bench, &again)) {
         take_file_tail(again.output, &again.tail);
         if (stw_run_failed(&again.run))
@@ -401,7 +401,7 @@ bool trial_check_output(struct bench *bench, size_t index)
     struct attempt attempt = new_attempt(index, "check-", 0);
 
     progress_say(&bench->progress, "checking the output of", results[index].name);
-    attempt.output = tmpfile();
+    attempt.output = stw_os_scratch_file();
 
     bool done = attempt.output ? carry_out(bench, &attempt, 0)
                                : cannot(bench, "make a file for", "--check-output");
