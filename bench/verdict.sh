@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # How soon `stepwatch bench` gives a right verdict, beside hyperfine, and how often a wrong one.
 # PARTS picks among speed, idle and loaded; TRIALS is the number of pairs of identical commands.
+# shellcheck source=bench/figures.bash
+. "$SOURCE_DIR/bench/figures.bash"
 build work.c
 parts=${PARTS:-speed idle loaded}
 trials=${TRIALS:-200}
@@ -9,10 +11,6 @@ milliseconds() {
     local start=${EPOCHREALTIME/[.,]/}
     "$@" >/dev/null 2>&1
     echo $(((${EPOCHREALTIME/[.,]/} - start) / 1000))
-}
-
-median() {
-    sort -n "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
 }
 
 verdict() {
@@ -28,7 +26,7 @@ speed() {
         [ "$(verdict)" != slower ] || right=$((right + 1))
     done
     peer=$(milliseconds hyperfine "$2" "$3")
-    awk -v title="$1" -v ours="$(median ours)" -v peer="$peer" -v right="$right" 'BEGIN {
+    awk -v title="$1" -v ours="$(median <ours)" -v peer="$peer" -v right="$right" 'BEGIN {
         printf "  %-34s %5d ms, hyperfine %5d ms: %5.1f x sooner, %d of 9 right   target 4  %s\n",
             title, ours, peer, peer / ours, right, (peer >= 4 * ours && right == 9 ? "met" : "MISSED") }'
 }

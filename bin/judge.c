@@ -197,8 +197,9 @@ enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, boo
 /* Over the rounds in which both gave a value. Runs stand in the order of their rounds. */
 static struct stw_estimate paired_ratio(const struct stw_result *a, const double *a_values,
                                         const struct stw_result *b, const double *b_values,
-                                        double alpha)
+                                        const struct standard *standard)
 {
+    double alpha = standard_alpha(standard);
     double *ratios = calloc(a->run_count + 1, sizeof *ratios);
     size_t count = 0;
 
@@ -215,6 +216,10 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
 
     struct stw_estimate ratio = stw_sign_interval(ratios, count, alpha);
 
+    /* Regions share the confidence, so a fixed count of rounds can fall just short for them. The
+     * extremes miss the median only if all rounds lie on one side of it. */
+    if (standard->metric.region && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
+        ratio = (struct stw_estimate){ratio.value, ratios[0], ratios[count - 1]};
     free(ratios);
     return ratio;
 }
@@ -230,7 +235,7 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
     struct stw_estimate ratio = {0};
 
     if (standard->paired)
-        ratio = paired_ratio(a, a_values, b, b_values, alpha);
+        ratio = paired_ratio(a, a_values, b, b_values, standard);
 
     size_t a_count = close_gaps(a_values, a->run_count);
     size_t b_count = close_gaps(b_values, b->run_count);

@@ -221,7 +221,8 @@ static void value_cell(struct stw_table *table, const struct metric *metric, con
         stw_putf(cell, "%s%s", sign, show_value_in(metric, value, unit).text);
 }
 
-static void add_row(struct stw_table *table, const struct stw_comparison *row, enum time_unit unit)
+static void add_row(struct stw_table *table, const struct stw_comparison *row, bool sides,
+                    enum time_unit unit)
 {
     struct metric metric;
 
@@ -236,7 +237,9 @@ static void add_row(struct stw_table *table, const struct stw_comparison *row, e
 
     if (!isnan(row->low) && !isnan(row->high))
         stw_putf(interval, "%s to %s", show_change(row->low).text, show_change(row->high).text);
-    stw_put(stw_table_left(table, ink_of(row)), verdict_word(row));
+    stw_put(stw_table_left(table, ink_of(row)),
+            !sides && row->method == STW_SINGLE && !isnan(row->ratio) ? "too few runs"
+                                                                      : verdict_word(row));
     stw_table_end_row(table);
 }
 
@@ -255,7 +258,7 @@ static void write_rows(struct stw_buffer *out, const char *title, bool sides,
         stw_put(stw_table_right(&table, STW_DIM), headings[i]);
     stw_table_end_row(&table);
     for (size_t i = 0; i < count; i++)
-        add_row(&table, rows[i], unit);
+        add_row(&table, rows[i], sides, unit);
     stw_put_char(out, '\n');
     stw_table_write(&table, out, style);
 }

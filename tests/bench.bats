@@ -2,6 +2,7 @@
 # stepwatch bench: its method, its verdicts, and what it does when things go wrong.
 # shellcheck disable=SC2016,SC2154
 load helper
+load launch
 
 setup_file() {
     build contender.c
@@ -122,6 +123,13 @@ refused() {
         and .comparisons[0].candidate_value >= 90e6 and .comparisons[2].baseline_value == null'
 }
 
+@test "regions get intervals from the fewest rounds, and no verdict from fewer" {
+    stepwatch bench -r 11 -o r.json 'contender 1 1' 'contender 1 1'
+    holds r.json '[.comparisons[] | .low != null] == [true, true, true, true]'
+    run -0 stepwatch bench -r 3 'contender 1 0' 'contender 50 0'
+    [[ $output =~ $'\n  solve '[^$'\n']*"too few runs" ]]
+}
+
 @test "a single command shows its regions and measurements" {
     run -0 stepwatch bench -r 3 'contender 1 1'
     contains "$output" "└─ wait"
@@ -210,7 +218,7 @@ refused() {
 }
 
 @test "leftover processes are named, but not a server from --setup" {
-    [ -d /proc/self/task ] || skip "needs /proc"
+    needs_linux
     run -0 stepwatch bench -r 1 -s 'sleep 601 & echo $! >server' -c 'kill $(cat server left)' \
         -n name 'sleep 602 & echo $! >left'
     [[ $output != *601* ]]
