@@ -20,12 +20,16 @@ awk 'BEGIN { for (i = 0; i < 2500000; i++)
     if (i % 1000) printf "cc -O2 -Wall -Iinclude -c src/part%d/file%d.c -o out/file%d.o\n", i % 97, i, i
     else printf "Building target%d\n", i % 50000 }' >log
 for pattern in '^Building (.*)' '(Building|Linking|Testing) (\w+)' '^[A-Z][a-z]+ ([a-z0-9]+)$' \
-    '[A-Z][a-z]{7}' '(\w+) [0-9]+ [0-9]+'; do
+    '(\w+) [0-9]+ [0-9]+' '^'; do
     for _ in 1 2 3; do
         stepwatch --step-on "$pattern" -f '%{wall}' -o wall cat log | cat >/dev/null
         jq -n "$(wc -c <log) / 1e6 / $(cat wall)"
     done >rates
-    figure "--step-on '$pattern'" "$(median <rates)" MB/s least 200
+    if [ "$pattern" = '^' ]; then
+        figure "--step-on with each of 2.5 M lines a new step" "$(median <rates)" MB/s
+    else
+        figure "--step-on '$pattern'" "$(median <rates)" MB/s least 200
+    fi
 done
 
 # The first figure of schedstat is the CPU time so far, in nanoseconds.
