@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,17 +31,13 @@ struct pass {
     size_t folded;
 };
 
-static int place(const struct collector *collector)
-{
-    return dirfd(collector->directory.stream);
-}
-
 static char *outer_path(const struct collector *collector, const char *name)
 {
-    char *path;
+    struct stw_buffer path = {0};
 
-    need(asprintf(&path, "%s/%s", collector->outer, name) >= 0);
-    return path;
+    stw_putf(&path, "%s/%s", collector->outer, name);
+    need(!path.failed);
+    return path.data;
 }
 
 static void share(const struct collector *collector, const char *name, bool is_marker)
@@ -55,7 +50,7 @@ static void share(const struct collector *collector, const char *name, bool is_m
     if (is_marker)
         stw_os_leave_marker(path);
     else
-        (void)!linkat(place(collector), name, AT_FDCWD, path, 0);
+        directory_link(collector->directory.path, collector->outer, name);
     free(path);
 }
 
@@ -77,8 +72,9 @@ static void join_outer(struct collector *collector)
     off_t start = stat(path, &before) == 0 ? before.st_size : 0;
 
     journal_write(collector->outer, call, NULL);
-    if (collector->journal < 0 && linkat(AT_FDCWD, path, place(collector), JOURNAL_NAME, 0) == 0) {
-        collector->journal = open(path, O_RDONLY | O_CLOEXEC);
+    if (collector->journal < 0 &&
+        directory_link(collector->outer, collector->directory.path, JOURNAL_NAME)) {
+        collector->journal = directory_read(&collector->directory, JOURNAL_NAME);
         lseek(collector->journal, start, SEEK_SET);
     }
     free(path);
@@ -109,8 +105,7 @@ static void read_journal(struct pass *pass)
 
     collector->read_ns = stw_system_clock_ns();
     if (collector->journal < 0)
-        collector->journal =
-            openat(place(collector), JOURNAL_NAME, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+        collector->journal = directory_read(&collector->directory, JOURNAL_NAME);
     while (collector->journal >= 0 && journal_fill(&collector->calls, collector->journal)) {
         while (journal_next(&collector->calls, &call, &name)) {
             /* What was left running goes on after the end, where its regions were cut off. */
@@ -131,7 +126,8 @@ static size_t load(struct collector *collector, int fd)
     struct stat file;
     size_t size = 0;
 
-    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > STW_LEDGER_MAX_SIZE)
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > STW_LEDGER_MAX_SIZE ||
+        lseek(fd, 0, SEEK_SET) != 0)
         return 0;
     if ((size_t)file.st_size > collector->capacity) {
         free(collector->buffer);
@@ -140,7 +136,8 @@ static size_t load(struct collector *collector, int fd)
         need(collector->buffer);
     }
     while (size < (size_t)file.st_size) {
-        ssize_t got = read(fd, (char *)collector->buffer + size, (size_t)file.st_size - size);
+        ssize_t got =
+            read(fd, (char *)collector->buffer + size, (unsigned)((size_t)file.st_size - size));
 
         if (got <= 0)
             break;
@@ -185,7 +182,7 @@ static bool visit_ledger(struct pass *pass, int fd, const char *name)
     struct collector *collector = pass->collector;
     struct stw_run *run = collector->steps.run;
     struct stw_ledger_header start = {0};
-    ssize_t size = pread(fd, &start, sizeof start, 0);
+    ssize_t size = read(fd, &start, sizeof start);
     const struct stw_ledger_header *header = stw_ledger_header(&start, size < 0 ? 0 : (size_t)size);
 
     /* The magic number comes last: until then, testing the lock could keep the writer from it. */
@@ -236,15 +233,15 @@ static void visit(struct pass *pass, const char *name)
                  : stw_run_note(run, "no_room", NULL,
                                 "dropped calls for lack of room in the ledger", 1));
         share(collector, name, true);
-        unlinkat(place(collector), name, AT_REMOVEDIR);
+        directory_remove(&collector->directory, name, true);
     } else if (stw_has_ending(name, STW_LEDGER_ENDING)) {
-        int fd = openat(place(collector), name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+        int fd = directory_read(&collector->directory, name);
 
         if (fd < 0 && pass->last)
             need(stw_run_note(run, "process_dropped", strerror(errno),
                               "dropped the regions of a process whose ledger cannot be read", 1));
         if (fd < 0 ? pass->last : visit_ledger(pass, fd, name))
-            pass->folded += unlinkat(place(collector), name, 0) == 0;
+            pass->folded += directory_remove(&collector->directory, name, false);
         if (fd >= 0)
             close(fd);
     }
@@ -310,8 +307,8 @@ void collector_finish(struct collector *collector, enum call_kind ending, uint64
     /* The next run starts a journal of its own, so that the space does not grow with their number.
      */
     if (collector->journal >= 0) {
-        unlinkat(place(collector), JOURNAL_NAME, 0);
         close(collector->journal);
+        directory_remove(&collector->directory, JOURNAL_NAME, false);
         collector->journal = -1;
     }
     stw_buffer_clear(&collector->calls.unread);

@@ -137,3 +137,42 @@ void directory_close(struct directory *directory)
     free(directory->path);
     open_directory = NULL;
 }
+
+int directory_read(const struct directory *directory, const char *name)
+{
+    return openat(dirfd(directory->stream), name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+}
+
+bool directory_remove(const struct directory *directory, const char *name, bool is_marker)
+{
+    return unlinkat(dirfd(directory->stream), name, is_marker ? AT_REMOVEDIR : 0) == 0;
+}
+
+bool directory_link(const char *from, const char *to, const char *name)
+{
+    char *old, *new;
+
+    need(asprintf(&old, "%s/%s", from, name) >= 0 && asprintf(&new, "%s/%s", to, name) >= 0);
+
+    bool done = linkat(AT_FDCWD, old, AT_FDCWD, new, 0) == 0;
+
+    free(old);
+    free(new);
+    return done;
+}
+
+bool directory_append(const char *path, const char *data, size_t size)
+{
+    /* The directory keeps others out, and a call under sudo must not lock its owner out. */
+    mode_t mask = umask(0);
+    FILE *file = fopen(path, "ab");
+
+    umask(mask);
+
+    bool done =
+        file && setvbuf(file, NULL, _IONBF, 0) == 0 && stw_os_write_quietly(file, data, size);
+
+    if (file)
+        fclose(file);
+    return done;
+}

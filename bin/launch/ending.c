@@ -4,6 +4,7 @@
 
 #include "cli.h"
 #include "launch/ending.h"
+#include "report/text.h"
 
 int refuse_command(const char *word, int error, bool may_be_subcommand)
 {
@@ -24,4 +25,27 @@ int status_of_run(const struct stw_run *run)
     if (run->timed_out)
         return EXIT_TIMED_OUT;
     return (int)(run->signal == STW_ABSENT ? run->exit_code : EXIT_SIGNALLED + run->signal);
+}
+
+bool is_innermost_open(const struct stw_region *region)
+{
+    STW_EACH_CHILD(child, region)
+        if (child->unfinished)
+            return false;
+    return region->unfinished > 0;
+}
+
+void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
+{
+    struct stw_buffer path = {0};
+
+    STW_EACH_REGION(region, &so_far->regions) {
+        if (!is_innermost_open(region))
+            continue;
+        stw_buffer_truncate(&path, 0);
+        stw_put_path(&path, region, "/", stw_put);
+        need(stw_run_note(run, "open_at_timeout", stw_buffer_text(&path), "open at the time-out",
+                          1));
+    }
+    stw_buffer_clear(&path);
 }

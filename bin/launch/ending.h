@@ -1,4 +1,4 @@
-/* What the end of a command means for stepwatch's own exit status. */
+/* What the end of a command means for its run, and for stepwatch's own exit status. */
 #ifndef STW_ENDING_H
 #define STW_ENDING_H
 
@@ -9,5 +9,11 @@ int refuse_command(const char *word, int error, bool may_be_subcommand);
 
 /* As a shell gives it, or EXIT_TIMED_OUT. */
 int status_of_run(const struct stw_run *run);
+
+/* Whether a call of this region is open, and none of a region inside it. */
+bool is_innermost_open(const struct stw_region *region);
+
+/* Notes in the run which regions are open in a copy of it so far. */
+void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far);
 
 #endif

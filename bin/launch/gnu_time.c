@@ -1,11 +1,11 @@
 #include "config.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "cli.h"
 #include "launch/ending.h"
 #include "launch/gnu_time.h"
+#include "os/os.h"
 #include "report/text.h"
 
 #define SECOND INT64_C(1000000000)
@@ -88,9 +88,10 @@ static int64_t region_figure(const struct stw_run *run, const char *path,
 static void put_figure(struct stw_buffer *out, const struct stw_run *run, const char *text,
                        size_t length)
 {
-    char *copy = strndup(text, length);
+    char *copy = calloc(length + 1, 1);
 
     need(copy);
+    memcpy(copy, text, length);
 
     char *path = strchr(copy, ':');
 
@@ -130,7 +131,7 @@ static void put_clock_time(struct stw_buffer *out, int64_t ns)
     }
 }
 
-/* STW_ABSENT if the letter stands for no whole number. */
+/* For one of DFIKMORWXZckprstwx. */
 static int64_t whole_number(const struct stw_run *run, char letter)
 {
     switch (letter) {
@@ -139,13 +140,13 @@ static int64_t whole_number(const struct stw_run *run, char letter)
     case 'I':
         return run->blocks_in;
     case 'M':
-        return run->max_rss_bytes / 1024;
+        return run->max_rss_bytes == STW_ABSENT ? STW_ABSENT : run->max_rss_bytes / 1024;
     case 'O':
         return run->blocks_out;
     case 'R':
         return run->minor_faults;
     case 'Z':
-        return sysconf(_SC_PAGESIZE);
+        return (int64_t)stw_os_page_size();
     case 'c':
         return run->involuntary_switches;
     case 'w':
@@ -153,8 +154,8 @@ static int64_t whole_number(const struct stw_run *run, char letter)
     case 'x':
         return status_of_run(run);
     default:
-        /* Linux keeps none of these. */
-        return strchr("DKWXkprst", letter) ? 0 : STW_ABSENT;
+        /* Linux keeps none of these, and gives 0 beside the counters that it does keep. */
+        return run->minor_faults == STW_ABSENT ? STW_ABSENT : 0;
     }
 }
 
@@ -170,6 +171,8 @@ static void put_letter(struct stw_buffer *out, const struct stw_result *result,
         put_clock_time(out, run->wall_ns);
     } else if (letter == 'e') {
         put_seconds(out, run->wall_ns, 1);
+    } else if (strchr("USP", letter) && run->user_ns == STW_ABSENT) {
+        stw_put(out, letter == 'P' ? "?%" : "?");
     } else if (letter == 'U' || letter == 'S') {
         put_seconds(out, letter == 'U' ? run->user_ns : run->system_ns, 1);
     } else if (letter == 'P' && run->wall_ns > 0) {
@@ -177,10 +180,12 @@ static void put_letter(struct stw_buffer *out, const struct stw_result *result,
                  (int64_t)(100 * (double)(run->user_ns + run->system_ns) / (double)run->wall_ns));
     } else if (letter == 'P') {
         stw_put(out, "?%");
-    } else if (whole_number(run, letter) != STW_ABSENT) {
-        stw_put_integer(out, whole_number(run, letter));
-    } else {
+    } else if (!strchr("DFIKMORWXZckprstwx", letter)) {
         stw_putf(out, "?%c", letter);
+    } else if (whole_number(run, letter) == STW_ABSENT) {
+        stw_put_char(out, '?');
+    } else {
+        stw_put_integer(out, whole_number(run, letter));
     }
 }
 

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "hash.h"
+#include "launch/directory.h"
 #include "launch/journal.h"
 #include "os/os.h"
 #include "record/layout.h"
@@ -46,20 +46,10 @@ void journal_write(const char *directory, struct call call, const char *name)
     stw_put(&path, directory);
     stw_put(&path, "/" JOURNAL_NAME);
     need(!record.failed && !path.failed);
-
-    /* The directory keeps others out, and a call under sudo must not lock its owner out. */
-    mode_t mask = umask(0);
-    FILE *journal = fopen(path.data, "ab");
-
-    umask(mask);
-    /* Unbuffered, the call is one write, which those of other processes cannot split. */
-    if (!journal || setvbuf(journal, NULL, _IONBF, 0) != 0 ||
-        !stw_os_write_quietly(journal, record.data, record.size)) {
+    if (!directory_append(path.data, record.data, record.size)) {
         stw_putf(&path, "-%" PRIx64 JOURNAL_LOST_ENDING, journal_new_scope());
         stw_os_leave_marker(path.data);
     }
-    if (journal)
-        fclose(journal);
     stw_buffer_clear(&path);
     stw_buffer_clear(&record);
 }

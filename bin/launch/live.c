@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "launch/ending.h"
 #include "launch/live.h"
 #include "os/os.h"
 #include "report/text.h"
@@ -26,14 +27,6 @@ bool panel_can_draw(void)
     const char *terminal = getenv("TERM");
 
     return tcgetpgrp(STDERR_FILENO) == getpgrp() && !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
-bool is_innermost_open(const struct stw_region *region)
-{
-    STW_EACH_CHILD(child, region)
-        if (child->unfinished)
-            return false;
-    return region->unfinished > 0;
 }
 
 static unsigned terminal_rows(void)

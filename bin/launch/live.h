@@ -19,7 +19,4 @@ void panel_draw(struct panel *panel, const struct stw_result *title, const struc
 /* Gives the whole terminal back. */
 void panel_erase(struct panel *panel);
 
-/* Whether a call of this region is open, and none of a region inside it. */
-bool is_innermost_open(const struct stw_region *region);
-
 #endif

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "cli.h"
+#include "launch/ending.h"
 #include "launch/live.h"
 #include "launch/memory.h"
 #include "launch/relay.h"
@@ -172,19 +173,10 @@ static void print_so_far(struct watch *watch)
 /* A program may well end its regions as it shuts down, so they are noted before it is told to. */
 static void note_open_regions(struct watch *watch)
 {
-    struct stw_buffer path = {0};
     struct stw_run copy;
 
     copy_so_far(watch, &copy);
-    STW_EACH_REGION(region, &copy.regions) {
-        if (!is_innermost_open(region))
-            continue;
-        stw_buffer_truncate(&path, 0);
-        stw_put_path(&path, region, "/", stw_put);
-        need(stw_run_note(watch->run, "open_at_timeout", stw_buffer_text(&path),
-                          "open at the time-out", 1));
-    }
-    stw_buffer_clear(&path);
+    note_open_at_timeout(watch->run, &copy);
     stw_run_clear(&copy);
 }
 
