@@ -54,6 +54,21 @@ AC_DEFUN([STW_CUDA], [
     AS_CASE([$with_cuda], [no|auto], [],
       [AC_MSG_ERROR([--with-cuda was given, but no working nvcc was found])])
   ])
+
+  # Not so with another C library or word size, or a sanitizer.
+  nvcc_links=no
+  AS_CASE([$cross_compiling,$NVCC,$CFLAGS], [yes,*|no,,*|*-fsanitize=*], [], [
+    AC_MSG_CHECKING([whether programs of $NVCC can use libraries of $CC])
+    mkdir conftest.d
+    echo 'int puts(const char *); int f(const char *s) { return *s || puts(s) < 0; }' > conftest.d/f.c
+    echo 'extern "C" int f(const char *); int main() { return f(""); }' > conftest.d/main.cu
+    AS_IF([($CC $CFLAGS $LDFLAGS -shared -fPIC conftest.d/f.c -o conftest.d/libf.so &&
+        "$NVCC" conftest.d/main.cu -Lconftest.d -lf -o conftest.d/main &&
+        LD_LIBRARY_PATH=conftest.d conftest.d/main) >&AS_MESSAGE_LOG_FD 2>&1], [nvcc_links=yes])
+    rm -rf conftest.d
+    AC_MSG_RESULT([$nvcc_links])
+  ])
+  AM_CONDITIONAL([CUDA_EXAMPLE], [test $nvcc_links = yes])
   AC_SUBST([CUDA_INCLUDE])
   AM_CONDITIONAL([HAVE_CUDA], [test -n "$NVCC"])
   STW_SUMMARY([CUDA Toolkit], [${NVCC:-no} (for an example and tests)])

@@ -8,7 +8,7 @@ compile() {
     local compiler=$CC flags
     [ ! -e "$BATS_FILE_TMPDIR/$1" ] || return 0
     [[ $2 != *.cpp ]] || compiler=$CXX
-    read -ra flags <<<"$LDFLAGS $(pkg-config --cflags stepwatch)"
+    read -ra flags <<<"$CFLAGS $LDFLAGS $(pkg-config --cflags stepwatch)"
     $compiler -pthread "$SOURCE_DIR/tests/programs/$2" -o "$BATS_FILE_TMPDIR/$1" "${flags[@]}" \
         -L"$STAGE_LIBDIR" "${@:3}" -ldl
 }
@@ -24,6 +24,7 @@ kokkos() {
 }
 
 python_nvtx() {
+    [[ $CFLAGS != *-fsanitize=* ]] || skip "Python cannot load a module with a sanitizer"
     python=${NVTX_PYTHON:-python3}
     "$python" -c 'import nvtx' 2>/dev/null || skip "needs Python's nvtx package"
 }

@@ -198,7 +198,7 @@ setup_file() {
 }
 
 @test "the CUDA example runs, or says why it cannot" {
-    needs_toolkit
+    [ -e "$BUILD_DIR/examples/saxpy" ] || skip "needs an nvcc that can link this build"
     LD_LIBRARY_PATH=$REAL_LIBRARY_PATH run timed "$BUILD_DIR/examples/saxpy"
     if [ "$status" -eq 0 ]; then
         holds r.json 'region("saxpy").device_count == 100'

@@ -1,5 +1,8 @@
 # Helpers for the GPU, connector and language tests.
 
+# Drivers, the test one too, keep their objects to the end.
+export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
+
 # configured NAME: the value that configure gave a make variable.
 configured() {
     sed -n "s/^$1 = //p" "$BUILD_DIR/Makefile"
@@ -12,7 +15,8 @@ needs_toolkit() {
 # fake_driver DIRECTORY [FLAG...]: builds the test driver there.
 fake_driver() {
     mkdir -p "$1"
-    $CC -Wall -Wextra -Werror -O1 -shared -fPIC -pthread -Wl,-soname,libcuda.so.1 "${@:2}" \
+    # shellcheck disable=SC2086 # several flags
+    $CC $CFLAGS -Wall -Wextra -Werror -O1 -shared -fPIC -pthread -Wl,-soname,libcuda.so.1 "${@:2}" \
         "$SOURCE_DIR/tests/programs/fake_cuda.c" -o "$1/libcuda.so.1"
 }
 

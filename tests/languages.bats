@@ -7,7 +7,7 @@ load gpu
 fortran() {
     local flags
     needs gfortran
-    read -ra flags <<<"$LDFLAGS $(pkg-config --libs stepwatch)"
+    read -ra flags <<<"$(grep -o -- '-fsanitize=[^ ]*' <<<"$CFLAGS" | xargs) $LDFLAGS $(pkg-config --libs stepwatch)"
     gfortran -std=f2008 -Wall -Wextra -Werror -fcheck=all \
         "$(find "$STAGE" -name stepwatch.f90)" "$1" "${flags[@]}"
 }
