@@ -25,8 +25,9 @@ AC_DEFUN([STW_GPU], [
 
   AC_CHECK_FUNC([dl_iterate_phdr])
   AM_CONDITIONAL([HAVE_ELF_NOTES], [test "$ac_cv_func_dl_iterate_phdr" = yes])
-  AM_CONDITIONAL([BUILD_MODULE], [test "$enable_shared" = yes])
-  STW_SUMMARY([NVTX and Kokkos module], [$enable_shared (needs shared libraries)])
+  AS_IF([test $stw_os = windows], [stw_module=no], [stw_module=$enable_shared])
+  AM_CONDITIONAL([BUILD_MODULE], [test "$stw_module" = yes])
+  STW_SUMMARY([NVTX and Kokkos module], [$stw_module (needs POSIX and shared libraries)])
 ])
 
 AC_DEFUN([STW_CUDA], [
