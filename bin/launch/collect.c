@@ -292,6 +292,9 @@ void collector_finish(struct collector *collector, enum call_kind ending, uint64
     struct stw_run *run = collector->steps.run;
 
     walk(&(struct pass){.collector = collector, .now_ns = ended_ns, .last = true});
+    if (collector->directory.path && access(collector->directory.path, F_OK) != 0)
+        need(stw_run_note(run, "directory_removed", NULL,
+                          "regions may be missing: the temporary directory was removed", 1));
     if (!collector->directory.path)
         need(stw_run_note(run, "no_directory", strerror(collector->directory.error),
                           "no regions could be recorded, for lack of a temporary directory", 1));
