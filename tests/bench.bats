@@ -2,7 +2,6 @@
 # stepwatch bench: its method, its verdicts, and what it does when things go wrong.
 # shellcheck disable=SC2016,SC2154
 load helper
-load launch
 
 setup_file() {
     build contender.c
@@ -218,7 +217,7 @@ refused() {
 }
 
 @test "leftover processes are named, but not a server from --setup" {
-    needs_linux
+    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux"
     run -0 stepwatch bench -r 1 -s 'sleep 601 & echo $! >server' -c 'kill $(cat server left)' \
         -n name 'sleep 602 & echo $! >left'
     [[ $output != *601* ]]
