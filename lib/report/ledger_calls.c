@@ -106,14 +106,10 @@ static int64_t add_open(struct reader *reader, const struct node *node)
 {
     uint64_t start = node->entry->start ? moment_of(reader, node->entry->start) : 0;
     int64_t ns = start && reader->end_ns - start < ABSURD ? (int64_t)(reader->end_ns - start) : 0;
-    const struct node *tree = node;
 
     node->region->lower_bound |= !start || !reader->end_is_exact;
-    if (start && reader->fate->most_events) {
-        while (tree->entry)
-            tree = &reader->nodes[tree->parent];
-        stw_ledger_add_event(reader, node, start, ns, tree->thread_id, true);
-    }
+    if (start && reader->fate->most_events)
+        stw_ledger_add_event(reader, node, start, ns, reader->nodes[node->tree].thread_id, true);
     return ns;
 }
 
@@ -132,6 +128,9 @@ static void add_calls(struct reader *reader, struct node *node)
     }
     if (open)
         total = stw_sum(total, add_open(reader, node));
+    /* Slow calls that the sample missed show in the regions inside them, and belong in the mean. */
+    if (!open && entry->head.detail == STW_KIND_SAMPLED && total < node->children_ns)
+        region->times.total_ns = stw_sum(region->times.total_ns, node->children_ns - total);
     /* Where part of its time is unknown, a region lasted at least as long as those inside it. */
     if ((region->lower_bound || entry->head.detail == STW_KIND_SAMPLED) &&
         total < node->children_ns)
@@ -141,7 +140,6 @@ static void add_calls(struct reader *reader, struct node *node)
         stw_sum(region->unfinished, (int64_t)(open + open * entry->open_depth + pending));
     region->recursive = stw_sum(region->recursive, (int64_t)entry->recursive);
     region->left_open = stw_sum(region->left_open, (int64_t)entry->left_open);
-    region->threads = stw_sum(region->threads, (int64_t)entry->threads);
     region->total_ns = stw_sum(region->total_ns, total);
     region->lower_bound |= pending > 0;
     region->estimated |= entry->head.detail == STW_KIND_SAMPLED;
@@ -184,9 +182,50 @@ static bool is_sampled(const struct node *node)
     return node->entry && node->entry->head.detail == STW_KIND_SAMPLED;
 }
 
+struct use {
+    struct stw_region *region;
+    uint32_t tree;
+    int64_t threads;
+};
+
+static int by_place_then_most(const void *first, const void *second)
+{
+    const struct use *a = first;
+    const struct use *b = second;
+
+    if (a->tree != b->tree)
+        return a->tree < b->tree ? -1 : 1;
+    if (a->region != b->region)
+        return (uintptr_t)a->region < (uintptr_t)b->region ? -1 : 1;
+    return (a->threads < b->threads) - (a->threads > b->threads);
+}
+
+/* A name used as a step and as a scope has two nodes in a tree, but is still one thread's. */
+static void add_threads(struct reader *reader)
+{
+    struct use *uses = calloc(reader->node_count + 1, sizeof *uses);
+    size_t count = 0;
+
+    need(reader, uses);
+    if (!uses)
+        return;
+    for (size_t i = 0; i < reader->node_count; i++) {
+        const struct node *node = &reader->nodes[i];
+
+        if (node->entry && node->entry->head.detail != STW_KIND_DEVICE)
+            uses[count++] = (struct use){node->region, node->tree, (int64_t)node->entry->threads};
+    }
+    qsort(uses, count, sizeof *uses, by_place_then_most);
+    for (size_t i = 0; i < count; i++)
+        if (!i || uses[i].tree != uses[i - 1].tree || uses[i].region != uses[i - 1].region)
+            uses[i].region->threads = stw_sum(uses[i].region->threads, uses[i].threads);
+    free(uses);
+}
+
 void stw_ledger_add_calls(struct reader *reader)
 {
     find_end(reader);
+    add_threads(reader);
     for (size_t i = 0; i < reader->node_count; i++) {
         struct node *node = &reader->nodes[i];
         struct node *parent = &reader->nodes[node->parent];

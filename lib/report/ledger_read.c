@@ -65,6 +65,7 @@ static bool read_tree(struct reader *reader, const struct stw_entry *head)
     if (!node)
         return true;
     node->offset = (uint32_t)((const char *)head - reader->data);
+    node->tree = (uint32_t)(node - reader->nodes);
     node->region = reader->under;
     node->thread_id = reader->header->pid;
     if (!reader->under->parent)
@@ -111,6 +112,7 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
     struct node made = {
         .offset = (uint32_t)((const char *)head - reader->data),
         .parent = (uint32_t)(parent - reader->nodes),
+        .tree = parent->tree,
         .depth = parent->depth + 1,
         .entry = entry,
         .region = head->detail == STW_KIND_DEVICE

@@ -11,6 +11,7 @@
 struct node {
     uint32_t offset;
     uint32_t parent; /* an index; a tree has none */
+    uint32_t tree;   /* an index too */
     uint32_t depth;
     const struct stw_region_entry *entry; /* NULL for a tree */
     struct stw_region *region;
