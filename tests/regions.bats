@@ -200,3 +200,10 @@ setup_file() {
     run ! grep -v 'libc\.so\|ld-\|libpthread\|libdl' < <(readelf -d "$STAGE_LIBDIR/libstepwatch.so" | grep NEEDED)
     run ! grep -v ' stepwatch_.*@@STEPWATCH_0$\| STEPWATCH_0$' < <(nm -D --defined-only "$STAGE_LIBDIR/libstepwatch.so")
 }
+
+@test "a program that clears its environment is still recorded, and so are its forks" {
+    stepwatch -o r.json -o r.trace.json act unset STEPWATCH_LEDGER unset STEPWATCH_SCOPE \
+        unset STEPWATCH_TRACE call a fork call b 'done'
+    holds r.json 'paths == ["a", "b"]'
+    holds r.trace.json '[.traceEvents[] | select(.cat == "region").name] | sort == ["a", "b"]'
+}

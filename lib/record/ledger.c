@@ -37,6 +37,12 @@ static struct {
     size_t private_size;
 } ledger;
 
+/* Unlike the ledger, this passes to a forked child. */
+static struct {
+    char directory[sizeof ledger.path];
+    uint64_t scope;
+} home;
+
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;
@@ -139,24 +145,32 @@ void *stw_ledger_add(struct stw_pool *pool, size_t size, uint32_t parent, uint32
     return entry;
 }
 
-static bool name_file(const char *directory, uint64_t started_ns, const char *ending)
+bool stw_ledger_locate(void)
+{
+    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
+    const char *scope = stw_os_getenv(STW_ENV_SCOPE);
+
+    snprintf(home.directory, sizeof home.directory, "%s", directory ? directory : "");
+    home.scope = scope ? strtoull(scope, NULL, 10) : 0;
+    return home.directory[0] != '\0';
+}
+
+static bool name_file(uint64_t started_ns, const char *ending)
 {
     int length = snprintf(ledger.path, sizeof ledger.path, "%s/%" PRId64 "-%" PRIx64 "%s",
-                          directory, stw_os_pid(), started_ns, ending);
+                          home.directory, stw_os_pid(), started_ns, ending);
 
     return length > 0 && (size_t)length < sizeof ledger.path;
 }
 
 static void open_ledger(void)
 {
-    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
-    const char *scope = stw_os_getenv(STW_ENV_SCOPE);
     uint64_t started_ns = stw_system_clock_ns();
 
     stw_clock_start();
-    if (directory && *directory &&
-        !(name_file(directory, started_ns, STW_LEDGER_ENDING) && add_segment(STW_OS_GRANULE))) {
-        if (name_file(directory, started_ns, STW_LOST_ENDING))
+    if (home.directory[0] &&
+        !(name_file(started_ns, STW_LEDGER_ENDING) && add_segment(STW_OS_GRANULE))) {
+        if (name_file(started_ns, STW_LOST_ENDING))
             stw_os_leave_marker(ledger.path);
         ledger.path[0] = '\0';
     }
@@ -168,7 +182,7 @@ static void open_ledger(void)
 
     header->version = STW_LEDGER_VERSION;
     header->pid = stw_os_pid();
-    header->scope = scope ? strtoull(scope, NULL, 10) : 0;
+    header->scope = home.scope;
     header->started_ns = started_ns;
     grow_private(1);
     header->calibration = *stw_clock_calibration();

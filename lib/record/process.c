@@ -19,13 +19,6 @@ static void set_active(bool active)
     __atomic_store_n(&stepwatch_active_, active, __ATOMIC_RELAXED);
 }
 
-static bool is_set(const char *variable)
-{
-    const char *value = stw_os_getenv(variable);
-
-    return value && *value;
-}
-
 static void start_child(void)
 {
     int saved = errno;
@@ -33,7 +26,7 @@ static void start_child(void)
     stw_forks++;
     stw_thread_forget_all();
     stw_ledger_forget();
-    stw_trace_start();
+    stw_trace_restart();
     stw_own_report_forked();
     errno = saved;
 }
@@ -45,7 +38,7 @@ static void decide(void)
 
     stw_trace_start();
     stw_os_at_fork(start_child);
-    set_active(reports || is_set(STW_ENV_DIRECTORY));
+    set_active(stw_ledger_locate() || reports);
     errno = saved;
 }
 

@@ -145,6 +145,8 @@ void stw_sampled_close(struct stw_node *node);
 /* trace.c */
 
 void stw_trace_start(void);
+/* Gives a forked child the full allowance of events. */
+void stw_trace_restart(void);
 /* Gives back the room for events that a finished thread did not use. */
 void stw_trace_hand_over(struct stw_thread *thread);
 void stw_trace_add(const struct stw_node *node, uint64_t start, uint64_t length, uint32_t lane);

@@ -14,6 +14,7 @@ enum {
 
 bool stw_tracing;
 
+static long allowance;
 static atomic_long events_left;
 
 void stw_trace_start(void)
@@ -23,8 +24,14 @@ void stw_trace_start(void)
 
     /* Threads take room in batches that they may not fill. The reader holds to the limit itself. */
     events = events < MOST_EVENTS ? events : MOST_EVENTS;
-    events_left = events + (events < SPARE_EVENTS ? events + 4096 : SPARE_EVENTS);
+    allowance = events + (events < SPARE_EVENTS ? events + 4096 : SPARE_EVENTS);
     stw_tracing = events > 0;
+    stw_trace_restart();
+}
+
+void stw_trace_restart(void)
+{
+    events_left = allowance;
 }
 
 void stw_trace_hand_over(struct stw_thread *thread)

@@ -421,11 +421,45 @@ START_TEST(a_sampled_total_is_close_and_within_its_parent)
 }
 END_TEST
 
+START_TEST(a_sampled_mean_has_the_slow_calls_that_were_missed)
+{
+    for (int i = 0; i < 100000; i++) {
+        STEPWATCH_SCOPE_SAMPLED("hot");
+
+        if (i > 99900 && !(stw_here.current->special & STW_NODE_TIMED)) {
+            STEPWATCH_SCOPE("rare");
+            spin(200000);
+        }
+    }
+    read_back();
+    ck_assert_int_ge(region("hot")->total_ns, region("hot/rare")->total_ns);
+    ck_assert_int_eq(region("hot")->times.total_ns, region("hot")->total_ns);
+}
+END_TEST
+
+START_TEST(a_name_of_several_kinds_is_one_threads)
+{
+    stepwatch_begin("a");
+    call("b");
+    stepwatch_end("a");
+    stepwatch_step("a");
+    call("b");
+    stepwatch_step(NULL);
+    stepwatch_sampled_end(stepwatch_sampled_begin("a", 1));
+    read_back();
+    ck_assert_int_eq(region("a")->count, 3);
+    ck_assert_int_eq(region("a")->threads, 1);
+    ck_assert_int_eq(region("a/b")->count, 2);
+    ck_assert_int_eq(region("a/b")->threads, 1);
+}
+END_TEST
+
 START_TEST(errno_is_kept)
 {
     char name[16];
 
     setenv(STW_ENV_DIRECTORY, "/no/such/directory", 1);
+    ck_assert(stw_ledger_locate());
     errno = EDOM;
     for (int i = 0; i < 3000; i++) {
         snprintf(name, sizeof name, "%d", i);
@@ -480,6 +514,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, finished_threads_take_no_room);
     tcase_add_loop_test(tests, sampling_is_unbiased_when_the_cost_is_periodic, 0, 4);
     tcase_add_test(tests, a_sampled_total_is_close_and_within_its_parent);
+    tcase_add_test(tests, a_sampled_mean_has_the_slow_calls_that_were_missed);
+    tcase_add_test(tests, a_name_of_several_kinds_is_one_threads);
     tcase_add_test(tests, errno_is_kept);
     tcase_add_test(tests, a_half_closed_call_is_counted_once);
 }

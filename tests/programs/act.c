@@ -69,6 +69,8 @@ static int act_with_value(const char *word, char *value)
         printf("%d\n", stepwatch_output(name));
     else if (strcmp(word, "cd") == 0)
         return chdir(value) == 0;
+    else if (strcmp(word, "unset") == 0)
+        return unsetenv(value) == 0;
     else if (strcmp(word, "system") == 0)
         return system(value) == 0; /* NOLINT(cert-env33-c) */
     else if (strcmp(word, "raise") == 0)
