@@ -229,3 +229,35 @@ END
     holds out.json 'run.events == [[1, 4711, 1, 400000000, 134217728, 1]]'
     holds out.json '[.comparisons[].metric] == ["wall"]'
 }
+
+@test "a folded frame keeps its width when regions inside it are filtered out" {
+    tree
+    run -0 stepwatch report --as folded --depth 1 t.json
+    has_row "$output" "solve 800000000"
+    run -0 stepwatch report --as folded --min-share 35 t.json
+    has_row "$output" "solve 400000000"
+    has_row "$output" "solve;update 400000000"
+    run -0 stepwatch report --as folded --flat --min-share 6 t.json
+    has_row "$output" "solve 100000000"
+}
+
+@test "a run that is given twice counts once" {
+    stepwatch -o a.json act call a
+    stepwatch -o b.json act call a
+    stepwatch report a.json b.json -o both.json
+    stepwatch report a.json b.json both.json -o out.json
+    holds out.json '(.results[0].runs | length) == 2 and note("repeated_run")[0].count == 1'
+    cat a.json a.json a.json a.json a.json a.json >old.json
+    cat b.json b.json b.json b.json b.json b.json >new.json
+    stepwatch compare old.json new.json -o change.json
+    holds change.json '.comparisons[0] | .low == null and .verdict == "inconclusive"'
+}
+
+@test "a flat report is not merged with a tree" {
+    tree
+    stepwatch report --flat t.json -o flat.json
+    refused "only some runs of 'app' were saved with --flat" report t.json flat.json
+    refused "only some runs of 'app' were saved with --flat" report flat.json t.json
+    stepwatch report --flat t.json flat.json -o out.json
+    holds out.json '.results[0].runs | length == 2 and .[0].regions == .[1].regions'
+}

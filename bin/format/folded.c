@@ -59,19 +59,31 @@ static int64_t for_each_run(const struct merged *merged, int64_t ns)
     return ns > 0 && runs ? ns / runs + (2 * (ns % runs) >= runs) : 0;
 }
 
+/* A frame is as wide as its own line and those above it, so it stands in for what was filtered out
+ * of it. In a flat view that time is in other frames. */
+static int64_t own_ns(const struct stw_region *region, bool pruned)
+{
+    int64_t uncovered = pruned ? stw_region_self_ns(region) : 0;
+
+    return uncovered > region->self_ns ? uncovered : region->self_ns;
+}
+
 static void put_result(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_result *result)
 {
     struct merged merged = merged_open(result);
     const struct stw_run *run = merged.run;
+    bool pruned = stw_run_has_note(run, "filtered") && !stw_run_has_note(run, "flattened");
     struct stw_buffer base = {0};
 
     put_base(&base, report, result);
     STW_EACH_REGION(region, &run->regions) {
-        if (for_each_run(&merged, region->self_ns)) {
+        int64_t ns = for_each_run(&merged, own_ns(region, pruned));
+
+        if (ns) {
             stw_put_bytes(out, base.data, base.size);
             stw_put_path(out, region, ";", put_frame);
-            put_count(out, for_each_run(&merged, region->self_ns));
+            put_count(out, ns);
         }
     }
     if (run->regions.count && for_each_run(&merged, run->outside_ns)) {

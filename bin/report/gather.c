@@ -98,6 +98,26 @@ static size_t place_of(struct gathering *gathering, const struct stw_result *res
     return place;
 }
 
+static bool is_flat(const struct stw_result *result)
+{
+    return result->run_count && stw_run_has_note(result->runs, "flattened");
+}
+
+static bool is_nested(const struct stw_result *result)
+{
+    return result->run_count && !is_flat(result) &&
+           (result->runs->regions.count || (result->merged && result->merged->regions.count));
+}
+
+static void join(struct stw_result *into, struct stw_result *from)
+{
+    if ((is_flat(into) && is_nested(from)) || (is_nested(into) && is_flat(from)))
+        fail("only some runs of '%s' were saved with --flat; merge them with 'stepwatch report "
+             "--flat'",
+             into->name);
+    result_join(into, from);
+}
+
 static void take_result(struct gathering *gathering, struct stw_result *from, size_t place)
 {
     struct stw_report *report = &gathering->report;
@@ -109,7 +129,7 @@ static void take_result(struct gathering *gathering, struct stw_result *from, si
         *from = (struct stw_result){0};
     } else {
         absorbed = report->results[place].run_count > 1 ? report->results[place].run_count : 0;
-        result_join(&report->results[place], from);
+        join(&report->results[place], from);
     }
 
     struct stw_result *result = &report->results[place];
@@ -200,7 +220,7 @@ static void join_job(struct stw_report *report, const struct member *members, si
 
         if (members[i].result != members->result && part->name) {
             keep_command(part);
-            result_join(&report->results[members->result], part);
+            join(&report->results[members->result], part);
             stw_result_clear(part);
         }
     }
@@ -253,6 +273,43 @@ static void join_jobs(struct stw_report *report, json_t *places)
     drop_cleared(report);
 }
 
+/* A run that comes again, as in a merged file beside its parts, is no further evidence. */
+static void drop_copies(struct stw_result *result)
+{
+    json_t *seen = json_object();
+    struct stw_buffer key = {0};
+    size_t kept = 0;
+
+    need(seen);
+    for (size_t i = 0; i < result->run_count; i++) {
+        struct stw_run *run = &result->runs[i];
+        int64_t marks[] = {run->pid, run->started_us, run->wall_ns};
+
+        stw_buffer_truncate(&key, 0);
+        stw_json_string(&key, run->host);
+        stw_json_string(&key, run->date);
+        for (size_t j = 0; j < STW_COUNT(marks); j++) {
+            stw_put_integer(&key, marks[j]);
+            stw_put_char(&key, ' ');
+        }
+        need(!key.failed);
+
+        json_t *first = run->pid == STW_ABSENT ? NULL : json_object_get(seen, key.data);
+
+        if (first) {
+            need(stw_run_note(&result->runs[json_integer_value(first)], "repeated_run", NULL,
+                              "passed over a further copy of a run", 1));
+            stw_run_clear(run);
+        } else {
+            need(json_object_set_new(seen, key.data, json_integer((json_int_t)kept)) == 0);
+            result->runs[kept++] = *run;
+        }
+    }
+    result->run_count = kept;
+    stw_buffer_clear(&key);
+    json_decref(seen);
+}
+
 void gather_finish(struct gathering *gathering)
 {
     struct stw_report *report = &gathering->report;
@@ -261,9 +318,14 @@ void gather_finish(struct gathering *gathering)
         join_jobs(report, gathering->places);
     json_decref(gathering->places);
     gathering->places = NULL;
-    for (size_t i = 0; i < report->result_count; i++)
-        if (report->results[i].run_count > 1 || has_ranks(&report->results[i]))
-            result_merge(&report->results[i]);
+    for (size_t i = 0; i < report->result_count; i++) {
+        struct stw_result *result = &report->results[i];
+
+        if (gathering->taken > 1 && result_kind(result) == KIND_REPEATS)
+            drop_copies(result);
+        if (result->run_count > 1 || has_ranks(result))
+            result_merge(result);
+    }
     share_origin(report, gathering->taken > 1);
     if (gathering->filter)
         filter_report(gathering->filter, report);

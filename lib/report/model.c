@@ -201,6 +201,14 @@ bool stw_note_is_of_view(const struct stw_note *note)
     return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
 }
 
+bool stw_run_has_note(const struct stw_run *run, const char *kind)
+{
+    for (size_t i = 0; i < run->note_count; i++)
+        if (strcmp(run->notes[i].kind, kind) == 0)
+            return true;
+    return false;
+}
+
 bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
                   int64_t count)
 {

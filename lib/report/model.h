@@ -211,6 +211,8 @@ void stw_run_clear(struct stw_run *run);
 /* Whether it says how a run is shown, and not what happened in it. Its count stays 1. */
 bool stw_note_is_of_view(const struct stw_note *note);
 
+bool stw_run_has_note(const struct stw_run *run, const char *kind);
+
 /* Adds to the count of the note of this kind and subject. Nothing is noted for a count of 0. */
 bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
                   int64_t count);
