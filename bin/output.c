@@ -8,6 +8,10 @@
 #include "output.h"
 #include "report/file_name.h"
 
+enum {
+    LONGEST_HEADING = 1 << 20
+};
+
 static bool is_standard_output(const struct output *output)
 {
     return strcmp(output->path, "-") == 0;
@@ -18,6 +22,40 @@ static const struct format *format_of(const struct outputs *outputs, const struc
     if (output->format)
         return output->format;
     return outputs->as ? outputs->as : format_for_file(output->path);
+}
+
+/* The file that rows are to be added to. */
+struct existing {
+    struct stw_buffer heading; /* empty if there is nothing to go by */
+    bool unended;              /* its last line has no line end */
+};
+
+static struct existing look_at(const struct outputs *outputs, const struct output *output)
+{
+    struct existing existing = {0};
+    bool matters = outputs->append && format_of(outputs, output)->fits_under &&
+                   !stw_os_is_stream(output->path);
+    FILE *stream = matters ? fopen(output->path, "rb") : NULL;
+
+    if (!stream)
+        return existing;
+    for (int c; existing.heading.size < LONGEST_HEADING && (c = getc(stream)) != EOF && c != '\n' &&
+                c != '\r';)
+        stw_put_char(&existing.heading, (char)c);
+    need(!existing.heading.failed);
+    existing.unended = fseek(stream, -1, SEEK_END) == 0 && getc(stream) != '\n';
+    fclose(stream);
+    return existing;
+}
+
+static void check_heading(const struct outputs *outputs, const struct output *output)
+{
+    const struct format *format = format_of(outputs, output);
+    struct existing existing = look_at(outputs, output);
+
+    if (existing.heading.size && !format->fits_under(existing.heading.data))
+        fail("-a cannot add to %s: its columns are not those of a run", output->path);
+    stw_buffer_clear(&existing.heading);
 }
 
 void outputs_add(struct outputs *outputs, const char *pattern, const struct format *format)
@@ -41,6 +79,7 @@ void outputs_check(const struct outputs *outputs)
         if (outputs->append && format_of(outputs, output)->whole_file)
             fail("-a cannot add to %s: a file holds only one %s report", output->path,
                  format_of(outputs, output)->name);
+        check_heading(outputs, output);
         for (size_t j = 0; j < i; j++)
             if (strcmp(outputs->files[j].path, output->path) == 0 &&
                 format_of(outputs, &outputs->files[j]) != format_of(outputs, output) &&
@@ -60,7 +99,7 @@ bool outputs_need_events(const struct outputs *outputs)
 
 /* In one write, so that the reports of processes that share the stream stay apart. */
 static bool write_stream(FILE *stream, const struct format *format, const struct outputs *outputs,
-                         const struct stw_report *report)
+                         const struct stw_report *report, const struct existing *existing)
 {
     struct stw_style style = stw_style_for(stream);
     struct stw_buffer text = {.drain = outputs->append ? NULL : stream};
@@ -68,6 +107,9 @@ static bool write_stream(FILE *stream, const struct format *format, const struct
     style.all = outputs->all;
     style.continued =
         outputs->append && stream != stderr && fseek(stream, 0, SEEK_END) == 0 && ftell(stream) > 0;
+    style.heading = existing && existing->heading.size ? existing->heading.data : NULL;
+    if (existing && existing->unended)
+        stw_put_char(&text, '\n');
     format->write(&text, report, &style);
     errno = text.error ? text.error : ENOMEM;
 
@@ -86,10 +128,15 @@ static bool write_output(const struct outputs *outputs, const struct output *out
     struct stw_file file;
 
     if (is_standard_output(output))
-        return write_stream(stdout, format, outputs, report);
+        return write_stream(stdout, format, outputs, report, NULL);
     if (!stw_file_open(&file, output->path, outputs->append))
         return false;
-    if (write_stream(file.stream, format, outputs, report))
+
+    struct existing existing = look_at(outputs, output);
+    bool written = write_stream(file.stream, format, outputs, report, &existing);
+
+    stw_buffer_clear(&existing.heading);
+    if (written)
         return stw_file_commit(&file);
     stw_file_abandon(&file);
     return false;
@@ -100,7 +147,7 @@ bool outputs_write(const struct outputs *outputs, const struct stw_report *repor
     bool done = true;
 
     if (!outputs->file_count && otherwise &&
-        !write_stream(otherwise, outputs->as ? outputs->as : &text_format, outputs, report)) {
+        !write_stream(otherwise, outputs->as ? outputs->as : &text_format, outputs, report, NULL)) {
         /* With standard error closed, the command's own status is worth more than a failure. */
         if (otherwise == stderr)
             return errno == EBADF;
@@ -115,7 +162,7 @@ bool outputs_write(const struct outputs *outputs, const struct stw_report *repor
             continue;
         complain("cannot write %s: %s; the report follows",
                  is_standard_output(output) ? "to standard output" : output->path, strerror(errno));
-        write_stream(stderr, format_of(outputs, output), outputs, report);
+        write_stream(stderr, format_of(outputs, output), outputs, report, NULL);
         done = false;
     }
     return done;

@@ -111,6 +111,23 @@ flamegraph() {
     run -125 stepwatch -a -o r.html true
 }
 
+@test "-a keeps to the columns of the file that it adds to" {
+    stepwatch bench --runs 2 -L n 1 -L 'a,b' 2 -o r.csv 'act call {n}{a,b}' >/dev/null
+    stepwatch -a -o r.csv act call c
+    csv r.csv '(first | .parameter_n == "1") and (last | [.path, .parameter_n]) == ["c", ""]'
+
+    stepwatch -o first.csv act call a
+    printf '\xef\xbb\xbf%s' "$(sed '1s/[a-z_0-9]\+/"&"/g; $!s/$/\r/' first.csv)" >saved.csv
+    stepwatch -a -o saved.csv act call b
+    csv saved.csv 'map(.path) == ["", "a", "", "b"]'
+
+    echo name,seconds >other.csv
+    run -125 stepwatch -a -o other.csv touch ran
+    contains "$output" "its columns are not those of a run"
+    [ ! -e ran ]
+    [ "$(<other.csv)" = name,seconds ]
+}
+
 @test "ranks: a row each in CSV, the imbalance in Markdown, the mean in folded stacks" {
     ranks >r.json
     stepwatch report r.json -o r.csv -o r.md -o r.folded

@@ -31,6 +31,7 @@ struct csv {
     struct stw_buffer parameters; /* and those of its parameters */
     const char **parameter_names;
     size_t parameter_count;
+    long spare_columns; /* of the file that the rows are added to */
 };
 
 /* Each field ends with a comma; the last one of a row is replaced. */
@@ -170,6 +171,8 @@ static void put_result(struct csv *csv, const struct stw_report *report, size_t 
         else
             text(&csv->parameters, value);
     }
+    for (long i = 0; i < csv->spare_columns; i++)
+        stw_put_char(&csv->parameters, ',');
     for (size_t i = 0; i < result->run_count; i++) {
         const struct stw_run *run = &result->runs[i];
 
@@ -197,9 +200,41 @@ static void add_parameter_column(struct csv *csv, const char *name)
     put_scratch(csv->out, &csv->text, text);
 }
 
-static void put_runs(struct stw_buffer *out, const struct stw_report *report, bool heading)
+/* How many columns a heading has besides those of every run, or -1 if it is not one of ours. */
+static long further_columns(const char *heading)
 {
-    struct csv csv = {.out = out};
+    const char *const groups[] = {place_columns, run_columns, region_columns, work_columns};
+    const char *at = heading + (strncmp(heading, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    long count = 0;
+    bool quoted = false;
+
+    /* A spreadsheet or R may have saved it with quotes. */
+    for (size_t i = 0; i < STW_COUNT(groups); i++) {
+        for (const char *wanted = groups[i]; *wanted; wanted++, at++) {
+            at += strspn(at, "\"");
+            if (groups[i] == work_columns && !wanted[1] && !*at)
+                return 0;
+            if (*at != *wanted)
+                return -1;
+        }
+    }
+    for (at--; *at; at++) {
+        quoted ^= *at == '"';
+        count += *at == ',' && !quoted;
+    }
+    return count;
+}
+
+static bool fits_under(const char *heading)
+{
+    return further_columns(heading) >= 0;
+}
+
+static void put_runs(struct stw_buffer *out, const struct stw_report *report,
+                     const struct stw_style *style)
+{
+    struct csv csv = {.out = out,
+                      .spare_columns = style->heading ? further_columns(style->heading) : 0};
     size_t start = out->size;
 
     stw_putf(out, "%s%s%s%s", place_columns, run_columns, region_columns, work_columns);
@@ -207,7 +242,7 @@ static void put_runs(struct stw_buffer *out, const struct stw_report *report, bo
         for (size_t j = 0; j < report->results[i].parameter_count; j++)
             add_parameter_column(&csv, report->results[i].parameters[j].name);
     end_row(out);
-    if (!heading)
+    if (style->continued)
         stw_buffer_truncate(out, start);
     for (size_t i = 0; i < report->result_count; i++)
         put_result(&csv, report, i);
@@ -250,7 +285,8 @@ static void write_csv(struct stw_buffer *out, const struct stw_report *report,
     if (report_kind(report) == KIND_COMPARISON)
         put_changes(out, report, !style->continued);
     else
-        put_runs(out, report, !style->continued);
+        put_runs(out, report, style);
 }
 
-const struct format csv_format = {.name = "csv", .ending = ".csv", .write = write_csv};
+const struct format csv_format = {
+    .name = "csv", .ending = ".csv", .fits_under = fits_under, .write = write_csv};

@@ -10,9 +10,10 @@
 /* How text for people is laid out. */
 struct stw_style {
     bool colour;
-    bool all;       /* fold nothing, cut no name */
-    bool continued; /* the text is added to a file that holds a report already */
-    unsigned width; /* of the terminal, or 0 */
+    bool all;            /* fold nothing, cut no name */
+    bool continued;      /* the text is added to a file that holds a report already */
+    const char *heading; /* then that file's first line, if the format goes by it; or NULL */
+    unsigned width;      /* of the terminal, or 0 */
 };
 
 /* Colour and width where the stream is a terminal, and the environment allows it. */
