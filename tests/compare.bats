@@ -130,3 +130,13 @@ load 100 ms 80.0 ms -20.0 ms -20.0% shrank"
     run -125 stepwatch compare --fail-if-slower 40 old.json part.json
     contains "$output" "report missing in ranks 4-5"
 }
+
+@test "regions with too few runs for an interval are said to be so, beside totals that have one" {
+    for ms in 100 101 102 103 104 105; do
+        saved $ms a=10 b=10 c=10 d=10 e=10 >>old.json
+        saved $ms a=20 b=10 c=10 d=10 e=10 >>new.json
+    done
+    stepwatch compare old.json new.json -o c.json -o c.txt
+    holds c.json '.comparisons[0].low != null and (.comparisons[3] | .metric == "region:a" and .low == null)'
+    contains "$(<c.txt)" "A change with no interval has too few runs for one"
+}

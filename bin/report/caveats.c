@@ -186,13 +186,14 @@ void comparison_caveats(const struct stw_report *report,
 {
     struct listener listener = {report, put, context, {0}};
     bool *paired = calloc(report->result_count + 1, sizeof *paired);
-    bool single = false, repeated = false, ranks = false;
+    bool single = false, repeated = false, any_single = false, ranks = false;
 
     need(paired);
     about_hosts(&listener);
     for (size_t i = 0; i < report->comparison_count; i++) {
         const struct stw_comparison *pair = &report->comparisons[i];
 
+        any_single = any_single || (pair->method == STW_SINGLE && !isnan(pair->ratio));
         if (!is_headline(report, pair))
             continue;
         about_pair(&listener, &report->results[pair->baseline], &report->results[pair->candidate]);
@@ -210,6 +211,8 @@ void comparison_caveats(const struct stw_report *report,
     if (single)
         put(context, "With so few runs there is no interval, and no change is claimed to be "
                      "significant: any of them may be noise.");
+    else if (any_single)
+        put(context, "A change with no interval has too few runs for one, and may be noise.");
     if (repeated)
         put(context, "Runs taken at different times are weaker evidence than 'stepwatch bench', "
                      "which interleaves them: the interval cannot see drift of the machine.");
