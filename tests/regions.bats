@@ -207,3 +207,9 @@ setup_file() {
     holds r.json 'paths == ["a", "b"]'
     holds r.trace.json '[.traceEvents[] | select(.cat == "region").name] | sort == ["a", "b"]'
 }
+
+@test "the report says so when the ledgers are removed during the run" {
+    # shellcheck disable=SC2016
+    stepwatch -o r.json act call a system 'rm -r "$STEPWATCH_LEDGER"' call b
+    holds r.json 'note("directory_removed") | length == 1'
+}
