@@ -6,7 +6,9 @@ AM_CFLAGS = $(STW_CFLAGS) $(STW_WARNINGS)
 BATS_FILES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE dev docs examples .clang-format .clang-tidy
+EXTRA_DIST = LICENSE dev docs .ci .clang-format .clang-tidy .shellcheckrc
+# By a pattern, or what was built in examples/ would go too.
+EXTRA_DIST += $(srcdir)/examples/*.*
 SUITES =
 TESTS =
 check_LTLIBRARIES =
