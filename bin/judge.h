@@ -137,8 +137,9 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
 struct stw_figure show_change(double ratio);
 
 /* "slower", "faster", "same", "inconclusive", "less" or "more" of memory; with no interval "grew",
- * "shrank" or "equal"; for a region on one side only "appeared" or "vanished". */
-const char *verdict_word(const struct stw_comparison *comparison);
+ * "shrank" or "equal"; for a region on one side only "appeared" or "vanished". Unless the results
+ * are the `sides` of two saved reports, no interval is "too few runs". */
+const char *verdict_word(const struct stw_comparison *comparison, bool sides);
 
 /* The regions of the headline's two results that changed, or all if `all`, the largest change
  * first. Free the array. `*total` is how many were compared. */

@@ -57,12 +57,14 @@ struct stw_figure show_change(double ratio)
     return joined(ratio < 1 ? "-" : "+", stw_show_fixed(percent, percent < 0.095 ? 2 : 1), "%");
 }
 
-const char *verdict_word(const struct stw_comparison *comparison)
+const char *verdict_word(const struct stw_comparison *comparison, bool sides)
 {
     double before = comparison->baseline_value, after = comparison->candidate_value;
 
     if (!isnan(before) != !isnan(after))
         return isnan(before) ? "appeared" : "vanished";
+    if (!sides && comparison->method == STW_SINGLE && !isnan(comparison->ratio))
+        return "too few runs";
     /* With no interval, these say what was seen and claim nothing. */
     if (comparison->method == STW_SINGLE && !isnan(before))
         return after > before ? "grew" : after < before ? "shrank" : "equal";
@@ -237,9 +239,7 @@ static void add_row(struct stw_table *table, const struct stw_comparison *row, b
 
     if (!isnan(row->low) && !isnan(row->high))
         stw_putf(interval, "%s to %s", show_change(row->low).text, show_change(row->high).text);
-    stw_put(stw_table_left(table, ink_of(row)),
-            !sides && row->method == STW_SINGLE && !isnan(row->ratio) ? "too few runs"
-                                                                      : verdict_word(row));
+    stw_put(stw_table_left(table, ink_of(row)), verdict_word(row, sides));
     stw_table_end_row(table);
 }
 

@@ -159,6 +159,13 @@ flamegraph() {
     contains "$(<r.folded)" "act call a;a "
 }
 
+@test "a benchmark with too few runs for an interval words no region as a change" {
+    stepwatch bench --runs 3 --all -o r.md -o r.html 'act call a' 'act begin a sleep 5 end a'
+    contains "$(<r.md)" "| too few runs |"
+    contains "$(<r.html)" '"too few runs"'
+    [[ $(<r.md) != *grew* && $(<r.md) != *shrank* ]]
+}
+
 @test "a comparison: the changes in CSV and Markdown, both sides in folded stacks" {
     two_reports
     stepwatch compare old.json new.json -o r.csv -o r.md -o r.folded

@@ -273,7 +273,7 @@ static void put_changes(struct stw_buffer *out, const struct stw_report *report,
         text(out, change->metric);
         for (size_t j = 0; j < STW_COUNT(figures); j++)
             real(out, figures[j]);
-        text(out, verdict_word(change));
+        text(out, verdict_word(change, true));
         text(out, stw_method_names[change->method]);
         end_row(out);
     }

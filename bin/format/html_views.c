@@ -173,7 +173,7 @@ void view_changes(struct sheet *sheet, const struct changes *changes)
         string(out, NULL, show_change(rows[i]->ratio).text);
         put_interval(&sheet->text, rows[i]);
         said(sheet, NULL);
-        string(out, NULL, verdict_word(rows[i]));
+        string(out, NULL, verdict_word(rows[i], sheet->report->results[rows[i]->baseline].side));
         number(out, NULL, rows[i]->ratio);
         finish(out, "],");
     }

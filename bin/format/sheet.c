@@ -135,7 +135,8 @@ void sheet_change(struct sheet *sheet, const struct stw_comparison *change)
              metric_show(&metric, difference).text);
     stw_put(sheet_cell(sheet, change_ink(change)), show_change(change->ratio).text);
     put_interval(sheet_cell(sheet, STW_PLAIN), change);
-    stw_put(sheet_cell(sheet, change_ink(change)), verdict_word(change));
+    stw_put(sheet_cell(sheet, change_ink(change)),
+            verdict_word(change, sheet->report->results[change->baseline].side));
 }
 
 void put_rank(struct stw_buffer *out, const struct stw_report *report, const struct stw_run *run)
