@@ -13,6 +13,7 @@ enum {
     MOST_SAMPLES = 512,
     FIRST_SLOT_NS = 10000000,
     WORTH_WEIGHING = 4 << 20, /* bytes in doubt */
+    WORTH_WATCHING = 1 << 20, /* bytes of a process that it could copy */
     WEIGHED_A_NS = 64,        /* bytes, roughly */
     BUDGET_PARTS = 300,       /* weighing takes one in so many of the time */
     ADVANCE_NS = 20000000,    /* and may borrow this much, so that a short run is right too */
@@ -23,6 +24,8 @@ struct holder {
     bool borrowed; /* it runs in its parent's memory, as after vfork */
     struct footprint resident;
     struct footprint share; /* of the tree's memory */
+    int64_t faulted;        /* bytes, or 0 if that was not read */
+    int64_t copied;         /* at a guess, from faults that it did not grow by */
 };
 
 int64_t thread_time_ns(void)
@@ -64,6 +67,20 @@ static void follow(struct holder *now, const struct holder *before)
         most(0, before->share.mapped - most(0, before->resident.mapped - now->resident.mapped));
 }
 
+/* A shared page that is written to gets copied, which shows in no count but that of faults. */
+static void guess_copied(struct holder *now, const struct holder *before)
+{
+    now->faulted = tree_faulted(now->pid);
+    if (before && before->faulted) {
+        int64_t grown = most(0, total(now->resident) - total(before->resident));
+
+        now->copied = before->copied + most(0, now->faulted - before->faulted - grown);
+    } else if (!now->share.own) {
+        now->copied = now->faulted;
+    }
+    now->copied = now->copied < now->resident.own ? now->copied : now->resident.own;
+}
+
 static void count_pages(struct sampler *sampler, const struct members *members)
 {
     struct holder *holders = calloc(members->count, sizeof *holders);
@@ -79,9 +96,15 @@ static void count_pages(struct sampler *sampler, const struct members *members)
         holder->borrowed =
             parent != SIZE_MAX &&
             !memcmp(&holder->resident, &holders[parent].resident, sizeof holder->resident);
-        follow(holder, sampler->count ? bsearch(holder, sampler->holders, sampler->count,
-                                                sizeof *holder, by_pid)
-                                      : NULL);
+
+        const struct holder *before =
+            sampler->count
+                ? bsearch(holder, sampler->holders, sampler->count, sizeof *holder, by_pid)
+                : NULL;
+
+        follow(holder, before);
+        if (members->count > 1 && holder->resident.own >= WORTH_WATCHING)
+            guess_copied(holder, before);
     }
     qsort(holders, members->count, sizeof *holders, by_pid);
     free(sampler->holders);
@@ -135,29 +158,31 @@ static int64_t weigh_if_due(struct sampler *sampler, int64_t at_ns, const _Atomi
 {
     int64_t bytes = 0;
     int64_t largest = 0;
+    int64_t level = 0;
 
     for (size_t i = 0; i < sampler->count; i++) {
         bytes += total(sampler->holders[i].resident);
+        level += total(sampler->holders[i].resident) + sampler->holders[i].copied;
         largest = most(largest, total(sampler->holders[i].resident));
     }
 
     int64_t budget = at_ns / BUDGET_PARTS - sampler->weighing_ns;
     bool in_doubt = bytes - estimate(sampler) > most(WORTH_WEIGHING, bytes / 32);
-    bool new_level = llabs(bytes - sampler->last_bytes) <= bytes / 64 &&
-                     bytes > sampler->weighed_bytes + bytes / 16;
+    bool new_level = llabs(level - sampler->last_level) <= bytes / 64 &&
+                     level > sampler->weighed_level + bytes / 16;
     /* One process cannot be given up half way, and the run might end meanwhile. */
     bool brief = largest / WEIGHED_A_NS < most(ADVANCE_NS, at_ns / BUDGET_PARTS);
     int64_t allowance = budget + (new_level ? ADVANCE_NS : 0);
 
-    sampler->last_bytes = bytes;
-    /* Pages that a fork copies show in no count, so even a steady tree is weighed now and then. */
+    sampler->last_level = level;
+    /* The level can miss copies, so even a steady tree is weighed now and then. */
     if (!in_doubt || !brief || allowance < (new_level ? 0 : bytes / WEIGHED_A_NS))
         return 0;
 
     int64_t started = thread_time_ns();
 
     if (weigh(sampler, bytes, ended))
-        sampler->weighed_bytes = most(sampler->weighed_bytes, bytes);
+        sampler->weighed_level = most(sampler->weighed_level, level);
 
     int64_t spent = thread_time_ns() - started;
 

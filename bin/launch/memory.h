@@ -10,8 +10,8 @@ struct holder;
 struct sampler {
     struct holder *holders; /* by pid */
     size_t count;
-    int64_t last_bytes;    /* of all pages, shared or not, at the last sample */
-    int64_t weighed_bytes; /* and when they were last weighed */
+    int64_t last_level; /* bytes of all pages, shared or not, and of copies, at the last sample */
+    int64_t weighed_level; /* and when they were last weighed */
     int64_t weighing_ns;   /* spent on that so far */
     int64_t peak;
     int64_t slot_ns; /* the series has the highest sample of each such span */

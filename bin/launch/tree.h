@@ -51,6 +51,9 @@ bool tree_resident(int pid, struct footprint *footprint);
 /* Its pages, each divided by the number of processes that share it. Takes time for each page. */
 bool tree_proportional(int pid, struct footprint *footprint);
 
+/* A page's bytes for each of its own minor faults so far. Quick. */
+int64_t tree_faulted(int pid);
+
 /* Whether it has run no program of its own, and so may share its parent's pages. */
 bool tree_is_fork(int pid);
 

@@ -121,6 +121,12 @@ bool tree_proportional(int pid, struct footprint *footprint)
     return tree_resident(pid, footprint);
 }
 
+int64_t tree_faulted(int pid)
+{
+    (void)pid;
+    return 0;
+}
+
 bool tree_is_fork(int pid)
 {
     (void)pid;

@@ -225,6 +225,15 @@ bool tree_proportional(int pid, struct footprint *footprint)
     return footprint->own > 0;
 }
 
+int64_t tree_faulted(int pid)
+{
+    char *line = stw_linux_read_proc(pid, "stat", NULL);
+    int64_t faults = stw_linux_stat_field(line, MINOR_FAULTS);
+
+    free(line);
+    return faults * sysconf(_SC_PAGESIZE);
+}
+
 bool tree_is_fork(int pid)
 {
     char *line = stw_linux_read_proc(pid, "stat", NULL);
