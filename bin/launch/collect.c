@@ -254,10 +254,21 @@ static void walk(struct pass *pass)
 
     if (!stream)
         return;
-    read_journal(pass);
+
+    /* Most runs leave the directory empty, and then there is no journal to look for. */
+    bool has_read = collector->journal >= 0;
+
+    if (has_read)
+        read_journal(pass);
     rewinddir(stream);
-    for (const struct dirent *entry; (entry = readdir(stream));)
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        if (!has_read)
+            read_journal(pass);
+        has_read = true;
         visit(pass, entry->d_name);
+    }
     if (pass->sighting_count)
         qsort(pass->sightings, pass->sighting_count, sizeof *pass->sightings, by_start);
     free(collector->sightings);
