@@ -224,6 +224,18 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
     return ratio;
 }
 
+/* Whether its median is only what the time-out let it reach. */
+static bool is_cut_short(const struct stw_result *result)
+{
+    size_t counted = 0, cut = 0;
+
+    for (size_t i = 0; i < result->run_count; i++) {
+        counted += run_counts(&result->runs[i]);
+        cut += run_counts(&result->runs[i]) && result->runs[i].timed_out;
+    }
+    return cut && 2 * cut >= counted;
+}
+
 struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
                             const struct standard *standard)
 {
@@ -245,6 +257,11 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         stw_sort(b_values, b_count);
     } else {
         ratio = stw_unpaired_interval(a_values, a_count, b_values, b_count, alpha);
+    }
+
+    if (!isnan(ratio.low)) {
+        ratio.low = is_cut_short(a) ? 0 : ratio.low;
+        ratio.high = is_cut_short(b) ? (double)INFINITY : ratio.high;
     }
 
     enum stw_method method = standard->paired ? STW_PAIRED : STW_UNPAIRED;

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <signal.h>
-#include <string.h>
 
 #include "cli.h"
 #include "launch/ending.h"
@@ -174,14 +173,6 @@ static void choose_formats(struct request *request)
         replace_text(&request->outputs, request->verbose ? gnu_format(gnu) : &quiet_text);
 }
 
-static bool has_lost_output(const struct stw_run *run)
-{
-    for (size_t i = 0; i < run->note_count; i++)
-        if (strcmp(run->notes[i].kind, "output_lost") == 0)
-            return true;
-    return false;
-}
-
 int run_main(int argc, char **argv)
 {
     struct request request = {
@@ -219,7 +210,7 @@ int run_main(int argc, char **argv)
         run->exit_code =
             refuse_command(job->command[0], error, optind == 1 && !request.called_time);
 
-    int status = has_lost_output(run) ? EXIT_OWN_FAILURE : status_of_run(run);
+    int status = has_note(run, "output_lost") ? EXIT_OWN_FAILURE : status_of_run(run);
 
     /* GNU time prints its figures even for a command that never started. */
     if ((!error || request.in_gnu_format) && !outputs_write(&request.outputs, &report, stderr))

@@ -198,6 +198,22 @@ refused() {
     holds r.json '[.results[0].runs[] | .timed_out and .failure_ignored] == [true, true]'
 }
 
+@test "commands that only ever time out are not called the same" {
+    stepwatch bench -r 11 -i=timeout --timeout 20ms --margin 99 -o r.json 'sleep 60' 'sleep 600'
+    holds r.json '.comparisons[0] | .verdict == "inconclusive" and .low == 0 and .high == null'
+    run -0 stepwatch report r.json
+    contains "$output" "0.000 to ∞"
+}
+
+@test "a failure with no output to show says how to keep it" {
+    run -1 stepwatch bench 'echo $((6 * 7)); [ $HYPERFINE_ITERATION != 1 ]'
+    contains "$output" "did not fail when it was run once more; --output=pipe"
+    run -1 stepwatch bench --output=pipe 'echo $((6 * 7)); [ $HYPERFINE_ITERATION != 1 ]'
+    contains "$output" "| 42"
+    run -124 stepwatch bench --timeout 20ms 'sleep 600'
+    contains "$output" "--output=pipe"
+}
+
 @test "a signal keeps every finished run, and not the one that it cut short" {
     stepwatch bench -r 100 -o r.json --export-csv h.csv \
         '[ $HYPERFINE_ITERATION -lt 3 ] || { touch waiting; exec sleep 600; }' >out 2>&1 &
@@ -208,6 +224,20 @@ refused() {
     holds r.json '[.results[0].runs[].exit_code] == [0, 0, 0]'
     [ "$(wc -l <h.csv)" -eq 2 ]
     contains "$(<out)" "interrupted after 3 finished runs"
+}
+
+@test "a run that was suspended is made again" {
+    # A process group of its own, or the stop might be discarded.
+    set -m
+    stepwatch bench -r 2 -o r.json -p 'echo p >>log' -C 'echo c >>log' \
+        '[ -e pid ] || { echo $$ >pid; kill -TSTP $$; exit 9; }' >out 2>&1 &
+    set +m
+    is_stopped() { [ -s pid ] && [[ $(ps -o stat= -p "$(<pid)") == T* ]]; }
+    eventually is_stopped
+    kill -CONT "$(<pid)"
+    wait $!
+    holds r.json '[.results[0].runs[] | [.exit_code, .notes]] == [[0, null], [0, null]]'
+    [ "$(xargs <log)" = "p c p c p c" ]
 }
 
 @test "a command that cannot start leaves an earlier report alone" {
@@ -229,6 +259,13 @@ refused() {
     run -1 stepwatch bench -r 1 --check-output 'seq 30000' 'seq 1 30000' 'seq 30001'
     contains "$output" "'seq 30000' and 'seq 30001' differ, first in line 30001"
     run -1 stepwatch bench -r 1 --check-output -L v a,b -s 'echo {v} >built' 'cat built'
+}
+
+@test "--check-output compares rivals on the same parameter values" {
+    stepwatch bench -r 1 --check-output -L n 3,4 'seq {n}' 'seq 1 {n}'
+    run -1 stepwatch bench -r 1 --check-output -L n 3,4 'seq {n}' 'seq 3'
+    contains "$output" "'seq 4' and 'seq 3 (n = 4)' differ, first in line 4"
+    run -1 stepwatch bench -r 1 --check-output --reference 'seq 3' -L n 3,4 'seq {n}' 'seq 1 {n}'
 }
 
 @test "--fail-if-slower exits with 1 only when the interval shows it" {

@@ -209,7 +209,11 @@ void plan_make(struct plan *plan, const struct settings *settings, struct stw_re
         set_parameters(result, settings, i / settings->commands.count);
         add_contender(plan, settings, result, named ? pick(names, i) : NULL,
                       settings->commands.items[i % settings->commands.count]);
+        /* Several commands are rivals for each value of a parameter, which may name their input. */
+        plan->contenders[i].sets_output = !settings->reference && settings->commands.count > 1 &&
+                                          i % settings->commands.count == 0;
     }
+    plan->contenders[0].sets_output = true;
     choose_shell(plan, settings->shell, report);
 }
 

@@ -17,7 +17,8 @@ struct contender {
     struct errand command;
     struct errand hooks[HOOKS];
     const char *destination; /* null, pipe, inherit or a path */
-    bool loud;               /* it writes so much to standard error that keeping it would show */
+    bool sets_output; /* for --check-output: those up to the next such one must print the same */
+    bool loud;        /* it writes so much to standard error that keeping it would show */
 };
 
 struct plan {

@@ -15,10 +15,13 @@ enum {
     LOUD_BYTES = 32768,
     SHOWN_LINES = 10,
     SHOWN_REGIONS = 8,
+    MOST_SUSPENSIONS = 5, /* in a row; beyond that the command must be doing it itself */
 };
 
 /* A failed run that took longer is not repeated for the sake of its output. */
 static const int64_t longest_repeat_ns = 2000000000;
+
+static const char keeping_advice[] = "--output=pipe would keep its last standard output";
 
 struct attempt {
     size_t index;
@@ -274,6 +277,8 @@ static void repeat_for_output(struct bench *bench, size_t index)
         take_file_tail(again.output, &again.tail);
         if (stw_run_failed(&again.run))
             show_tail("its last output, when it was run once more", &again.tail);
+        else
+            complain("it did not fail when it was run once more; %s", keeping_advice);
         trial_hook(bench, index, HOOK_CONCLUDE);
     }
     attempt_clear(&again);
@@ -298,13 +303,30 @@ static void keep_run(struct bench *bench, struct attempt *attempt, int64_t round
                                  : 1;
 }
 
+/* A run that Ctrl-Z held up is made again, since its time is the user's. */
+static bool run_undisturbed(struct bench *bench, struct attempt *attempt)
+{
+    for (int suspensions = 0;; suspensions++) {
+        if (!trial_hook(bench, attempt->index, HOOK_PREPARE) || !run_contender(bench, attempt))
+            return false;
+        if (attempt->output || suspensions == MOST_SUSPENSIONS ||
+            !has_note(&attempt->run, "suspended"))
+            return true;
+        stw_run_clear(&attempt->run);
+        stw_run_init(&attempt->run);
+        stw_buffer_clear(&attempt->tail);
+        if (!trial_hook(bench, attempt->index, HOOK_CONCLUDE))
+            return false;
+    }
+}
+
 /* A run that fails is kept even if it was not to be timed, so that the report shows the failure. */
 static bool carry_out(struct bench *bench, struct attempt *attempt, int64_t round)
 {
     size_t index = attempt->index;
     const struct contender *contender = &bench->plan->contenders[index];
 
-    if (!trial_hook(bench, index, HOOK_PREPARE) || !run_contender(bench, attempt))
+    if (!run_undisturbed(bench, attempt))
         return false;
 
     bool failed = !run_counts(&attempt->run);
@@ -316,9 +338,12 @@ static bool carry_out(struct bench *bench, struct attempt *attempt, int64_t roun
         if (attempt->output)
             take_file_tail(attempt->output, &attempt->tail);
         show_tail("its last output", &attempt->tail);
-        repeat = !attempt->tail.size && !attempt->output && !attempt->run.timed_out &&
-                 attempt->run.wall_ns < longest_repeat_ns &&
-                 strcmp(contender->destination, "null") == 0;
+        if (!attempt->tail.size && !attempt->output &&
+            strcmp(contender->destination, "null") == 0) {
+            repeat = !attempt->run.timed_out && attempt->run.wall_ns < longest_repeat_ns;
+            if (!repeat)
+                complain("%s", keeping_advice);
+        }
     }
     if (failed || attempt->timed)
         keep_run(bench, attempt, round);
@@ -399,22 +424,26 @@ bool trial_check_output(struct bench *bench, size_t index)
 {
     const struct stw_result *results = bench->report->results;
     struct attempt attempt = new_attempt(index, "check-", 0);
+    bool sets = bench->plan->contenders[index].sets_output;
 
     progress_say(&bench->progress, "checking the output of", results[index].name);
     attempt.output = stw_os_scratch_file();
 
     bool done = attempt.output ? carry_out(bench, &attempt, 0)
                                : cannot(bench, "make a file for", "--check-output");
-    uint64_t line = done && index ? first_difference(bench->expected, attempt.output) : 0;
+    uint64_t line = done && !sets ? first_difference(bench->expected, attempt.output) : 0;
 
     if (line) {
         done = stop(bench, EXIT_FAILURE);
         complain("the outputs of '%.200s' and '%.200s' differ, first in line %" PRIu64,
-                 results[0].name, results[index].name, line);
+                 results[bench->expected_from].name, results[index].name, line);
     }
-    if (!index) {
+    if (sets) {
+        FILE *earlier = bench->expected;
+
         bench->expected = attempt.output;
-        attempt.output = NULL;
+        bench->expected_from = index;
+        attempt.output = earlier;
     }
     attempt_clear(&attempt);
     return done;

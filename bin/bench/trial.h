@@ -25,7 +25,8 @@ struct bench {
     struct drain *errors;
     struct drain *output;
     int64_t events_left;
-    FILE *expected; /* the baseline's output */
+    FILE *expected; /* what the contender below printed */
+    size_t expected_from;
 };
 
 /* The first four members must be set. */
@@ -38,7 +39,7 @@ bool trial_hook(struct bench *bench, size_t index, enum hook hook);
 bool trial_warm_up(struct bench *bench, size_t index, int64_t number);
 /* Adds a run to the result, unless it was interrupted. */
 bool trial_time(struct bench *bench, size_t index, int64_t number);
-/* An untimed run whose output must equal that of contender 0, which comes first. */
+/* An untimed run whose output must equal that of the last contender that sets it. */
 bool trial_check_output(struct bench *bench, size_t index);
 
 #endif

@@ -27,6 +27,14 @@ int status_of_run(const struct stw_run *run)
     return (int)(run->signal == STW_ABSENT ? run->exit_code : EXIT_SIGNALLED + run->signal);
 }
 
+bool has_note(const struct stw_run *run, const char *kind)
+{
+    for (size_t i = 0; i < run->note_count; i++)
+        if (strcmp(run->notes[i].kind, kind) == 0)
+            return true;
+    return false;
+}
+
 bool is_innermost_open(const struct stw_region *region)
 {
     STW_EACH_CHILD(child, region)

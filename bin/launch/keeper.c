@@ -208,6 +208,7 @@ static void reap(const struct post *post)
         }
         if (is_command && WIFSTOPPED(status)) {
             board->stopped_by = WSTOPSIG(status);
+            board->suspended |= WSTOPSIG(status) == SIGTSTP;
             tell(post, NEWS_STOPPED);
         } else if (is_command) {
             wake_stepwatch(post);

@@ -26,6 +26,7 @@ struct board {
     uint64_t ended_ns;
     int error; /* why the command could not be started */
     int status;
+    bool suspended;      /* it was stopped as by Ctrl-Z */
     bool alone;          /* it left no process behind */
     struct rusage usage; /* of all that have ended */
 };

@@ -325,6 +325,8 @@ static void store_ending(struct watch *watch)
     } else {
         run->exit_code = WEXITSTATUS(board->status);
     }
+    need(stw_run_note(run, "suspended", NULL, "the wall time includes a suspension",
+                      board->suspended));
     if (alone)
         return;
     if (watch->launcher->measures) {
