@@ -369,8 +369,13 @@ static bool has_metric(struct bench *bench, const struct stw_result *result)
     struct stw_buffer known = {0};
     size_t count = 0;
 
-    if (!metric->path || !isnan(metric_value(metric, result->runs)))
+    if (!isnan(metric_value(metric, result->runs)))
         return true;
+    if (!metric->path) {
+        stop(bench, EXIT_OWN_FAILURE);
+        complain("--metric: this system does not give that figure for '%.200s'", result->name);
+        return false;
+    }
     STW_EACH_REGION(region, &result->runs->regions) {
         if (count++ == SHOWN_REGIONS) {
             stw_put(&known, " and more");
