@@ -58,6 +58,9 @@ void stw_put_status(struct stw_buffer *out, const struct stw_run *run)
         if (name)
             stw_putf(out, " (%s)", name);
         stw_put(out, run->core_dumped ? ", core dumped" : "");
+    } else if (run->exit_code > INT32_MAX) {
+        /* Windows tells of a crash so, and its codes are known in this form. */
+        stw_putf(out, "exit status 0x%llX", (unsigned long long)run->exit_code);
     } else if (run->exit_code > 0) {
         stw_putf(out, "exit status %lld", (long long)run->exit_code);
     }
