@@ -1,5 +1,5 @@
 # The cases of tests/cross-windows. act is tests/programs/act_windows.c.
-# shellcheck disable=SC2016,SC2154 # jq has variables too, and the caller sets ours
+# shellcheck disable=SC2016,SC2094,SC2154 # jq has variables, cmp only reads, the caller sets ours
 
 stepwatch() {
     wine stepwatch.exe "$@"
@@ -158,7 +158,7 @@ act call inside say %1
 stepwatch step second
 stepwatch begin part
 stepwatch region tool -- act call deep exit 5
-echo %errorlevel%>status
+>status echo %errorlevel%
 stepwatch end part
 stepwatch -o inner.json -- act call nested
 exit /b 3
@@ -180,6 +180,12 @@ test_regions_run_in_parallel() {
     done
     stepwatch -o run.json -- act "${words[@]}" join all
     holds '$region.job.count == 12 and $region["job/work"].count == 12 and .notes == null'
+}
+
+test_a_ledger_that_cannot_be_removed_counts_once() {
+    stepwatch -o run.json -- act start 'act call once touch ready sleep 600000' await ready \
+        hold it slay 0 sleep 500
+    holds '$region.once.count == 1 and .notes == null'
 }
 
 test_output_is_binary_clean() {
@@ -221,7 +227,7 @@ test_bench_and_compare() {
     grep 'act: cannot no' errors
     exits 1 stepwatch bench --check-output 'act say a' 'act say b' 2>errors
     grep 'differ, first in line 1' errors
-    exits 125 stepwatch bench --metric cpu 'act' 'act call a'
+    refuses 'does not give that figure' bench --metric cpu act 'act call a'
     rmdir temp
 }
 

@@ -106,6 +106,8 @@ static void read_journal(struct pass *pass)
     collector->read_ns = stw_system_clock_ns();
     if (collector->journal < 0)
         collector->journal = directory_read(&collector->directory, JOURNAL_NAME);
+    else
+        lseek(collector->journal, 0, SEEK_CUR); /* or Wine keeps to the end that it has seen */
     while (collector->journal >= 0 && journal_fill(&collector->calls, collector->journal)) {
         while (journal_next(&collector->calls, &call, &name)) {
             /* What was left running goes on after the end, where its regions were cut off. */

@@ -14,6 +14,8 @@
 #include "launch/directory.h"
 #include "launch/journal.h"
 #include "os/os.h"
+#include "record/layout.h"
+#include "report/file_name.h"
 
 #define PREFIX "stepwatch-"
 
@@ -24,6 +26,18 @@ enum {
 
 static struct directory *open_directory;
 static HANDLE hold; /* on it: nobody can open it for removal for as long as this process lives */
+
+/* The names of ledgers that were done with but could not be removed, as they were still mapped or
+ * held by a virus scanner. They read as empty, so that none is counted twice. */
+static struct stw_buffer spent;
+
+static bool is_spent(const char *name)
+{
+    for (size_t at = 0; at < spent.size; at += strlen(spent.data + at) + 1)
+        if (strcmp(spent.data + at, name) == 0)
+            return true;
+    return false;
+}
 
 static char *path_in(const char *place, const char *name)
 {
@@ -162,14 +176,15 @@ void directory_close(struct directory *directory)
         remove_directory(directory->path);
     }
     free(directory->path);
+    stw_buffer_clear(&spent);
     open_directory = NULL;
 }
 
 int directory_read(const struct directory *directory, const char *name)
 {
     char *path = path_in(directory->path, name);
-    int fd =
-        stw_windows_descriptor(stw_windows_open(path, GENERIC_READ, OPEN_EXISTING, 0), _O_RDONLY);
+    int fd = stw_windows_descriptor(
+        stw_windows_open(is_spent(name) ? "NUL" : path, GENERIC_READ, OPEN_EXISTING, 0), _O_RDONLY);
 
     free(path);
     return fd;
@@ -177,7 +192,12 @@ int directory_read(const struct directory *directory, const char *name)
 
 bool directory_remove(const struct directory *directory, const char *name, bool is_marker)
 {
-    return remove_from(directory->path, name, is_marker);
+    bool done = remove_from(directory->path, name, is_marker);
+
+    if (!done && stw_has_ending(name, STW_LEDGER_ENDING) && !is_spent(name))
+        stw_put_bytes(&spent, name, strlen(name) + 1);
+    need(!spent.failed);
+    return done;
 }
 
 bool directory_link(const char *from, const char *to, const char *name)
@@ -191,14 +211,21 @@ bool directory_link(const char *from, const char *to, const char *name)
     return done;
 }
 
-/* The C library appends by a seek and a write, between which another process could come. */
+/* The C library appends by a seek and a write, between which another process could come. So does
+ * Wine, which the lock is for. */
 bool directory_append(const char *path, const char *data, size_t size)
 {
-    HANDLE file = stw_windows_open(path, FILE_APPEND_DATA, OPEN_ALWAYS, FILE_ATTRIBUTE_TEMPORARY);
+    HANDLE file = stw_windows_open(path, GENERIC_READ | FILE_APPEND_DATA, OPEN_ALWAYS,
+                                   FILE_ATTRIBUTE_TEMPORARY);
     DWORD written;
-    bool done = file && WriteFile(file, data, (DWORD)size, &written, NULL) && written == size;
 
-    if (file)
-        CloseHandle(file);
+    if (!file)
+        return false;
+    LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
+
+    bool done = WriteFile(file, data, (DWORD)size, &written, NULL) && written == size;
+
+    UnlockFileEx(file, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
+    CloseHandle(file);
     return done;
 }

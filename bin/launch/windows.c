@@ -26,7 +26,6 @@ enum {
 
 struct launcher {
     struct collector collector;
-    bool swept;
 };
 
 struct child {
@@ -150,9 +149,6 @@ static void watch(struct launcher *launcher, const struct job *job, struct child
     run->started_us =
         stw_windows_date_us(now) - (int64_t)(stw_system_clock_ns() - child->started_ns) / 1000;
     run->pid = child->process.dwProcessId;
-    if (!launcher->swept)
-        directory_sweep(&launcher->collector.directory);
-    launcher->swept = true;
     if (!attend(launcher, child, waiter,
                 job->timeout_ns ? child->started_ns + (uint64_t)job->timeout_ns : NEVER))
         time_out(launcher, tree, run);
@@ -201,6 +197,8 @@ int launcher_interrupted(const struct launcher *launcher)
 
 void launcher_close(struct launcher *launcher)
 {
+    /* Last, since a run inside this one cannot remove a file that both had open. */
+    directory_sweep(&launcher->collector.directory);
     collector_close(&launcher->collector);
     SetConsoleCtrlHandler(hear_console, FALSE);
     free(launcher);

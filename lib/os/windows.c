@@ -16,10 +16,6 @@
 _Static_assert(sizeof(stw_os_once_flag) == sizeof(INIT_ONCE), "see windows.h");
 _Static_assert(sizeof(stw_os_mutex) == sizeof(SRWLOCK), "see windows.h");
 
-/* A byte far past the end of any ledger, since a lock keeps readers from the bytes that it covers.
- */
-#define LOCKED_BYTE (&(OVERLAPPED){.OffsetHigh = 1U << 30})
-
 /* A value that stw_os_getenv() gave out, and that must last. */
 struct kept {
     struct kept *next;
@@ -216,7 +212,8 @@ void *stw_os_map_file(const char *path, size_t offset, size_t size)
 
     /* The first handle holds the lock until the process ends. It is none of the C library's. */
     if (memory && !offset &&
-        LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, LOCKED_BYTE))
+        LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0,
+                   STW_WINDOWS_FAR_BYTE))
         return memory;
     CloseHandle(file);
     if (offset)
@@ -242,9 +239,9 @@ bool stw_os_file_is_mapped(int fd, int64_t pid)
     HANDLE file = stw_windows_handle(fd);
 
     (void)pid;
-    if (!LockFileEx(file, LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, LOCKED_BYTE))
+    if (!LockFileEx(file, LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, STW_WINDOWS_FAR_BYTE))
         return true;
-    UnlockFileEx(file, 0, 1, 0, LOCKED_BYTE);
+    UnlockFileEx(file, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
     return false;
 }
 

@@ -12,6 +12,9 @@
 
 #include "report/buffer.h"
 
+/* Where to lock a file: far past its end, since a lock keeps readers from what it covers. */
+#define STW_WINDOWS_FAR_BYTE (&(OVERLAPPED){.OffsetHigh = 1U << 30})
+
 /* Both are to free. NULL stays NULL. */
 wchar_t *stw_windows_wide(const char *text);
 char *stw_windows_utf8(const wchar_t *text);

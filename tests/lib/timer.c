@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/os.h"
 #include "stepwatch.h"
 #include "suite.h"
 
@@ -142,24 +143,24 @@ END_TEST
 START_TEST(it_prints_when_asked_and_when_freed)
 {
     char name[] = "de\033code";
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
+    char line[100];
+    FILE *stream = stw_os_scratch_file();
     stepwatch_timer *timer = stepwatch_timer_new(name);
 
     name[0] = 'X';
     ck_assert_int_eq(stepwatch_timer_print(timer, stream), 0);
-    fflush(stream);
-    ck_assert_str_eq(text, "de\\x1Bcode: average -, total 0 ns, count 0\n");
     for (int i = 0; i < 1200; i++) {
         stepwatch_timer_resume(timer);
         stepwatch_timer_pause(timer);
     }
     stepwatch_timer_print_on_free(timer, stream);
     stepwatch_timer_free(timer);
+    rewind(stream);
+    ck_assert_pstr_eq(fgets(line, sizeof line, stream),
+                      "de\\x1Bcode: average -, total 0 ns, count 0\n");
+    ck_assert_ptr_nonnull(fgets(line, sizeof line, stream));
+    ck_assert_ptr_nonnull(strstr(line, "s, count 1,200\n"));
     fclose(stream);
-    ck_assert_ptr_nonnull(strstr(text, "s, count 1,200\n"));
-    free(text);
 }
 END_TEST
 

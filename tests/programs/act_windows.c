@@ -67,6 +67,18 @@ static HANDLE start(wchar_t *line)
     return process.hProcess;
 }
 
+/* Keeps a ledger of the run from being removed, as a virus scanner may. */
+static void hold_ledger(void)
+{
+    WIN32_FIND_DATAW found;
+
+    if (!SetCurrentDirectoryW(_wgetenv(L"STEPWATCH_LEDGER")) ||
+        FindFirstFileW(L"*.ledger", &found) == INVALID_HANDLE_VALUE ||
+        CreateFileW(found.cFileName, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                    OPEN_EXISTING, 0, NULL) == INVALID_HANDLE_VALUE)
+        abort();
+}
+
 static HANDLE children[MAXIMUM_WAIT_OBJECTS];
 static DWORD child_count;
 
@@ -119,6 +131,8 @@ static bool act(const char *word, wchar_t *wide)
             putchar(byte);
     else if (strcmp(word, "touch") == 0)
         CloseHandle(CreateFileW(wide, GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, 0, NULL));
+    else if (strcmp(word, "hold") == 0)
+        hold_ledger();
     else if (strcmp(word, "await") == 0)
         while (GetFileAttributesW(wide) == INVALID_FILE_ATTRIBUTES)
             Sleep(10);
