@@ -40,6 +40,7 @@ extract() {
 }
 
 @test "the shell examples run" {
+    [[ $CFLAGS != *-fsanitize* ]] || skip "they compile without the sanitizer"
     extract
     for script in *.sh; do
         echo "$script"

@@ -185,6 +185,7 @@ setup_file() {
 
 @test "a set-uid program ignores the environment" {
     [ "$(id -u)" -eq 0 ] || skip "needs root"
+    [[ $CFLAGS != *-fsanitize=address* ]] || skip "LeakSanitizer fails in a set-uid program"
     build act.c "$STAGE_LIBDIR/libstepwatch.a" -Wl,--as-needed -o privileged
     chown 65534 privileged
     chmod u+s privileged

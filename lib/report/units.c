@@ -96,11 +96,23 @@ struct stw_figure stw_show_count(uint64_t count)
     return figure;
 }
 
+/* As in "Mpx" or "megapixels", where a second prefix would only confuse. */
+static bool may_have_prefix(const char *unit)
+{
+    static const char *const starts[] = {"kB", "kilo", "mega", "giga", "K", "M", "G", "T"};
+
+    for (size_t i = 0; i < STW_COUNT(starts); i++)
+        if (strncmp(unit, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 void stw_put_rate(struct stw_buffer *buffer, double per_second, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
     static const char *const symbols[] = {"", "B", "b", "bit", "FLOP", "flop"};
-    size_t prefix = scale_down(&per_second, 1000, STW_COUNT(prefixes) - 1);
+    size_t prefix =
+        scale_down(&per_second, 1000, may_have_prefix(unit) ? 0 : STW_COUNT(prefixes) - 1);
     unsigned decimals = decimals_for(per_second);
     bool apart = prefix > 0;
     double shifted = per_second;

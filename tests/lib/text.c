@@ -59,6 +59,8 @@ START_TEST(sizes_counts_and_rates)
     stw_put_char(&out, '|');
     stw_put_rate(&out, 0.00123, "jobs");
     ck_assert_pstr_eq(taken(), "512 B|412 MiB|1,234,567|1.29 GB/s|45.0 M rows/s|0.00123 jobs/s");
+    stw_put_rate(&out, 1720.4, "Mpx");
+    ck_assert_pstr_eq(taken(), "1720 Mpx/s");
 }
 END_TEST
 

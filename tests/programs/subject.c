@@ -104,7 +104,7 @@ static int descriptors(char **words)
 
     for (int fd = 0; fd < 100; fd++)
         if (fcntl(fd, F_GETFD) >= 0)
-            snprintf(text + strlen(text), 8, "%d ", fd);
+            snprintf(text + strlen(text), sizeof text - strlen(text), "%d ", fd);
 
     FILE *file = fopen(words[0], "w");
 
