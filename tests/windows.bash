@@ -63,7 +63,7 @@ test_times_agree_with_the_clock_of_the_build_machine() {
 }
 
 test_figures_that_wine_does_not_count_are_absent() {
-    stepwatch -o run.json -o run.txt -- act run 'act flood 100000' >/dev/null
+    stepwatch -o run.json -o run.txt -- act run 'act flood 200' >/dev/null
     holds '[.user_ns, .system_ns, .max_rss_bytes, .tree_memory_bytes, .minor_faults] | all(. == null)'
     exits 1 grep -e user -e memory run.txt
     [ "$(stepwatch -o - -f '%U %S %P %M %R %W %{user} %Z %x' act)" = '? ? ?% ? ? ? ? 4096 0' ]
@@ -214,7 +214,7 @@ test_every_format_is_as_on_the_build_machine() {
 }
 
 test_bench_and_compare() {
-    stepwatch bench -r 3 --export-json old.json --output pipe 'act call a flood 100000' \
+    stepwatch bench -r 3 --export-json old.json --output pipe 'act call a flood 200' \
         'act sleep 100' | grep 'act sleep 100'
     jq -e '.results | length == 2' old.json
     stepwatch bench -r 3 -o old.json -n job 'act call a'
@@ -224,7 +224,7 @@ test_bench_and_compare() {
     [ "$(sort -u log)" = $'"a  b"\r' ]
     stepwatch compare old.json new.json | cmp - <("$native" compare old.json new.json)
     exits 1 stepwatch bench 'act no such' 2>errors
-    grep 'act: cannot no' errors
+    grep 'act: cannot no$' errors
     exits 1 stepwatch bench --check-output 'act say a' 'act say b' 2>errors
     grep 'differ, first in line 1' errors
     refuses 'does not give that figure' bench --metric cpu act 'act call a'

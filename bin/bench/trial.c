@@ -122,7 +122,7 @@ static void show_tail(const char *heading, struct stw_buffer *tail)
     for (size_t at = start; at < tail->size;) {
         size_t length = strcspn(tail->data + at, "\n");
 
-        tail->data[at + length] = '\0';
+        tail->data[at + length - (length && tail->data[at + length - 1] == '\r')] = '\0';
         if (length) {
             stw_put(&out, "  | ");
             stw_put_visible(&out, tail->data + at);

@@ -124,8 +124,8 @@ static bool act(const char *word, wchar_t *wide)
     else if (strcmp(word, "line") == 0)
         puts(narrow(GetCommandLineW()));
     else if (strcmp(word, "flood") == 0)
-        for (DWORD i = 1, last = number(value); i <= last; i++)
-            printf("%lu\n", i);
+        for (DWORD blocks = number(value); blocks; blocks--)
+            _write(1, (char[4096]){0}, 4096);
     else if (strcmp(word, "copy") == 0)
         for (int byte; (byte = getchar()) != EOF;)
             putchar(byte);
