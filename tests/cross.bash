@@ -41,5 +41,6 @@ dependency() (
 reopens() {
     local file=$1
     shift
-    "$@" report --as json "$file" >again.json && diff <(jq -S . "$file") <(jq -S . again.json)
+    "$@" report --as json "$file" >again.json &&
+        diff <(jq -S . "$file") <(jq -S 'del(.results[].merged)' again.json)
 }

@@ -152,7 +152,8 @@ bool directory_link(const char *from, const char *to, const char *name)
 {
     char *old, *new;
 
-    need(asprintf(&old, "%s/%s", from, name) >= 0 && asprintf(&new, "%s/%s", to, name) >= 0);
+    need(asprintf(&old, "%s/%s", from, name) >= 0);
+    need(asprintf(&new, "%s/%s", to, name) >= 0);
 
     bool done = linkat(AT_FDCWD, old, AT_FDCWD, new, 0) == 0;
 
