@@ -20,20 +20,6 @@ struct sheet {
     struct merged merged;
 };
 
-static void time_cell(struct sheet *sheet, enum stw_ink ink, const char *mark, double ns)
-{
-    stw_putf(stw_table_right(&sheet->table, ink), "%s%s", ns >= 0 ? mark : "",
-             ns >= 0 ? stw_show_time(ns).text : "");
-}
-
-static void share_cell(struct sheet *sheet, enum stw_ink ink, int64_t ns)
-{
-    double wall = (double)sheet->merged.run->wall_ns;
-
-    stw_put(stw_table_right(&sheet->table, ink),
-            wall > 0 ? stw_show_fixed(100 * (double)ns / wall, 1).text : "");
-}
-
 static void spread_cells(struct sheet *sheet, const struct stw_spread *spread, int64_t total_ns,
                          const char *mark)
 {
@@ -42,9 +28,9 @@ static void spread_cells(struct sheet *sheet, const struct stw_spread *spread, i
     const char *host = run_host(sheet->report, slowest);
     double imbalance = spread_imbalance(spread, total_ns);
 
-    time_cell(sheet, STW_PLAIN, mark, (double)spread->min_ns);
-    time_cell(sheet, STW_BOLD, mark, spread_mean(spread, total_ns));
-    time_cell(sheet, STW_PLAIN, mark, (double)spread->max_ns);
+    stw_time_cell(table, STW_PLAIN, mark, (double)spread->min_ns);
+    stw_time_cell(table, STW_BOLD, mark, spread_mean(spread, total_ns));
+    stw_time_cell(table, STW_PLAIN, mark, (double)spread->max_ns);
     stw_put(stw_table_right(table, imbalance >= uneven ? STW_YELLOW : STW_PLAIN),
             isnan(imbalance) ? "" : stw_show_fixed(imbalance, 2).text);
     stw_put_integer(stw_table_right(table, STW_PLAIN), slowest->rank);
@@ -56,25 +42,22 @@ static void region_row(void *context, const struct stw_region *region, const cha
     struct sheet *sheet = context;
     struct stw_table *table = &sheet->table;
     const struct stw_spread *spread = &region->spread;
-    const char *mark = region->lower_bound ? ">" : region->estimated ? "~" : "";
-    struct stw_buffer *name = stw_table_left(table, region->unfinished ? STW_YELLOW : STW_PLAIN);
+    const char *mark = stw_name_cell(table, region, lines);
 
-    stw_put(name, lines);
-    stw_put_visible(name, *region->name ? region->name : "\"\"");
     spread_cells(sheet, spread, region->total_ns, mark);
-    time_cell(sheet, STW_PLAIN, mark, spread_mean(spread, region->self_ns));
-    share_cell(sheet, STW_PLAIN, region->total_ns);
+    stw_time_cell(table, STW_PLAIN, mark, spread_mean(spread, region->self_ns));
+    stw_share_cell(table, STW_PLAIN, region->total_ns, sheet->merged.run->wall_ns);
     stw_put(stw_table_right(table, STW_PLAIN), stw_show_count((uint64_t)region->count).text);
-    time_cell(sheet, STW_PLAIN, "", (double)region->times.p50_ns);
-    time_cell(sheet, STW_PLAIN, "", (double)region->times.p99_ns);
+    stw_time_cell(table, STW_PLAIN, "", (double)region->times.p50_ns);
+    stw_time_cell(table, STW_PLAIN, "", (double)region->times.p99_ns);
     stw_put(stw_table_right(table, STW_PLAIN), (size_t)spread->count < sheet->merged.count
                                                    ? stw_show_count((uint64_t)spread->count).text
                                                    : "");
     stw_put(stw_table_right(table, STW_PLAIN),
             region->threads > 1 ? stw_show_count((uint64_t)region->threads).text : "");
-    time_cell(sheet, STW_BOLD, region->device_lost ? ">" : "",
-              region->device.count ? spread_mean(spread, region->device.total_ns) : -1);
-    time_cell(sheet, STW_PLAIN, "", (double)region->device.p99_ns);
+    stw_time_cell(table, STW_BOLD, region->device_lost ? ">" : "",
+                  region->device.count ? spread_mean(spread, region->device.total_ns) : -1);
+    stw_time_cell(table, STW_PLAIN, "", (double)region->device.p99_ns);
     stw_put_rates(stw_table_left(table, STW_GREEN), region);
     stw_put_remarks(stw_table_left(table, STW_YELLOW), region, sheet->merged.run->running);
     stw_table_end_row(table);
@@ -88,10 +71,10 @@ static void finish_brief_row(struct sheet *sheet, int64_t total_ns)
     };
 
     stw_table_right(&sheet->table, STW_DIM);
-    time_cell(sheet, STW_DIM, "", (double)total_ns / (double)sheet->merged.count);
+    stw_time_cell(&sheet->table, STW_DIM, "", (double)total_ns / (double)sheet->merged.count);
     for (int i = 0; i < CELLS_BEFORE_SHARE; i++)
         stw_table_right(&sheet->table, STW_DIM);
-    share_cell(sheet, STW_DIM, total_ns);
+    stw_share_cell(&sheet->table, STW_DIM, total_ns, sheet->merged.run->wall_ns);
     stw_table_end_row(&sheet->table);
 }
 

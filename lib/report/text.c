@@ -93,9 +93,9 @@ void stw_put_measurement(struct stw_buffer *out, const char *name, const char *u
              figures->calls == 1 ? "" : "s");
 }
 
-static void time_cell(struct sheet *sheet, enum stw_ink ink, const char *mark, double ns)
+void stw_time_cell(struct stw_table *table, enum stw_ink ink, const char *mark, double ns)
 {
-    struct stw_buffer *cell = stw_table_right(&sheet->table, ink);
+    struct stw_buffer *cell = stw_table_right(table, ink);
 
     if (ns >= 0) {
         stw_put(cell, mark);
@@ -103,12 +103,22 @@ static void time_cell(struct sheet *sheet, enum stw_ink ink, const char *mark, d
     }
 }
 
-static void share_cell(struct sheet *sheet, enum stw_ink ink, int64_t ns)
+void stw_share_cell(struct stw_table *table, enum stw_ink ink, int64_t ns, int64_t wall_ns)
 {
-    struct stw_buffer *cell = stw_table_right(&sheet->table, ink);
+    struct stw_buffer *cell = stw_table_right(table, ink);
 
-    if (sheet->run->wall_ns > 0)
-        stw_put(cell, stw_show_fixed(100 * (double)ns / (double)sheet->run->wall_ns, 1).text);
+    if (wall_ns > 0)
+        stw_put(cell, stw_show_fixed(100 * (double)ns / (double)wall_ns, 1).text);
+}
+
+const char *stw_name_cell(struct stw_table *table, const struct stw_region *region,
+                          const char *lines)
+{
+    struct stw_buffer *name = stw_table_left(table, region->unfinished ? STW_YELLOW : STW_PLAIN);
+
+    stw_put(name, lines);
+    stw_put_visible(name, *region->name ? region->name : "\"\"");
+    return region->lower_bound ? ">" : region->estimated ? "~" : "";
 }
 
 void stw_put_rates(struct stw_buffer *out, const struct stw_region *region)
@@ -130,24 +140,21 @@ static void region_row(void *context, const struct stw_region *region, const cha
 {
     struct sheet *sheet = context;
     struct stw_table *table = &sheet->table;
-    const char *mark = region->lower_bound ? ">" : region->estimated ? "~" : "";
+    const char *mark = stw_name_cell(table, region, lines);
     bool alarming = region->unfinished || region->left_open || region->device_lost;
-    struct stw_buffer *name = stw_table_left(table, region->unfinished ? STW_YELLOW : STW_PLAIN);
 
-    stw_put(name, lines);
-    stw_put_visible(name, *region->name ? region->name : "\"\"");
-    time_cell(sheet, STW_BOLD, mark, (double)region->total_ns);
-    time_cell(sheet, STW_PLAIN, mark, (double)region->self_ns);
-    share_cell(sheet, STW_PLAIN, region->total_ns);
+    stw_time_cell(table, STW_BOLD, mark, (double)region->total_ns);
+    stw_time_cell(table, STW_PLAIN, mark, (double)region->self_ns);
+    stw_share_cell(table, STW_PLAIN, region->total_ns, sheet->run->wall_ns);
     stw_put(stw_table_right(table, STW_PLAIN), stw_show_count((uint64_t)region->count).text);
-    time_cell(sheet, STW_PLAIN, "", stw_times_mean(&region->times));
-    time_cell(sheet, STW_PLAIN, "", (double)region->times.p99_ns);
+    stw_time_cell(table, STW_PLAIN, "", stw_times_mean(&region->times));
+    stw_time_cell(table, STW_PLAIN, "", (double)region->times.p99_ns);
     stw_put(stw_table_right(table, STW_PLAIN),
             region->threads > 1 ? stw_show_count((uint64_t)region->threads).text : "");
-    time_cell(sheet, STW_BOLD, region->device_lost ? ">" : "",
-              region->device.count ? (double)region->device.total_ns : -1);
-    time_cell(sheet, STW_PLAIN, "", stw_times_mean(&region->device));
-    time_cell(sheet, STW_PLAIN, "", (double)region->device.p99_ns);
+    stw_time_cell(table, STW_BOLD, region->device_lost ? ">" : "",
+                  region->device.count ? (double)region->device.total_ns : -1);
+    stw_time_cell(table, STW_PLAIN, "", stw_times_mean(&region->device));
+    stw_time_cell(table, STW_PLAIN, "", (double)region->device.p99_ns);
     stw_put_rates(stw_table_left(table, STW_GREEN), region);
     stw_put_remarks(stw_table_left(table, alarming ? STW_YELLOW : STW_DIM), region,
                     sheet->run->running);
@@ -157,9 +164,9 @@ static void region_row(void *context, const struct stw_region *region, const cha
 
 static void finish_brief_row(struct sheet *sheet, int64_t total_ns)
 {
-    time_cell(sheet, STW_DIM, "", (double)total_ns);
+    stw_time_cell(&sheet->table, STW_DIM, "", (double)total_ns);
     stw_table_right(&sheet->table, STW_DIM);
-    share_cell(sheet, STW_DIM, total_ns);
+    stw_share_cell(&sheet->table, STW_DIM, total_ns, sheet->run->wall_ns);
     stw_table_end_row(&sheet->table);
 }
 

@@ -28,6 +28,13 @@ void stw_put_note(struct stw_buffer *out, const struct stw_note *note);
 void stw_put_measurement(struct stw_buffer *out, const char *name, const char *unit,
                          const struct stw_measured *figures);
 
+/* Cells of a table of regions. A time that is negative or NaN leaves its cell empty. */
+void stw_time_cell(struct stw_table *table, enum stw_ink ink, const char *mark, double ns);
+void stw_share_cell(struct stw_table *table, enum stw_ink ink, int64_t ns, int64_t wall_ns);
+/* Returns the mark for the region's times: ">" for a lower bound, "~" for an estimate. */
+const char *stw_name_cell(struct stw_table *table, const struct stw_region *region,
+                          const char *lines);
+
 /* Which regions a table has room for, and the lines that draw their tree. */
 struct stw_outline {
     void (*row)(void *context, const struct stw_region *region, const char *lines);
