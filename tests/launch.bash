@@ -1,7 +1,8 @@
 # What the launcher's tests share.
 setup_file() {
     build act.c
-    build subject.c
+    # A sanitizer would add to the memory that it is told to hold.
+    build subject.c -fno-sanitize=all -Wl,--as-needed
     build terminal.c
 }
 

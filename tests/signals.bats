@@ -48,6 +48,7 @@ once() {
 }
 
 @test "a report that nobody reads does not make stepwatch deaf to signals" {
+    [[ $CFLAGS != *-fsanitize=thread* ]] || skip "TSan holds signals back during open()"
     mkfifo unread
     start stepwatch -o r.json -o unread true
     eventually test -e r.json
