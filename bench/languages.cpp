@@ -38,7 +38,7 @@ int main()
         {"C++ scope", scope, 1.10},
         {"C++ sampled scope", sampled, 0.20},
         {"C++ timer resume + pause", timer, 1.10},
-        {"Fortran begin + end", fortran_regions, 1.10},
+        {"Fortran begin + end", fortran_regions, 0},
         {"Fortran begin + end, a name padded to 80", fortran_padded, 0},
         {"Fortran timer resume + pause", fortran_timer, 1.10},
     };

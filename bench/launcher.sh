@@ -6,7 +6,7 @@ export LD_LIBRARY_PATH=''
 echo 'int main(void) { return 0; }' | $CC -O2 -static -x c - -o empty
 
 if command -v hyperfine >/dev/null; then
-    for _ in 1 2 3 4 5; do
+    for _ in {1..9}; do
         for tool in hyperfine 'stepwatch bench'; do
             start=$EPOCHREALTIME
             $tool -N --runs 2000 --style none --export-json out.json ./empty >/dev/null 2>&1

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -25,6 +27,7 @@ enum order {
 };
 
 enum {
+    LINGER_NS = 100000,
     EXIT_RELEASED = 1 /* a keeper's status when another is to follow it */
 };
 
@@ -271,6 +274,16 @@ static void keep_command(const struct post *post)
     tell(post, NEWS_ENDED);
 }
 
+/* A benchmark's next run follows at once, and waking from sleep would take longer than this. */
+static void linger(const struct post *post)
+{
+    struct pollfd next = {post->socket, POLLIN, 0};
+
+    for (uint64_t start = stw_system_clock_ns();
+         poll(&next, 1, 0) == 0 && stw_system_clock_ns() - start < LINGER_NS;)
+        sched_yield();
+}
+
 _Noreturn static void serve(struct post *post, bool once)
 {
     pid_t self = getpid();
@@ -290,6 +303,7 @@ _Noreturn static void serve(struct post *post, bool once)
         keep_command(post);
         if (once && post->board->alone)
             break;
+        linger(post);
     }
     _exit(EXIT_SUCCESS);
 }

@@ -6,7 +6,7 @@
 #include "stepwatch.h"
 
 enum {
-    LONGEST_STRETCH = 256,
+    LONGEST_STRETCH = 1024,
     SAMPLES_PER_DOUBLING = 512, /* of the count, so that early calls are all timed */
     STRETCH_NS = 20000,         /* calls as slow as this are all timed */
 };

@@ -402,8 +402,8 @@ START_TEST(sampling_is_unbiased_when_the_cost_is_periodic)
 
     double expected = (double)calls / (double)periods[_i];
 
-    /* Six standard deviations of a count whose draws weigh at most 256. */
-    ck_assert_double_eq_tol((double)dear_weight, expected, 6 * sqrt(expected * 256));
+    /* Six standard deviations of a count whose draws weigh at most 1024. */
+    ck_assert_double_eq_tol((double)dear_weight, expected, 6 * sqrt(expected * 1024));
 }
 END_TEST
 
