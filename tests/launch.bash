@@ -2,7 +2,7 @@
 setup_file() {
     build act.c
     # A sanitizer would add to the memory that it is told to hold.
-    build subject.c -fno-sanitize=all -Wl,--as-needed
+    CFLAGS=-O1 build subject.c -Wl,--as-needed
     build terminal.c
 }
 

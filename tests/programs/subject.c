@@ -123,11 +123,13 @@ static int burn(char **words)
     return EXIT_SUCCESS;
 }
 
-static void fill(char *volatile memory, size_t size)
+static void fill(volatile char *memory, size_t size)
 {
     if (!memory)
         abort();
-    memset(memory, 1, size);
+    /* Not memset(), which the compiler may drop when nothing reads the memory. */
+    for (size_t i = 0; i < size; i += 512)
+        memory[i] = 1;
 }
 
 /* hold MB WORKERS own|shared|copied: so many workers hold that memory until the file "go" exists,
