@@ -49,7 +49,7 @@ with_options() {
 }
 
 @test "--help, stepwatch(1) and the completions have every subcommand" {
-    grep -o '{"[a-z]*", [a-z]*_main}' "$SOURCE_DIR/bin/subcommands.c" | cut -d '"' -f 2 | sort >parsed
+    grep -o '{"[a-z]*", [a-z]*_main}' "$SOURCE_DIR/bin/cmd/subcommands.c" | cut -d '"' -f 2 | sort >parsed
     subcommands | sort | diff parsed -
     for name in $(subcommands); do
         stepwatch --help | sed -n '/^Subcommands/,$p' | grep -w "$name"

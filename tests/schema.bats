@@ -40,7 +40,7 @@ for name in sys.argv[1:]:
 }
 
 @test "the schema has exactly the writer's fields" {
-    code=$(sources "$SOURCE_DIR"/lib/report/{json,model}.c)
+    code=$(sources "$SOURCE_DIR"/lib/{render/json,model/model}.c)
     {
         grep -oE '(integer|tally|real|string|flag|key|open_list|next_list)\(out, ("", |[0-9], )?"[a-z0-9_]+"' <<<"$code"
         grep -oE 'prefix, "[a-z0-9_]+"' <<<"$code" | sed 'p; s/"/"device_/'
@@ -60,7 +60,7 @@ for name in sys.argv[1:]:
 
 @test "the page explains exactly the columns" {
     {
-        sources "$SOURCE_DIR"/{lib/report/text.c,bin/report,bin/judge_words.c} |
+        sources "$SOURCE_DIR"/{lib/render/text.c,bin/format/view_ranks.c,bin/format/judge_words.c} |
             grep -oE 'headings\[\] = *\{[^}]*' | grep -o '"[^"]*"' | tr -d '"'
         echo region
     } | sort -u >columns

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "bench/export.h"
 #include "bench/options.h"
-#include "cli.h"
+#include "format/hyperfine.h"
+#include "util/cli.h"
 
 static const char help[] =
     "Usage: stepwatch bench [OPTIONS] 'COMMAND'...\n"

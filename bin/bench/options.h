@@ -4,7 +4,7 @@
 
 #include "bench/parameters.h"
 #include "bench/stop.h"
-#include "output.h"
+#include "format/output.h"
 
 /* The values of a repeatable option; they point into argv. */
 struct texts {

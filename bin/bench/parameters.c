@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "bench/parameters.h"
-#include "cli.h"
-#include "report/buffer.h"
+#include "util/cli.h"
 
 /* Small enough that the difference of two fits. */
 static const int64_t too_large = INT64_C(1000000000000000000);

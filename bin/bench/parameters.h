@@ -2,7 +2,7 @@
 #ifndef STW_BENCH_PARAMETERS_H
 #define STW_BENCH_PARAMETERS_H
 
-#include "report/model.h"
+#include "model/model.h"
 
 enum {
     MOST_COMMANDS = 10000

@@ -4,7 +4,7 @@
 
 #include "bench/plan.h"
 #include "bench/system.h"
-#include "cli.h"
+#include "util/cli.h"
 
 static char *copy(const char *text)
 {

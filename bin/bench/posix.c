@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "bench/system.h"
-#include "cli.h"
+#include "util/cli.h"
 
 enum {
     CHUNK = 65536,

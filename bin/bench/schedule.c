@@ -1,9 +1,9 @@
 #include "config.h"
 
+#include "base/hash.h"
 #include "bench/schedule.h"
-#include "cli.h"
 #include "clock/clock.h"
-#include "hash.h"
+#include "util/cli.h"
 
 size_t random_below(uint64_t *state, size_t limit)
 {

@@ -2,7 +2,7 @@
 #ifndef STW_BENCH_STOP_H
 #define STW_BENCH_STOP_H
 
-#include "judge.h"
+#include "analysis/judge.h"
 
 /* 0 is the default. */
 struct limits {

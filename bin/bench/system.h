@@ -3,7 +3,7 @@
 #ifndef STW_BENCH_SYSTEM_H
 #define STW_BENCH_SYSTEM_H
 
-#include "report/buffer.h"
+#include "base/buffer.h"
 
 extern const char default_shell[];
 extern const char null_device[];

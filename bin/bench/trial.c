@@ -7,10 +7,10 @@
 
 #include "bench/system.h"
 #include "bench/trial.h"
-#include "cli.h"
 #include "launch/ending.h"
 #include "os/os.h"
-#include "report/text.h"
+#include "render/text.h"
+#include "util/cli.h"
 
 enum {
     LOUD_BYTES = 32768,

@@ -11,8 +11,8 @@
 #include <string.h>
 
 #include "bench/system.h"
-#include "cli.h"
 #include "os/os.h"
+#include "util/cli.h"
 
 enum {
     CHUNK = 65536,

@@ -1,8 +1,8 @@
 #include "config.h"
 
+#include "base/list.h"
 #include "bench/words.h"
-#include "cli.h"
-#include "report/list.h"
+#include "util/cli.h"
 
 void words_add(struct words *words, const char *word)
 {

@@ -1,10 +1,10 @@
 /* Splitting a command as sh does. */
 #include "config.h"
 
+#include "base/buffer.h"
+#include "base/list.h"
 #include "bench/words.h"
-#include "cli.h"
-#include "report/buffer.h"
-#include "report/list.h"
+#include "util/cli.h"
 
 /* Keywords and built-ins, of sh, dash or bash, that no program can stand in for. */
 static const char shell_words[] =

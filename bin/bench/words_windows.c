@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "bench/words.h"
-#include "cli.h"
+#include "util/cli.h"
 
 /* What cmd.exe does itself. */
 static bool is_built_in(const char *word)

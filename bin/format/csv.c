@@ -4,12 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli.h"
+#include "analysis/judge.h"
+#include "analysis/merge.h"
 #include "format/escape.h"
 #include "format/format.h"
-#include "judge.h"
-#include "report/merge.h"
-#include "report/text.h"
+#include "render/text.h"
+#include "util/cli.h"
 
 /* The columns, in groups. A row leaves empty the groups that are not its own. */
 static const char place_columns[] = "kind,result,name,run,rank,host,";

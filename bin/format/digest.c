@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/caveats.h"
 #include "format/sheet.h"
-#include "report/caveats.h"
-#include "report/text.h"
+#include "render/text.h"
 
 enum {
     MOST_NOTES = 12

@@ -2,7 +2,7 @@
 #ifndef STW_ESCAPE_H
 #define STW_ESCAPE_H
 
-#include "report/buffer.h"
+#include "base/buffer.h"
 
 /* Puts the visible form of `text`. Each of its bytes that is in `special` goes through `escape`. */
 void put_escaped(struct stw_buffer *out, const char *text, const char *special,

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "analysis/merge.h"
 #include "format/escape.h"
 #include "format/format.h"
-#include "report/merge.h"
 
 static void escape_semicolon(struct stw_buffer *out, char c)
 {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli.h"
 #include "format/format.h"
-#include "report/file_name.h"
+#include "os/file_name.h"
+#include "util/cli.h"
 
 /* Of two endings that both fit, the later one wins. */
 static const struct format *const formats[] = {&text_format,     &json_format, &csv_format,

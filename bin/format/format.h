@@ -2,8 +2,8 @@
 #ifndef STW_FORMAT_H
 #define STW_FORMAT_H
 
-#include "report/model.h"
-#include "report/table.h"
+#include "model/model.h"
+#include "render/table.h"
 
 struct format {
     const char *name;   /* for --as */

@@ -4,8 +4,8 @@
 
 #include "format/escape.h"
 #include "format/html_views.h"
-#include "report/json.h"
-#include "report/text.h"
+#include "render/json.h"
+#include "render/text.h"
 
 static void begin_view(struct stw_buffer *out, const char *name)
 {

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "format/format.h"
-#include "report/json.h"
+#include "render/json.h"
 
 static void write_json(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_style *style)

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cli.h"
 #include "format/lanes.h"
+#include "util/cli.h"
 
 /* Only the newest lanes are tried, which bounds the work for each call. */
 enum {

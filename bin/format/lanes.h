@@ -3,7 +3,7 @@
 #ifndef STW_LANES_H
 #define STW_LANES_H
 
-#include "report/model.h"
+#include "model/model.h"
 
 struct placed {
     const struct stw_event *event;

@@ -7,7 +7,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/sheet.h"
-#include "report/text.h"
+#include "render/text.h"
 
 /* Blocks are set apart by a blank line before each. */
 static void begin_block(struct sheet *sheet)

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli.h"
 #include "format/sheet.h"
-#include "report/text.h"
+#include "render/text.h"
+#include "util/cli.h"
 
 void sheet_paragraph(struct sheet *sheet, enum stw_ink ink)
 {

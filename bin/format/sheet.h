@@ -2,8 +2,8 @@
 #ifndef STW_SHEET_H
 #define STW_SHEET_H
 
-#include "judge.h"
-#include "report/merge.h"
+#include "analysis/judge.h"
+#include "analysis/merge.h"
 
 /* All text here is raw: the medium escapes it. */
 struct cell {

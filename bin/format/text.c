@@ -1,10 +1,10 @@
 #include "config.h"
 
+#include "analysis/judge.h"
+#include "analysis/merge.h"
 #include "format/format.h"
-#include "judge.h"
-#include "report/merge.h"
-#include "report/text.h"
-#include "report/views.h"
+#include "format/views.h"
+#include "render/text.h"
 
 static void write_result(struct stw_buffer *out, const struct stw_report *report,
                          const struct stw_result *result, const struct stw_style *style)

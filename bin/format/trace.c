@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#include "cli.h"
+#include "analysis/judge.h"
+#include "analysis/merge.h"
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/lanes.h"
-#include "judge.h"
-#include "report/merge.h"
-#include "report/text.h"
+#include "render/text.h"
+#include "util/cli.h"
 
 struct trace {
     struct stw_buffer *out;

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "util/cli.h"
 
 enum pair_kind {
     PAIR_PIPE,

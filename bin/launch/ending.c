@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-#include "cli.h"
 #include "launch/ending.h"
-#include "report/text.h"
+#include "render/text.h"
+#include "util/cli.h"
 
 int refuse_command(const char *word, int error, bool may_be_subcommand)
 {

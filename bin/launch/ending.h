@@ -2,7 +2,7 @@
 #ifndef STW_ENDING_H
 #define STW_ENDING_H
 
-#include "report/model.h"
+#include "model/model.h"
 
 /* Says why the command could not be started, and returns the status for that. */
 int refuse_command(const char *word, int error, bool may_be_subcommand);

@@ -11,12 +11,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "base/buffer.h"
 #include "launch/descriptors.h"
 #include "launch/keeper.h"
 #include "launch/signals.h"
-#include "launch/tree.h"
-#include "report/buffer.h"
+#include "observe/tree.h"
+#include "util/cli.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not all headers have it */
 

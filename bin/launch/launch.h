@@ -2,7 +2,7 @@
 #ifndef STW_LAUNCH_H
 #define STW_LAUNCH_H
 
-#include "report/model.h"
+#include "model/model.h"
 
 enum {
     LAUNCH_INHERIT = -1

@@ -5,10 +5,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "connectors.h"
+#include "launch/connectors.h"
 #include "launch/launch.h"
-#include "launch/watch.h"
+#include "observe/watch.h"
+#include "util/cli.h"
 
 /* Keeps our own descriptors out of the place of a closed standard stream. The stand-in cannot be
  * written either, and is closed again for the command. */

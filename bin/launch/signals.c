@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
 #include "launch/descriptors.h"
 #include "launch/signals.h"
+#include "util/cli.h"
 
 enum {
     ENDING_SIGNALS = 4, /* the first of the list */

@@ -11,11 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
 #include "clock/clock.h"
-#include "launch/collect.h"
 #include "launch/ending.h"
-#include "launch/pattern.h"
+#include "observe/collect.h"
+#include "observe/pattern.h"
+#include "util/cli.h"
 
 #define MS UINT64_C(1000000)
 #define NEVER UINT64_MAX

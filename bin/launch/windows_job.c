@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
-#include "launch/tree.h"
+#include "observe/tree.h"
+#include "util/cli.h"
 
 enum {
     MOST_MEMBERS = 4096,

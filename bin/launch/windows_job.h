@@ -4,7 +4,7 @@
 
 #include "os/windows_api.h"
 
-#include "report/model.h"
+#include "model/model.h"
 
 /* A new job that holds this process and all that it starts, or NULL. Closing it ends nothing. */
 HANDLE job_around(HANDLE process);

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
 #include "clock/clock.h"
+#include "os/file_name.h"
 #include "os/os.h"
-#include "report/file_name.h"
+#include "util/cli.h"
 
 enum {
     LONGEST_LINE = 32766

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "internal.h"
+#include "base/internal.h"
 
 /* A counter back end gives STW_COUNTER_NAME and stw_counter_read() in its header, and
  * stw_counter_doubt() in its source file. configure picks one. */

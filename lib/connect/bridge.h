@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "internal.h"
+#include "base/internal.h"
 #include "stepwatch.h"
 
 /* Raise it with any change to the structs below. */

@@ -4,8 +4,8 @@
 
 #include <wchar.h>
 
+#include "base/buffer.h"
 #include "connect/bridge.h"
-#include "report/buffer.h"
 
 #define STW_ENTRY_POINT __attribute__((visibility("default")))
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "connect/module.h"
 #include "connect/nvtx.h"
-#include "hash.h"
 
 /* A domain or a registered string. Equal ones are one, and last as long as the process. */
 struct handle {

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 
+#include "base/list.h"
 #include "connect/module.h"
+#include "ledger/layout.h"
 #include "os/os.h"
-#include "record/layout.h"
-#include "report/list.h"
 
 enum {
     MOST_STARTED = 1 << 20 /* ranges past so many are counted, and show as unfinished */

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "internal.h"
+#include "base/internal.h"
 
 /* Unused marks that can stand in for each other. */
 struct stw_stock {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "gpu/lanes.h"
 #include "gpu/marks.h"
-#include "hash.h"
 
 enum {
     KEPT_LANES = 64 /* so many streams keep their number on a timeline while they are idle */

@@ -11,12 +11,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "clock/clock.h"
+#include "model/model.h"
 #include "os/linux.h"
 #include "os/os.h"
 #include "os/unix.h"
-#include "report/buffer.h"
-#include "report/model.h"
 
 uint64_t stw_os_thread_id(void)
 {

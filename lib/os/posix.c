@@ -13,9 +13,9 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "model/model.h"
 #include "os/os.h"
 #include "os/unix.h"
-#include "report/model.h"
 
 static pthread_key_t exit_key;
 static atomic_bool have_exit_key;

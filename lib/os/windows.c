@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/model.h"
 #include "os/os.h"
-#include "report/model.h"
 
 _Static_assert(sizeof(stw_os_once_flag) == sizeof(INIT_ONCE), "see windows.h");
 _Static_assert(sizeof(stw_os_mutex) == sizeof(SRWLOCK), "see windows.h");

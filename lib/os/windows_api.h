@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "report/buffer.h"
+#include "base/buffer.h"
 
 /* Where to lock a file: far past its end, since a lock keeps readers from what it covers. */
 #define STW_WINDOWS_FAR_BYTE (&(OVERLAPPED){.OffsetHigh = 1U << 30})

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/ledger_read.h"
+#include "os/file_name.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
-#include "report/file_name.h"
-#include "report/json.h"
-#include "report/ledger_read.h"
-#include "report/text.h"
+#include "render/json.h"
+#include "render/text.h"
 #include "stepwatch.h"
 
 static const char variable[] = "STEPWATCH_OUTPUT";

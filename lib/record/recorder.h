@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/hash.h"
 #include "clock/clock.h"
-#include "hash.h"
+#include "ledger/ledger.h"
 #include "os/os.h"
-#include "record/ledger.h"
 
 /* Reasons why ending a node is more than closing its call. */
 enum {

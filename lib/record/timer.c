@@ -10,7 +10,7 @@
 
 #include "clock/clock.h"
 #include "record/timer.h"
-#include "report/units.h"
+#include "render/units.h"
 #include "stepwatch.h"
 
 enum {

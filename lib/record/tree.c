@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "hash.h"
+#include "base/hash.h"
 #include "record/recorder.h"
 
 enum {

@@ -1,10 +1,10 @@
 #include "config.h"
 
+#include "analysis/gather.h"
+#include "analysis/read.h"
 #include "format/format.h"
 #include "fuzz.h"
-#include "report/gather.h"
-#include "report/json.h"
-#include "report/read.h"
+#include "render/json.h"
 
 static void read_back(const struct stw_buffer *json, struct stw_buffer *again)
 {

@@ -1,9 +1,9 @@
 /* Any bytes as a ledger. Whatever is made of them must be a report that opens. */
 #include "config.h"
 
-#include "cli.h"
 #include "fuzz.h"
-#include "report/ledger_read.h"
+#include "model/ledger_read.h"
+#include "util/cli.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,10 +1,10 @@
 /* Any text as a saved report: read, merged, filtered, compared and written. */
 #include "config.h"
 
+#include "analysis/changes.h"
+#include "analysis/gather.h"
+#include "analysis/read.h"
 #include "fuzz.h"
-#include "report/changes.h"
-#include "report/gather.h"
-#include "report/read.h"
 
 static bool read_all(const uint8_t *data, size_t size, struct gathering *gathering)
 {

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "launch/launch.h"
-#include "launch/memory.h"
-#include "launch/tree.h"
+#include "observe/memory.h"
+#include "observe/tree.h"
 #include "suite.h"
 
 static struct launcher *launcher;

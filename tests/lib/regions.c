@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/ledger_read.h"
 #include "record/recorder.h"
-#include "report/ledger_read.h"
 #include "stepwatch.h"
 #include "suite.h"
 

@@ -1,10 +1,10 @@
 /* Properties of saving, reading and merging, on random reports. Each case's number is its seed. */
 #include "config.h"
 
-#include "report/gather.h"
-#include "report/json.h"
-#include "report/read.h"
-#include "report/stats.h"
+#include "analysis/gather.h"
+#include "analysis/read.h"
+#include "model/stats.h"
+#include "render/json.h"
 #include "suite.h"
 
 enum {

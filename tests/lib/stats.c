@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/stats.h"
+#include "model/stats.h"
 #include "suite.h"
 
 START_TEST(quantiles_interpolate)

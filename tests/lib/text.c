@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/json.h"
-#include "report/table.h"
-#include "report/units.h"
+#include "render/json.h"
+#include "render/table.h"
+#include "render/units.h"
 #include "suite.h"
 
 static struct stw_buffer out;

@@ -1,0 +1,292 @@
+#include "config.h"
+
+#include "analysis/changes.h"
+#include "analysis/merge.h"
+#include "util/cli.h"
+
+struct pair {
+    size_t baseline;
+    size_t candidate;
+};
+
+static void keep_origin(char **own, const char *was, const char *shared)
+{
+    was = was ? was : "";
+    if (!*own && strcmp(was, shared ? shared : "") != 0)
+        need((*own = strdup(was)));
+}
+
+static void move_results(struct stw_report *into, struct stw_report *from)
+{
+    for (size_t i = 0; i < from->result_count; i++) {
+        struct stw_result *moved = STW_APPEND(into->results, into->result_count);
+
+        need(moved);
+        *moved = from->results[i];
+        for (size_t j = 0; j < moved->run_count; j++) {
+            keep_origin(&moved->runs[j].host, from->host, into->host);
+            keep_origin(&moved->runs[j].date, from->date, into->date);
+            keep_origin(&moved->runs[j].version, from->version, into->version);
+        }
+    }
+    from->result_count = 0;
+}
+
+struct named {
+    const char *name;
+    size_t index;
+};
+
+static int by_name(const void *first, const void *second)
+{
+    const struct named *a = first;
+    const struct named *b = second;
+    int order = strcmp(a->name, b->name);
+
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static int by_candidate(const void *first, const void *second)
+{
+    const struct pair *a = first;
+    const struct pair *b = second;
+
+    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
+}
+
+/* By name; or, if no name is shared and both sides have as many results, by place. */
+static size_t find_pairs(const struct stw_report *report, size_t olds, struct pair *pairs)
+{
+    size_t total = report->result_count;
+    struct named *names = calloc(total + 1, sizeof *names);
+    size_t count = 0;
+
+    need(names);
+    for (size_t i = 0; i < total; i++)
+        names[i] = (struct named){report->results[i].name, i};
+    qsort(names, olds, sizeof *names, by_name);
+    qsort(names + olds, total - olds, sizeof *names, by_name);
+    for (size_t i = 0, j = olds; i < olds && j < total;) {
+        int order = strcmp(names[i].name, names[j].name);
+
+        if (!order)
+            pairs[count++] = (struct pair){names[i].index, names[j].index};
+        i += order <= 0;
+        j += order >= 0;
+    }
+    free(names);
+    if (!count && total == 2 * olds)
+        for (; count < olds; count++)
+            pairs[count] = (struct pair){count, olds + count};
+    qsort(pairs, count, sizeof *pairs, by_candidate);
+    return count;
+}
+
+static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
+{
+    struct stw_region *twin = NULL;
+
+    STW_EACH_REGION(region, tree) {
+        need((twin = stw_tree_add_twin(longest, twin, region)));
+        if (region->total_ns > twin->total_ns)
+            twin->total_ns = region->total_ns;
+        if (region->device.total_ns > twin->device.total_ns)
+            twin->device.total_ns = region->device.total_ns;
+        twin->device.count |= region->device.count > 0;
+    }
+}
+
+/* Ranks are one sample, not many, and a job takes as long as its slowest rank. */
+static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *result)
+{
+    struct merged merged = merged_open(result);
+
+    stw_run_init(run);
+    run->wall_ns = merged.wall.count ? merged.wall.max_ns : STW_ABSENT;
+    run->user_ns = merged.run->user_ns;
+    run->system_ns = merged.run->system_ns;
+    run->max_rss_bytes = stw_run_peak_memory(merged.run);
+    for (size_t i = 0; i < result->run_count; i++)
+        keep_longest(&run->regions, &result->runs[i].regions);
+    merged_close(&merged);
+}
+
+/* The runs to judge by. Unless they stand for ranks, they share what they point to with the
+ * result's. Failed runs count if there is no other, as the caveats then say. */
+static struct stw_result stand_in(const struct stw_result *result)
+{
+    struct stw_result made = {.runs = calloc(result->run_count + 1, sizeof *made.runs)};
+    bool any_counts = false;
+
+    need(made.runs);
+    if (result_kind(result) == KIND_RANKS) {
+        stand_in_for_ranks(&made.runs[made.run_count++], result);
+        return made;
+    }
+    for (size_t i = 0; i < result->run_count; i++)
+        any_counts = any_counts || run_counts(&result->runs[i]);
+    for (; made.run_count < result->run_count; made.run_count++) {
+        struct stw_run *run = &made.runs[made.run_count];
+
+        *run = result->runs[made.run_count];
+        run->failure_ignored |= !any_counts;
+        run->running &= any_counts;
+    }
+    return made;
+}
+
+/* A report of such results, to add comparisons to. */
+static struct stw_report begin_judging(const struct stw_report *report)
+{
+    struct stw_report judged = {.results = calloc(report->result_count, sizeof *judged.results),
+                                .result_count = report->result_count};
+
+    need(judged.results);
+    for (size_t i = 0; i < report->result_count; i++)
+        judged.results[i] = stand_in(&report->results[i]);
+    return judged;
+}
+
+/* Its comparisons replace the report's. */
+static void end_judging(struct stw_report *report, struct stw_report *judged)
+{
+    judge_forget(report, 0);
+    free(report->comparisons);
+    report->comparisons = judged->comparisons;
+    report->comparison_count = judged->comparison_count;
+    for (size_t i = 0; i < report->result_count; i++) {
+        if (result_kind(&report->results[i]) == KIND_RANKS)
+            stw_run_clear(judged->results[i].runs);
+        free(judged->results[i].runs);
+    }
+    free(judged->results);
+}
+
+static int by_change(const void *first, const void *second)
+{
+    const struct stw_comparison *a = first;
+    const struct stw_comparison *b = second;
+    double gap = fabs(difference_of(b)) - fabs(difference_of(a));
+
+    return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->metric, b->metric);
+}
+
+static void judge_regions(struct stw_report *judged, struct pair pair,
+                          const struct standard *standard)
+{
+    size_t first = judged->comparison_count;
+
+    judge_add_regions(judged, pair.baseline, pair.candidate, standard);
+    qsort(judged->comparisons + first, judged->comparison_count - first,
+          sizeof *judged->comparisons, by_change);
+}
+
+static void judge_totals(struct stw_report *judged, struct pair pair,
+                         const struct standard *standard)
+{
+    struct standard each = *standard;
+
+    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
+        each.metric = (struct metric){.kind = kind};
+        if (kind != standard->metric.kind)
+            judge_add(judged, pair.baseline, pair.candidate, &each);
+    }
+}
+
+size_t changes_find(struct stw_report *report, struct stw_report *newer,
+                    const struct metric *metric)
+{
+    size_t olds = report->result_count;
+
+    move_results(report, newer);
+
+    struct pair *pairs = calloc(olds, sizeof *pairs);
+    struct stw_report judged = begin_judging(report);
+    struct standard standard = STANDARD_DEFAULTS;
+
+    need(pairs);
+    for (size_t i = 0; i < report->result_count; i++)
+        report->results[i].side = i < olds ? STW_OLD : STW_NEW;
+
+    size_t count = find_pairs(report, olds, pairs);
+
+    standard.metric = *metric;
+    standard.comparisons = count;
+    for (size_t i = 0; i < count; i++)
+        judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &standard);
+    for (size_t i = 0; i < count; i++) {
+        judge_totals(&judged, pairs[i], &standard);
+        judge_regions(&judged, pairs[i], &standard);
+    }
+    end_judging(report, &judged);
+    free(pairs);
+    return count;
+}
+
+/* As far as the report tells it: the margin is not saved. */
+static struct standard standard_of(const struct stw_report *report,
+                                   const struct stw_comparison *headline, size_t headlines,
+                                   char *const *names)
+{
+    const struct stw_result *baseline = &report->results[headline->baseline];
+    const char *name = names[names[headline->baseline] ? headline->baseline : headline->candidate];
+    struct standard standard = STANDARD_DEFAULTS;
+
+    if (name)
+        standard.metric = (struct metric){.kind = METRIC_REGION, .path = name};
+    if (headline->confidence >= 0.5 && headline->confidence < 1)
+        standard.confidence = headline->confidence;
+    standard.comparisons = headlines;
+    standard.paired = !baseline->side && baseline->run_count && baseline->runs->round != STW_ABSENT;
+    return standard;
+}
+
+static bool is_same_value(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* The verdict stands, unless other regions of its name have added to it. */
+static void renew_verdict(struct stw_report *judged, const struct stw_comparison *saved,
+                          const struct standard *standard)
+{
+    judge_add(judged, saved->baseline, saved->candidate, standard);
+
+    struct stw_comparison *made = &judged->comparisons[judged->comparison_count - 1];
+    char *metric = made->metric;
+
+    if (is_same_value(made->baseline_value, saved->baseline_value) &&
+        is_same_value(made->candidate_value, saved->candidate_value))
+        *made = *saved;
+    made->metric = metric;
+    made->headline = true;
+}
+
+void changes_renew_regions(struct stw_report *report, char *const *names)
+{
+    struct stw_report judged = begin_judging(report);
+    size_t headlines = 0;
+
+    for (size_t i = 0; i < report->comparison_count; i++)
+        headlines += report->comparisons[i].headline;
+    for (size_t i = 0; i < report->comparison_count; i++) {
+        struct stw_comparison *saved = &report->comparisons[i];
+        struct standard standard = standard_of(report, saved, headlines, names);
+
+        if (saved->headline && standard.metric.path) {
+            renew_verdict(&judged, saved, &standard);
+        } else if (!is_region_row(saved)) {
+            need(STW_APPEND(judged.comparisons, judged.comparison_count));
+            judged.comparisons[judged.comparison_count - 1] = *saved;
+            saved->metric = NULL;
+        }
+    }
+    for (size_t i = 0; i < report->comparison_count; i++) {
+        const struct stw_comparison *saved = &report->comparisons[i];
+        struct standard standard = standard_of(report, saved, headlines, names);
+
+        if (saved->headline)
+            judge_regions(&judged, (struct pair){saved->baseline, saved->candidate}, &standard);
+    }
+    end_judging(report, &judged);
+}

@@ -1,0 +1,368 @@
+#include "config.h"
+
+#include <math.h>
+
+#include "analysis/judge.h"
+#include "util/cli.h"
+
+static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "system", "region:"};
+
+bool metric_read(const char *text, struct metric *metric)
+{
+    size_t prefix = strlen(metric_names[METRIC_REGION]);
+
+    *metric = (struct metric){0};
+    if (strncmp(text, metric_names[METRIC_REGION], prefix) == 0) {
+        *metric = (struct metric){.kind = METRIC_REGION, .path = text + prefix};
+        return true;
+    }
+    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
+        if (strcmp(text, metric_names[kind]) == 0) {
+            metric->kind = kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct metric metric_parse(const char *text)
+{
+    struct metric metric;
+
+    if (!metric_read(text, &metric) || (metric.path && !*metric.path))
+        fail("--metric takes wall, cpu, memory or region:PATH, not '%s'", text);
+    return metric;
+}
+
+static char *metric_name(const struct metric *metric)
+{
+    struct stw_buffer name = {0};
+
+    stw_put(&name, metric_names[metric->kind]);
+    if (metric->region)
+        stw_put_path(&name, metric->region, "/", stw_put);
+    else if (metric->path)
+        stw_put(&name, metric->path);
+
+    /* A buffer has room to spare, and there is a name for each region. */
+    char *copy = name.failed ? NULL : strdup(name.data);
+
+    need(copy);
+    stw_buffer_clear(&name);
+    return copy;
+}
+
+static const struct stw_region *twin_in(const struct stw_tree *tree,
+                                        const struct stw_region *region)
+{
+    if (!region->parent)
+        return tree->root;
+
+    const struct stw_region *parent = twin_in(tree, region->parent);
+
+    return parent ? stw_tree_find(tree, parent, region->name) : NULL;
+}
+
+static double figure(int64_t value)
+{
+    return value == STW_ABSENT ? (double)NAN : (double)value;
+}
+
+double metric_value(const struct metric *metric, const struct stw_run *run)
+{
+    switch (metric->kind) {
+    case METRIC_WALL:
+        return figure(run->wall_ns);
+    case METRIC_CPU:
+        return figure(run->user_ns) + figure(run->system_ns);
+    case METRIC_MEMORY:
+        return figure(stw_run_peak_memory(run));
+    case METRIC_USER:
+        return figure(run->user_ns);
+    case METRIC_SYSTEM:
+        return figure(run->system_ns);
+    case METRIC_REGION:
+        break;
+    }
+
+    const struct stw_region *region = metric->region
+                                          ? twin_in(&run->regions, metric->region)
+                                          : stw_tree_find_path(&run->regions, metric->path);
+
+    if (!region)
+        return (double)NAN;
+    return (double)(region->device.count ? region->device.total_ns : region->total_ns);
+}
+
+struct stw_figure metric_show(const struct metric *metric, double value)
+{
+    return metric->kind == METRIC_MEMORY ? stw_show_bytes(value) : stw_show_time(value);
+}
+
+bool run_counts(const struct stw_run *run)
+{
+    return !run->running && (run->failure_ignored || !stw_run_failed(run));
+}
+
+/* A value for every run; NaN for those that give none. */
+static double *values_by_run(const struct metric *metric, const struct stw_result *result)
+{
+    double *values = calloc(result->run_count + 1, sizeof *values);
+    bool any = false;
+
+    need(values);
+    for (size_t i = 0; i < result->run_count; i++) {
+        values[i] =
+            run_counts(&result->runs[i]) ? metric_value(metric, &result->runs[i]) : (double)NAN;
+        any = any || !isnan(values[i]);
+    }
+    for (size_t i = 0; any && metric->kind == METRIC_REGION && i < result->run_count; i++)
+        if (isnan(values[i]) && run_counts(&result->runs[i]))
+            values[i] = 0;
+    return values;
+}
+
+static size_t close_gaps(double *values, size_t count)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            values[kept++] = values[i];
+    return kept;
+}
+
+double *metric_values(const struct metric *metric, const struct stw_result *result, size_t *count)
+{
+    double *values = values_by_run(metric, result);
+
+    *count = close_gaps(values, result->run_count);
+    return values;
+}
+
+struct summary summarise(const struct metric *metric, const struct stw_result *result)
+{
+    struct summary summary = {0};
+    double *values = metric_values(metric, result, &summary.count);
+    size_t count = summary.count;
+    double squares = 0;
+
+    for (size_t i = 0; i < result->run_count; i++)
+        if (stw_run_failed(&result->runs[i]))
+            ++*(result->runs[i].failure_ignored ? &summary.ignored : &summary.failed);
+    stw_sort(values, count);
+    summary.mean = stw_mean(values, count);
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - summary.mean) * (values[i] - summary.mean);
+    summary.stddev = count > 1 ? sqrt(squares / (double)(count - 1)) : (double)NAN;
+    summary.median = stw_median(values, count);
+    summary.min = stw_quantile(values, count, 0);
+    summary.max = stw_quantile(values, count, 1);
+    summary.p5 = stw_quantile(values, count, 0.05);
+    summary.p95 = stw_quantile(values, count, 0.95);
+    summary.p99 = stw_quantile(values, count, 0.99);
+    free(values);
+    return summary;
+}
+
+const struct stw_run *median_run(const struct metric *metric, const struct stw_result *result)
+{
+    double median = summarise(metric, result).median;
+    const struct stw_run *found = NULL;
+    double nearest = INFINITY;
+
+    for (size_t i = 0; i < result->run_count; i++) {
+        double distance = fabs(metric_value(metric, &result->runs[i]) - median);
+
+        if (run_counts(&result->runs[i]) && distance < nearest) {
+            found = &result->runs[i];
+            nearest = distance;
+        }
+    }
+    return found;
+}
+
+double standard_alpha(const struct standard *standard)
+{
+    return (1 - standard->confidence) / (double)(standard->comparisons ? standard->comparisons : 1);
+}
+
+enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, bool paired)
+{
+    /* Nothing cancels drift between blocks, so there a difference has to clear the margin. */
+    double drift = paired ? 0 : margin;
+
+    if (ratio->low >= 1 - margin && ratio->high <= 1 + margin)
+        return STW_SAME;
+    if (ratio->low > 1 + drift)
+        return STW_SLOWER;
+    return ratio->high < 1 - drift ? STW_FASTER : STW_INCONCLUSIVE;
+}
+
+/* Over the rounds in which both gave a value. Runs stand in the order of their rounds. */
+static struct stw_estimate paired_ratio(const struct stw_result *a, const double *a_values,
+                                        const struct stw_result *b, const double *b_values,
+                                        const struct standard *standard)
+{
+    double alpha = standard_alpha(standard);
+    double *ratios = calloc(a->run_count + 1, sizeof *ratios);
+    size_t count = 0;
+
+    need(ratios);
+    for (size_t i = 0, j = 0; i < a->run_count; i++) {
+        int64_t round = a->runs[i].round;
+
+        while (j < b->run_count && b->runs[j].round < round)
+            j++;
+        if (round != STW_ABSENT && j < b->run_count && b->runs[j].round == round &&
+            !isnan(a_values[i]) && !isnan(b_values[j]))
+            ratios[count++] = stw_ratio(b_values[j], a_values[i]);
+    }
+
+    struct stw_estimate ratio = stw_sign_interval(ratios, count, alpha);
+
+    /* Regions share the confidence, so a fixed count of rounds can fall just short for them. The
+     * extremes miss the median only if all rounds lie on one side of it. */
+    if (standard->metric.region && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
+        ratio = (struct stw_estimate){ratio.value, ratios[0], ratios[count - 1]};
+    free(ratios);
+    return ratio;
+}
+
+/* Whether its median is only what the time-out let it reach. */
+static bool is_cut_short(const struct stw_result *result)
+{
+    size_t counted = 0, cut = 0;
+
+    for (size_t i = 0; i < result->run_count; i++) {
+        counted += run_counts(&result->runs[i]);
+        cut += run_counts(&result->runs[i]) && result->runs[i].timed_out;
+    }
+    return cut && 2 * cut >= counted;
+}
+
+struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
+                            const struct standard *standard)
+{
+    const struct stw_result *a = &report->results[baseline];
+    const struct stw_result *b = &report->results[candidate];
+    double *a_values = values_by_run(&standard->metric, a);
+    double *b_values = values_by_run(&standard->metric, b);
+    double alpha = standard_alpha(standard);
+    struct stw_estimate ratio = {0};
+
+    if (standard->paired)
+        ratio = paired_ratio(a, a_values, b, b_values, standard);
+
+    size_t a_count = close_gaps(a_values, a->run_count);
+    size_t b_count = close_gaps(b_values, b->run_count);
+
+    if (standard->paired) {
+        stw_sort(a_values, a_count);
+        stw_sort(b_values, b_count);
+    } else {
+        ratio = stw_unpaired_interval(a_values, a_count, b_values, b_count, alpha);
+    }
+
+    if (!isnan(ratio.low)) {
+        ratio.low = is_cut_short(a) ? 0 : ratio.low;
+        ratio.high = is_cut_short(b) ? (double)INFINITY : ratio.high;
+    }
+
+    enum stw_method method = standard->paired ? STW_PAIRED : STW_UNPAIRED;
+    struct stw_comparison comparison = {
+        .baseline = baseline,
+        .candidate = candidate,
+        .baseline_value = stw_median(a_values, a_count),
+        .candidate_value = stw_median(b_values, b_count),
+        .ratio = ratio.value,
+        .low = ratio.low,
+        .high = ratio.high,
+        .confidence = standard->confidence,
+        .verdict = verdict_of(&ratio, standard->margin, standard->paired),
+        .method = isnan(ratio.low) ? STW_SINGLE : method,
+    };
+
+    /* With no interval to agree with, the ratio had better agree with the medians beside it. */
+    if (comparison.method == STW_SINGLE && !isnan(ratio.value))
+        comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);
+    free(a_values);
+    free(b_values);
+    return comparison;
+}
+
+void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
+               const struct standard *standard)
+{
+    struct stw_comparison *added = STW_APPEND(report->comparisons, report->comparison_count);
+
+    need(added);
+    *added = judge(report, baseline, candidate, standard);
+    added->metric = metric_name(&standard->metric);
+    added->headline =
+        !standard->metric.region && strcmp(added->metric, report->comparisons[0].metric) == 0;
+}
+
+void add_region_names(struct stw_tree *names, const struct stw_result *result)
+{
+    for (size_t i = 0; i < result->run_count; i++) {
+        struct stw_region *twin = NULL;
+
+        if (run_counts(&result->runs[i]))
+            STW_EACH_REGION(region, &result->runs[i].regions)
+                need((twin = stw_tree_add_twin(names, twin, region)));
+    }
+}
+
+void judge_add_regions(struct stw_report *report, size_t baseline, size_t candidate,
+                       const struct standard *standard)
+{
+    struct stw_tree names = {0};
+    struct standard each = *standard;
+
+    add_region_names(&names, &report->results[baseline]);
+    add_region_names(&names, &report->results[candidate]);
+    each.comparisons *= names.count;
+
+    const struct stw_region *judged =
+        standard->metric.path ? stw_tree_find_path(&names, standard->metric.path) : NULL;
+
+    STW_EACH_REGION(region, &names) {
+        each.metric = (struct metric){.kind = METRIC_REGION, .region = region};
+        if (region != judged)
+            judge_add(report, baseline, candidate, &each);
+    }
+    stw_tree_clear(&names);
+}
+
+void judge_forget(struct stw_report *report, size_t first)
+{
+    while (report->comparison_count > first)
+        free(report->comparisons[--report->comparison_count].metric);
+}
+
+struct metric judged_metric(const struct stw_report *report)
+{
+    struct metric metric = {0};
+
+    if (report->comparison_count)
+        metric_read(report->comparisons[0].metric, &metric);
+    return metric;
+}
+
+bool is_region_row(const struct stw_comparison *comparison)
+{
+    struct metric metric;
+
+    return !comparison->headline && metric_read(comparison->metric, &metric) && metric.path;
+}
+
+double difference_of(const struct stw_comparison *comparison)
+{
+    return fmax(comparison->candidate_value, 0) - fmax(comparison->baseline_value, 0);
+}
+
+bool is_shown_slower(const struct stw_comparison *comparison, double percent)
+{
+    return comparison->low > 1 + percent / 100;
+}

@@ -1,0 +1,184 @@
+/* stepwatch bench [OPTIONS] 'CMD'... */
+#include "config.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "bench/schedule.h"
+#include "bench/system.h"
+#include "format/hyperfine.h"
+#include "os/os.h"
+#include "util/cli.h"
+
+enum {
+    USUAL_WIDTH = 80
+};
+
+static bool shows_output(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->destinations.count; i++)
+        if (strcmp(settings->destinations.items[i], "inherit") == 0)
+            return true;
+    return false;
+}
+
+/* The width is 0 where there is to be no bar or histogram. */
+static struct stw_style style_for(FILE *stream, const struct settings *settings)
+{
+    struct stw_style style = stw_style_for(stream);
+    enum look look = settings->look;
+
+    style.all = settings->outputs.all;
+    if (look != LOOK_AUTO) {
+        style.colour = look == LOOK_FULL || look == LOOK_COLOUR;
+        if (look != LOOK_FULL && look != LOOK_NO_COLOUR)
+            style.width = 0;
+        else if (look == LOOK_FULL && !style.width)
+            style.width = USUAL_WIDTH;
+    }
+    return style;
+}
+
+static unsigned bar_width(const struct settings *settings)
+{
+    const char *terminal = stw_os_getenv("TERM");
+    bool dumb = terminal && strcmp(terminal, "dumb") == 0;
+
+    if (shows_output(settings) || (dumb && settings->look != LOOK_FULL))
+        return 0;
+    return style_for(stderr, settings).width;
+}
+
+static void check_files(struct settings *settings)
+{
+    struct outputs *outputs = &settings->outputs;
+    const char *input = settings->input;
+    bool has_report = false;
+
+    for (size_t i = 0; i < outputs->file_count; i++) {
+        has_report = has_report || !outputs->files[i].format;
+        if (input && is_same_file(input, outputs->files[i].path))
+            fail("%s is the --input, and would be overwritten", input);
+    }
+    for (size_t i = 0; input && i < settings->destinations.count; i++)
+        if (is_same_file(input, settings->destinations.items[i]))
+            fail("%s is the --input, and --output would empty it", input);
+    if (outputs->as && !has_report)
+        outputs_add(outputs, "-", NULL);
+    outputs_check(outputs);
+}
+
+static void add_verdicts(struct stw_report *report, const struct standard *standard)
+{
+    for (size_t i = 1; i < report->result_count; i++) {
+        judge_add(report, 0, i, standard);
+        /* The benchmark may have ended before both had run. */
+        if (isnan(report->comparisons[report->comparison_count - 1].ratio))
+            judge_forget(report, report->comparison_count - 1);
+    }
+    for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++)
+        judge_add_regions(report, 0, report->comparisons[i].candidate, standard);
+}
+
+/* Standard output belongs to a report that was sent there. */
+static bool print_text(const struct settings *settings, const struct stw_report *report)
+{
+    struct view view = {settings->unit, settings->sorting == SORT_COMMAND,
+                        settings->standard.metric};
+    struct stw_buffer text = {0};
+
+    for (size_t i = 0; i < settings->outputs.file_count; i++)
+        if (strcmp(settings->outputs.files[i].path, "-") == 0)
+            return true;
+    if (settings->look == LOOK_NONE)
+        return true;
+
+    struct stw_style style = style_for(stdout, settings);
+
+    write_benchmark(&text, report, &view, &style);
+    errno = ENOMEM;
+
+    bool done = !text.failed && stw_os_write_quietly(stdout, text.data, text.size);
+
+    if (!done && errno != EPIPE)
+        complain("cannot write to standard output: %s", strerror(errno));
+    stw_buffer_clear(&text);
+    return done;
+}
+
+static int apply_gate(const struct stw_report *report, double percent)
+{
+    int status = EXIT_SUCCESS;
+
+    for (size_t i = 0; !isnan(percent) && i < report->comparison_count; i++) {
+        const struct stw_comparison *comparison = &report->comparisons[i];
+        const char *name = report->results[comparison->candidate].name;
+
+        if (!comparison->headline)
+            break;
+        if (is_shown_slower(comparison, percent)) {
+            complain("--fail-if-slower: '%.200s' is more than %g%% above the baseline", name,
+                     percent);
+            status = EXIT_FAILURE;
+        } else if (comparison->method == STW_SINGLE) {
+            complain("warning: too few runs of '%.200s' for --fail-if-slower to show anything",
+                     name);
+        }
+    }
+    return status;
+}
+
+static int finish(const struct bench *bench)
+{
+    const struct settings *settings = bench->settings;
+
+    /* With nothing to say, an earlier report in the same file is worth more. */
+    if (!bench->runs)
+        return bench->status;
+    add_verdicts(bench->report, &bench->plan->standard);
+    export_use(settings, bench->plan);
+
+    bool saved = outputs_write(&settings->outputs, bench->report, NULL);
+
+    if (!print_text(settings, bench->report) || !saved)
+        return EXIT_OWN_FAILURE;
+    return bench->status ? bench->status : apply_gate(bench->report, settings->limits.gate_percent);
+}
+
+int bench_main(int argc, char **argv)
+{
+    struct settings settings;
+    struct stw_report report;
+    struct plan plan;
+
+    settings_read(&settings, argc, argv);
+    check_files(&settings);
+    need(stw_report_init(&report));
+    plan_make(&plan, &settings, &report);
+
+    struct bench bench = {.settings = &settings,
+                          .plan = &plan,
+                          .report = &report,
+                          .launcher = launcher_open(),
+                          .progress = {.width = bar_width(&settings), .unit = settings.unit}};
+
+    trials_open(&bench);
+    schedule_run(&bench);
+
+    int signal = bench.signal ? bench.signal : launcher_interrupted(bench.launcher);
+
+    if (signal)
+        complain("interrupted after %s finished run%s", stw_show_count((uint64_t)bench.runs).text,
+                 bench.runs == 1 ? "" : "s");
+
+    int status = finish(&bench);
+
+    trials_close(&bench);
+    launcher_close(bench.launcher);
+    plan_clear(&plan);
+    stw_report_clear(&report);
+    settings_clear(&settings);
+    if (signal)
+        launch_die_of(signal);
+    return status;
+}

@@ -1,0 +1,56 @@
+#include "config.h"
+
+#include <errno.h>
+
+#include "analysis/files.h"
+#include "cmd/input.h"
+#include "util/cli.h"
+
+enum {
+    MOST_MIB = 1024,
+    MOST_BYTES = MOST_MIB << 20,
+};
+
+static void guard(FILE *stream, const char *name, const struct outputs *outputs)
+{
+    bool at_risk = !outputs->file_count && file_is_at(stream, "-");
+
+    for (size_t i = 0; i < outputs->file_count; i++)
+        at_risk = at_risk || file_is_at(stream, outputs->files[i].path);
+    if (at_risk)
+        fail("%s is both an input and an output; write to another file", name);
+}
+
+static void read_whole(FILE *stream, const char *name, struct stw_buffer *text)
+{
+    static char block[65536];
+    bool fits = file_size(stream) <= MOST_BYTES;
+
+    for (size_t size; fits && (size = fread(block, 1, sizeof block, stream));) {
+        fits = text->size + size <= MOST_BYTES;
+        stw_put_bytes(text, block, fits ? size : 0);
+        need(!text->failed);
+    }
+    if (ferror(stream))
+        fail("cannot read %s: %s", name, strerror(errno));
+    if (!fits)
+        fail("%s is larger than %d MiB, the most that a report file may be", name, MOST_MIB);
+}
+
+void input_read(const char *path, const struct outputs *outputs, const struct receiver *receiver)
+{
+    bool is_standard = strcmp(path, "-") == 0;
+    const char *name = is_standard ? "standard input" : path;
+    FILE *stream = is_standard ? stdin : fopen(path, "rb");
+    struct stw_buffer text = {0}, fault = {0};
+
+    if (!stream)
+        fail("cannot read %s: %s", name, strerror(errno));
+    guard(stream, name, outputs);
+    read_whole(stream, name, &text);
+    if (!is_standard)
+        fclose(stream);
+    if (!reports_parse(stw_buffer_text(&text), text.size, receiver, &fault))
+        fail("%s%s %s", name, strncmp(fault.data, "is ", 3) == 0 ? "" : ":", fault.data);
+    stw_buffer_clear(&text);
+}

@@ -1,0 +1,165 @@
+/* stepwatch report [OPTIONS] FILE... */
+#include "config.h"
+
+#include "analysis/gather.h"
+#include "cmd/input.h"
+#include "os/os.h"
+#include "util/cli.h"
+
+static const char help[] =
+    "Usage: stepwatch report [OPTIONS] FILE...\n"
+    "Shows, converts and merges saved JSON reports, stepwatch's or hyperfine's.\n"
+    "\n"
+    "  stepwatch report run.json -o run.html      convert one\n"
+    "  stepwatch report run.*.json                merge the ranks of a job\n"
+    "  stepwatch report --flat run.json           where the time itself went\n"
+    "\n"
+    "  -o, --output FILE        write here, not to standard output (repeatable)\n"
+    "      --as FORMAT          text, json, csv, markdown, html, folded or trace\n"
+    "      --all                show every region of a large tree\n"
+    "      --path PATH          only regions whose path ends so, and those inside\n"
+    "                           them (repeatable)\n"
+    "      --depth N            only regions at most N deep\n"
+    "      --min-share PERCENT  only regions that took this much of the wall time\n"
+    "      --sort KEY           first, total, self, calls, mean, p99, imbalance, name\n"
+    "      --flat               add up the regions of each name; sort by self time\n"
+    "  -h, --help\n"
+    "\n"
+    "A FILE of - is standard input. More in 'man stepwatch-report'.\n";
+
+enum {
+    OPTION_AS = 256,
+    OPTION_ALL,
+    OPTION_PATH,
+    OPTION_DEPTH,
+    OPTION_MIN_SHARE,
+    OPTION_SORT,
+    OPTION_FLAT,
+};
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"as", required_argument, NULL, OPTION_AS},
+    {"all", no_argument, NULL, OPTION_ALL},
+    {"path", required_argument, NULL, OPTION_PATH},
+    {"depth", required_argument, NULL, OPTION_DEPTH},
+    {"min-share", required_argument, NULL, OPTION_MIN_SHARE},
+    {"sort", required_argument, NULL, OPTION_SORT},
+    {"flat", no_argument, NULL, OPTION_FLAT},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+static enum sort_key parse_sort(const char *text)
+{
+    struct stw_buffer names = {0};
+
+    for (enum sort_key key = 0; key < SORT_KEYS; key++)
+        if (strcmp(text, sort_key_names[key]) == 0)
+            return key;
+    for (enum sort_key key = 0; key < SORT_KEYS; key++)
+        stw_putf(&names, "%s%s", key ? ", " : "", sort_key_names[key]);
+    fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), text);
+}
+
+static void parse_options(int argc, char **argv, struct outputs *outputs, struct filter *filter)
+{
+    bool sorted = false;
+
+    for (int option; (option = next_option(argc, argv, "o:h", options, "report")) != -1;) {
+        if (option == 'o') {
+            outputs_add(outputs, optarg, NULL);
+        } else if (option == OPTION_AS) {
+            outputs->as = format_named(optarg);
+        } else if (option == OPTION_ALL) {
+            outputs->all = true;
+        } else if (option == OPTION_PATH) {
+            need(STW_APPEND(filter->paths, filter->path_count));
+            filter->paths[filter->path_count - 1] = (struct wanted_path){optarg, false};
+        } else if (option == OPTION_DEPTH) {
+            filter->depth = (unsigned)parse_count("--depth", optarg, 1, 1000000);
+        } else if (option == OPTION_MIN_SHARE) {
+            filter->least_percent = parse_number("--min-share", optarg, 0, 100);
+        } else if (option == OPTION_SORT) {
+            filter->sort = parse_sort(optarg);
+            sorted = true;
+        } else if (option == OPTION_FLAT) {
+            filter->flat = true;
+        } else {
+            print_and_exit(help);
+        }
+    }
+    if (filter->flat && !sorted)
+        filter->sort = SORT_SELF;
+    if (optind >= argc)
+        fail("no report to read; see 'stepwatch report --help'");
+}
+
+static const struct format *format_at(const struct outputs *outputs, size_t index)
+{
+    if (outputs->as)
+        return outputs->as;
+    return outputs->file_count ? format_for_file(outputs->files[index].path) : &text_format;
+}
+
+/* Each rank's own regions are let go as soon as they are merged, unless an output needs them. JSON
+ * can take them from a file, if nothing that depends on all ranks will change them. */
+static void plan_memory(struct gathering *gathering, const struct outputs *outputs)
+{
+    bool json = false;
+
+    for (size_t i = 0; !i || i < outputs->file_count; i++) {
+        if (format_at(outputs, i) == &json_format)
+            json = true;
+        else if (!format_at(outputs, i)->merged_only)
+            return;
+    }
+    if (json && !filter_needs_all_runs(gathering->filter))
+        gathering->shelf = stw_os_scratch_file();
+    gathering->merged_only = !json || gathering->shelf;
+}
+
+struct intake {
+    struct gathering gathering;
+    bool for_trace;
+};
+
+static void take(void *context, struct stw_report *from)
+{
+    struct intake *intake = context;
+    struct gathering *gathering = &intake->gathering;
+
+    if (gathering->taken && (from->results->side || gathering->report.results->side))
+        fail("a saved comparison cannot be merged with another report");
+    if (intake->for_trace)
+        trace_check(from);
+    gather(gathering, from);
+}
+
+int report_main(int argc, char **argv)
+{
+    struct outputs outputs = {0};
+    struct filter filter = {0};
+    struct intake intake = {.gathering.filter = &filter};
+    struct gathering *gathering = &intake.gathering;
+
+    parse_options(argc, argv, &outputs, &filter);
+    outputs_check(&outputs);
+    intake.for_trace = outputs_need_events(&outputs);
+    plan_memory(gathering, &outputs);
+    for (int i = optind; i < argc; i++)
+        input_read(argv[i], &outputs, &(struct receiver){take, &intake});
+    gather_finish(gathering);
+    for (size_t i = 0; i < filter.path_count; i++)
+        if (!filter.paths[i].found)
+            fail("no region has a path that ends in '%s'", filter.paths[i].text);
+
+    bool done = outputs_write(&outputs, &gathering->report, stdout);
+
+    stw_report_clear(&gathering->report);
+    if (gathering->shelf)
+        fclose(gathering->shelf);
+    outputs_clear(&outputs);
+    free(filter.paths);
+    return done ? EXIT_SUCCESS : EXIT_OWN_FAILURE;
+}

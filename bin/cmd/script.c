@@ -1,0 +1,87 @@
+/* stepwatch begin, end, step and region */
+#include "config.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "launch/ending.h"
+#include "launch/launch.h"
+#include "observe/journal.h"
+#include "os/os.h"
+#include "util/cli.h"
+
+static const char help[] =
+    "Usage: stepwatch step [NAME]     end the step before, and begin this one\n"
+    "       stepwatch begin NAME      begin a region inside the open one\n"
+    "       stepwatch end [NAME]      end that region, or the innermost\n"
+    "       stepwatch region NAME -- COMMAND [ARG...]\n"
+    "                                 run COMMAND as a region; safe in parallel\n"
+    "Marks the parts of a script that is run as 'stepwatch -- ./script'.\n"
+    "\n"
+    "  stepwatch step fetch; git pull; stepwatch step build; make\n"
+    "  ls *.png | xargs -P 8 -n 1 stepwatch region shrink -- optipng\n"
+    "\n"
+    "Outside such a run these only run COMMAND. Put -- before a NAME of -h or --help.\n"
+    "More in 'man stepwatch'.\n";
+
+static int run_region(const char *directory, const char *name, char *const *command)
+{
+    struct call call = {
+        .kind = CALL_OPEN, .scope = journal_new_scope(), .outer = journal_own_scope()};
+    struct job job = JOB_DEFAULTS;
+    struct stw_run run;
+    char setting[64];
+
+    snprintf(setting, sizeof setting, STW_ENV_SCOPE "=%" PRIu64, call.scope);
+    job.command = command;
+    job.environment = (char *[]){setting, NULL};
+    stw_run_init(&run);
+    journal_write(directory, call, name);
+
+    int error = launch_within(&job, &run);
+
+    call.kind = run.signal == STW_ABSENT ? CALL_CLOSE : CALL_KILLED;
+    journal_write(directory, call, NULL);
+    if (error)
+        return refuse_command(command[0], error, false);
+    /* Whatever started this must see the same end as it does outside a run. */
+    if (run.signal != STW_ABSENT)
+        launch_die_of((int)run.signal);
+    return (int)run.exit_code;
+}
+
+int script_main(int argc, char **argv)
+{
+    const char *verb = argv[0];
+    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
+    bool in_run = directory && *directory;
+    bool is_region = strcmp(verb, "region") == 0;
+    enum call_kind kind = *verb == 'b' ? CALL_BEGIN : *verb == 'e' ? CALL_END : CALL_STEP;
+    char **word = argv + 1;
+
+    if (argc > 1 && (strcmp(*word, "--help") == 0 || strcmp(*word, "-h") == 0))
+        print_and_exit(help);
+    if (argc > 1 && strcmp(*word, "--") == 0 &&
+        (!is_region || (argc > 3 && strcmp(word[2], "--") == 0)))
+        word++;
+
+    const char *name = *word ? *word++ : NULL;
+
+    if (name ? is_region && word == argv + 2 && strcmp(name, "--") == 0
+             : is_region || kind == CALL_BEGIN)
+        fail("%s needs a name; see 'stepwatch %s --help'", verb, verb);
+    if (name && strlen(name) > STW_MAX_NAME)
+        fail("a name may have %d bytes, and this one has %zu", STW_MAX_NAME, strlen(name));
+    if (is_region) {
+        word += *word && strcmp(*word, "--") == 0;
+        if (!*word)
+            fail("region needs a command, as in 'stepwatch region NAME -- COMMAND'");
+        return in_run ? run_region(directory, name, word)
+                      : refuse_command(*word, launch_instead(word), false);
+    }
+    if (*word)
+        fail("%s takes one name; put quotes around a name that has spaces", verb);
+    if (in_run)
+        journal_write(directory, (struct call){.kind = kind, .scope = journal_own_scope()}, name);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,177 @@
+#include "config.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "format/output.h"
+#include "os/file_name.h"
+#include "os/os.h"
+#include "util/cli.h"
+
+enum {
+    LONGEST_HEADING = 1 << 20
+};
+
+static bool is_standard_output(const struct output *output)
+{
+    return strcmp(output->path, "-") == 0;
+}
+
+static const struct format *format_of(const struct outputs *outputs, const struct output *output)
+{
+    if (output->format)
+        return output->format;
+    return outputs->as ? outputs->as : format_for_file(output->path);
+}
+
+/* The file that rows are to be added to. */
+struct existing {
+    struct stw_buffer heading; /* empty if there is nothing to go by */
+    bool unended;              /* its last line has no line end */
+};
+
+static struct existing look_at(const struct outputs *outputs, const struct output *output)
+{
+    struct existing existing = {0};
+    bool matters = outputs->append && format_of(outputs, output)->fits_under &&
+                   !stw_os_is_stream(output->path);
+    FILE *stream = matters ? fopen(output->path, "rb") : NULL;
+
+    if (!stream)
+        return existing;
+    for (int c; existing.heading.size < LONGEST_HEADING && (c = getc(stream)) != EOF && c != '\n' &&
+                c != '\r';)
+        stw_put_char(&existing.heading, (char)c);
+    need(!existing.heading.failed);
+    existing.unended = fseek(stream, -1, SEEK_END) == 0 && getc(stream) != '\n';
+    fclose(stream);
+    return existing;
+}
+
+static void check_heading(const struct outputs *outputs, const struct output *output)
+{
+    const struct format *format = format_of(outputs, output);
+    struct existing existing = look_at(outputs, output);
+
+    if (existing.heading.size && !format->fits_under(existing.heading.data))
+        fail("-a cannot add to %s: its columns are not those of a run", output->path);
+    stw_buffer_clear(&existing.heading);
+}
+
+void outputs_add(struct outputs *outputs, const char *pattern, const struct format *format)
+{
+    struct output *output = STW_APPEND(outputs->files, outputs->file_count);
+
+    need(output);
+    *output = (struct output){stw_file_name(pattern, false), format};
+    need(output->path);
+}
+
+void outputs_check(const struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->file_count; i++) {
+        const struct output *output = &outputs->files[i];
+
+        if (is_standard_output(output))
+            continue;
+        if (!stw_file_check(output->path, outputs->append))
+            fail("cannot write %s: %s", output->path, strerror(errno));
+        if (outputs->append && format_of(outputs, output)->whole_file)
+            fail("-a cannot add to %s: a file holds only one %s report", output->path,
+                 format_of(outputs, output)->name);
+        check_heading(outputs, output);
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(outputs->files[j].path, output->path) == 0 &&
+                format_of(outputs, &outputs->files[j]) != format_of(outputs, output) &&
+                !stw_os_is_stream(output->path))
+                fail("%s is named for two different outputs", output->path);
+    }
+}
+
+bool outputs_need_events(const struct outputs *outputs)
+{
+    bool needed = outputs->as && outputs->as->needs_events;
+
+    for (size_t i = 0; i < outputs->file_count; i++)
+        needed = needed || format_of(outputs, &outputs->files[i])->needs_events;
+    return needed;
+}
+
+/* In one write, so that the reports of processes that share the stream stay apart. */
+static bool write_stream(FILE *stream, const struct format *format, const struct outputs *outputs,
+                         const struct stw_report *report, const struct existing *existing)
+{
+    struct stw_style style = stw_style_for(stream);
+    struct stw_buffer text = {.drain = outputs->append ? NULL : stream};
+
+    style.all = outputs->all;
+    style.continued =
+        outputs->append && stream != stderr && fseek(stream, 0, SEEK_END) == 0 && ftell(stream) > 0;
+    style.heading = existing && existing->heading.size ? existing->heading.data : NULL;
+    if (existing && existing->unended)
+        stw_put_char(&text, '\n');
+    format->write(&text, report, &style);
+    errno = text.error ? text.error : ENOMEM;
+
+    bool done = !text.failed && stw_os_write_quietly(stream, text.data, text.size);
+    int saved = errno;
+
+    stw_buffer_clear(&text);
+    errno = saved;
+    return done;
+}
+
+static bool write_output(const struct outputs *outputs, const struct output *output,
+                         const struct stw_report *report)
+{
+    const struct format *format = format_of(outputs, output);
+    struct stw_file file;
+
+    if (is_standard_output(output))
+        return write_stream(stdout, format, outputs, report, NULL);
+    if (!stw_file_open(&file, output->path, outputs->append))
+        return false;
+
+    struct existing existing = look_at(outputs, output);
+    bool written = write_stream(file.stream, format, outputs, report, &existing);
+
+    stw_buffer_clear(&existing.heading);
+    if (written)
+        return stw_file_commit(&file);
+    stw_file_abandon(&file);
+    return false;
+}
+
+bool outputs_write(const struct outputs *outputs, const struct stw_report *report, FILE *otherwise)
+{
+    bool done = true;
+
+    if (!outputs->file_count && otherwise &&
+        !write_stream(otherwise, outputs->as ? outputs->as : &text_format, outputs, report, NULL)) {
+        /* With standard error closed, the command's own status is worth more than a failure. */
+        if (otherwise == stderr)
+            return errno == EBADF;
+        if (errno != EPIPE)
+            complain("cannot write the report: %s", strerror(errno));
+        return false;
+    }
+    for (size_t i = 0; i < outputs->file_count; i++) {
+        const struct output *output = &outputs->files[i];
+
+        if (write_output(outputs, output, report))
+            continue;
+        complain("cannot write %s: %s; the report follows",
+                 is_standard_output(output) ? "to standard output" : output->path, strerror(errno));
+        write_stream(stderr, format_of(outputs, output), outputs, report, NULL);
+        done = false;
+    }
+    return done;
+}
+
+void outputs_clear(struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->file_count; i++)
+        free(outputs->files[i].path);
+    free(outputs->files);
+    *outputs = (struct outputs){0};
+}

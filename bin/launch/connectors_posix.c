@@ -1,0 +1,44 @@
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "launch/connectors.h"
+#include "launch/old_kokkos.h"
+#include "util/cli.h"
+#include "util/installed.h"
+
+/* Kokkos aborts if its two variables differ, so the former one may only be a copy of ours. */
+static bool names_kokkos_tool(const char *word)
+{
+    static const char option[] = "--kokkos-tools-lib";
+
+    return strncmp(word, option, strlen(option)) == 0 ||
+           (strstr(word, "KOKKOS_PROFILE_LIBRARY=") && !strstr(word, "KOKKOS_TOOLS_LIBS"));
+}
+
+static bool has_kokkos_tool(char *const *command)
+{
+    for (char *const *word = command; *word; word++)
+        if (names_kokkos_tool(*word))
+            return true;
+    return getenv("KOKKOS_TOOLS_LIBS") || getenv("KOKKOS_PROFILE_LIBRARY");
+}
+
+void connectors_offer(char *const *command)
+{
+    const char *nvtx = sizeof(void *) == 4 ? "NVTX_INJECTION32_PATH" : "NVTX_INJECTION64_PATH";
+    char *path = installed_file("/" LT_OBJDIR, "connect.so");
+
+    if (!path)
+        return;
+    need(setenv(nvtx, path, 0) == 0);
+
+    /* A semicolon would split the path. */
+    if (!has_kokkos_tool(command) && !strchr(path, ';')) {
+        need(setenv("KOKKOS_TOOLS_LIBS", path, 0) == 0);
+        if (old_kokkos_expected(command))
+            need(setenv("KOKKOS_PROFILE_LIBRARY", path, 0) == 0);
+    }
+    free(path);
+}

@@ -1,8 +1,0 @@
-#include "config.h"
-
-#include "cli.h"
-
-int main(int argc, char **argv)
-{
-    return command_main(argc, argv);
-}

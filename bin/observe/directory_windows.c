@@ -1,0 +1,231 @@
+/* The run's directory on Windows. File names are UTF-8, which is the command's code page. */
+/* lint: --target=x86_64-w64-mingw32 */
+#include "config.h"
+
+#include "os/windows_api.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ledger/layout.h"
+#include "observe/directory.h"
+#include "observe/journal.h"
+#include "os/file_name.h"
+#include "os/os.h"
+#include "util/cli.h"
+
+#define PREFIX "stepwatch-"
+
+enum {
+    DIGITS = 16,
+    MOST_TRIES = 100,
+};
+
+static struct directory *open_directory;
+static HANDLE hold; /* on it: nobody can open it for removal for as long as this process lives */
+
+/* The names of ledgers that were done with but could not be removed, as they were still mapped or
+ * held by a virus scanner. They read as empty, so that none is counted twice. */
+static struct stw_buffer spent;
+
+static bool is_spent(const char *name)
+{
+    for (size_t at = 0; at < spent.size; at += strlen(spent.data + at) + 1)
+        if (strcmp(spent.data + at, name) == 0)
+            return true;
+    return false;
+}
+
+static char *path_in(const char *place, const char *name)
+{
+    struct stw_buffer path = {0};
+
+    stw_putf(&path, "%s\\%s", place, name);
+    need(!path.failed);
+    return path.data;
+}
+
+static bool remove_from(const char *place, const char *name, bool is_directory)
+{
+    char *path = path_in(place, name);
+    bool done = is_directory ? RemoveDirectoryA(path) : DeleteFileA(path);
+
+    free(path);
+    return done;
+}
+
+/* A ledger that is still mapped cannot go, and is left for a later run to sweep. */
+static void remove_directory(const char *path)
+{
+    DIR *stream = opendir(path);
+
+    for (const struct dirent *entry; stream && (entry = readdir(stream));)
+        if (entry->d_name[0] != '.' && !remove_from(path, entry->d_name, false))
+            remove_from(path, entry->d_name, true);
+    if (stream)
+        closedir(stream);
+    RemoveDirectoryA(path);
+}
+
+static void close_at_exit(void)
+{
+    if (open_directory)
+        directory_close(open_directory);
+}
+
+static bool make_in(struct directory *directory, const char *place)
+{
+    char *absolute = stw_os_absolute_path(place);
+    bool made = true;
+
+    need(absolute);
+    if (*absolute && absolute[strlen(absolute) - 1] == '\\')
+        absolute[strlen(absolute) - 1] = '\0';
+    /* Until it is held, another run can take it for a leftover. */
+    for (int tries = 0; made && !directory->path && tries < MOST_TRIES; tries++) {
+        char name[sizeof PREFIX + DIGITS];
+
+        snprintf(name, sizeof name, PREFIX "%0*" PRIx64, DIGITS, journal_new_scope());
+
+        char *path = path_in(absolute, name);
+
+        made = CreateDirectoryA(path, NULL);
+        hold = made ? CreateFileA(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                                  OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL)
+                    : INVALID_HANDLE_VALUE;
+        if (hold == INVALID_HANDLE_VALUE) {
+            stw_windows_failed();
+            directory->error = errno;
+            if (made)
+                RemoveDirectoryA(path);
+            free(path);
+        } else {
+            *directory = (struct directory){.path = path, .stream = opendir(path)};
+            need(directory->stream);
+        }
+    }
+    free(absolute);
+    return directory->path != NULL;
+}
+
+void directory_open(struct directory *directory, const char *outer)
+{
+    const char *chosen = stw_os_getenv("STEPWATCH_TMPDIR");
+    char usual[3 * MAX_PATH + 1];
+
+    *directory = (struct directory){.error = ENOENT};
+    open_directory = directory;
+    atexit(close_at_exit);
+    if (outer) {
+        char *beside = path_in(outer, "..");
+
+        make_in(directory, beside);
+        free(beside);
+    }
+    if (!directory->path && chosen && *chosen && !make_in(directory, chosen))
+        fail("cannot use STEPWATCH_TMPDIR=%s: %s", chosen, strerror(directory->error));
+    /* That is the user's own, and the new directory takes its permissions. */
+    if (!directory->path && GetTempPathA(sizeof usual, usual) - 1 < sizeof usual - 1)
+        make_in(directory, usual);
+}
+
+static void remove_if_left(const char *place, const char *name)
+{
+    char *path = path_in(place, name);
+    HANDLE taken = stw_windows_open(path, DELETE | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
+                                    FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT);
+
+    if (taken && !(GetFileAttributesA(path) & FILE_ATTRIBUTE_REPARSE_POINT))
+        remove_directory(path);
+    if (taken)
+        CloseHandle(taken);
+    free(path);
+}
+
+void directory_sweep(const struct directory *directory)
+{
+    if (!directory->path)
+        return;
+
+    char *place = path_in(directory->path, "..");
+    char *pattern = path_in(place, PREFIX "*");
+    WIN32_FIND_DATAA found;
+    HANDLE search = FindFirstFileA(pattern, &found);
+
+    for (bool more = search != INVALID_HANDLE_VALUE; more; more = FindNextFileA(search, &found)) {
+        const char *number = found.cFileName + strlen(PREFIX);
+
+        if (strlen(found.cFileName) == strlen(PREFIX) + DIGITS &&
+            strspn(number, "0123456789abcdef") == DIGITS)
+            remove_if_left(place, found.cFileName);
+    }
+    if (search != INVALID_HANDLE_VALUE)
+        FindClose(search);
+    free(pattern);
+    free(place);
+}
+
+void directory_close(struct directory *directory)
+{
+    if (directory->path) {
+        closedir(directory->stream);
+        CloseHandle(hold);
+        remove_directory(directory->path);
+    }
+    free(directory->path);
+    stw_buffer_clear(&spent);
+    open_directory = NULL;
+}
+
+int directory_read(const struct directory *directory, const char *name)
+{
+    char *path = path_in(directory->path, name);
+    int fd = stw_windows_descriptor(
+        stw_windows_open(is_spent(name) ? "NUL" : path, GENERIC_READ, OPEN_EXISTING, 0), _O_RDONLY);
+
+    free(path);
+    return fd;
+}
+
+bool directory_remove(const struct directory *directory, const char *name, bool is_marker)
+{
+    bool done = remove_from(directory->path, name, is_marker);
+
+    if (!done && stw_has_ending(name, STW_LEDGER_ENDING) && !is_spent(name))
+        stw_put_bytes(&spent, name, strlen(name) + 1);
+    need(!spent.failed);
+    return done;
+}
+
+bool directory_link(const char *from, const char *to, const char *name)
+{
+    char *old = path_in(from, name);
+    char *new = path_in(to, name);
+    bool done = CreateHardLinkA(new, old, NULL);
+
+    free(old);
+    free(new);
+    return done;
+}
+
+/* The C library appends by a seek and a write, between which another process could come. So does
+ * Wine, which the lock is for. */
+bool directory_append(const char *path, const char *data, size_t size)
+{
+    HANDLE file = stw_windows_open(path, GENERIC_READ | FILE_APPEND_DATA, OPEN_ALWAYS,
+                                   FILE_ATTRIBUTE_TEMPORARY);
+    DWORD written;
+
+    if (!file)
+        return false;
+    LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
+
+    bool done = WriteFile(file, data, (DWORD)size, &written, NULL) && written == size;
+
+    UnlockFileEx(file, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
+    CloseHandle(file);
+    return done;
+}

@@ -1,0 +1,44 @@
+/* Turning the calls of scripts into a run's regions. */
+#ifndef STW_STEPS_H
+#define STW_STEPS_H
+
+#include "model/model.h"
+#include "observe/journal.h"
+
+struct scope;
+
+/* Set the first four fields and zero the rest. */
+struct steps {
+    struct stw_run *run;
+    uint64_t top; /* the number of the run's own scope */
+    uint64_t origin_ns;
+    size_t most_events;
+    struct scope **table;
+    size_t table_size;
+    size_t count;
+    struct scope *open; /* the latest first */
+    int64_t width;      /* the most that went on at once; 0 until there is a region */
+    bool at_top;        /* there is one at the top level */
+};
+
+/* Calls in scopes that are not of this run are passed over. */
+void steps_take(struct steps *steps, const struct call *call, const char *name);
+
+/* Whether the scope is of this run, and if so the region that was open in it then, or NULL. */
+bool steps_place(struct steps *steps, uint64_t scope, uint64_t at_ns, struct stw_region **region);
+
+/* Notes which scopes still have their process. */
+void steps_check_alive(struct steps *steps, uint64_t now_ns);
+
+/* Adds what is open, as unfinished, to `run`: the run itself, or a copy of it so far. */
+void steps_add_open(const struct steps *steps, struct stw_run *run, uint64_t now_ns);
+
+/* Ends the run's scope, as `kind` says, and adds what is still open. */
+void steps_finish(struct steps *steps, enum call_kind kind, uint64_t at_ns);
+
+void steps_clear(struct steps *steps);
+
+/* The region with the same path in this run, which is added if need be. NULL stays NULL. */
+struct stw_region *twin_region(struct stw_run *run, const struct stw_region *region);
+
+#endif

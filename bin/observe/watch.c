@@ -1,0 +1,402 @@
+#include "config.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "launch/ending.h"
+#include "observe/live.h"
+#include "observe/memory.h"
+#include "observe/relay.h"
+#include "observe/watch.h"
+#include "os/os.h"
+#include "os/unix.h"
+#include "render/text.h"
+#include "util/cli.h"
+
+#define MS INT64_C(1000000)
+#define NEVER UINT64_MAX
+
+enum {
+    SAMPLING_PARTS = 250, /* counting memory takes one in so many of the time */
+    DRAWING_PARTS = 20,
+    FOLDING_PARTS = 20,
+};
+
+struct watch {
+    struct launcher *launcher;
+    struct board *board;
+    const struct job *job;
+    struct stw_run *run;
+    bool started; /* the run has its pid and its origin */
+    bool ended;
+    struct members members;
+    struct sampler sampler;
+    struct relay relays[2];
+    size_t relay_count;
+    struct steps line_steps;
+    struct panel panel;
+    /* When each of these is due. */
+    uint64_t sample_ns;
+    uint64_t fold_ns;
+    uint64_t draw_ns;
+    uint64_t timeout_ns;
+    uint64_t force_ns;
+    bool survivors; /* of the time-out */
+};
+
+static int64_t within(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+static uint64_t sooner(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* After `pause_ns`, or later if work that cost so much would take more than one of `parts`. */
+static uint64_t next_turn(int64_t pause_ns, int64_t cost_ns, int64_t parts)
+{
+    return stw_system_clock_ns() + (uint64_t)within(cost_ns * parts, pause_ns, INT64_MAX);
+}
+
+static int64_t elapsed_ns(const struct watch *watch)
+{
+    return (int64_t)(stw_system_clock_ns() - watch->board->started_ns);
+}
+
+static void notice_start(struct watch *watch)
+{
+    const struct board *board = watch->board;
+    struct timespec now;
+
+    if (watch->started || !(board->command || board->ended))
+        return;
+    clock_gettime(CLOCK_REALTIME, &now);
+    watch->started = true;
+    watch->run->started_us =
+        (int64_t)now.tv_sec * 1000000 + (now.tv_nsec - elapsed_ns(watch)) / 1000;
+    watch->run->pid = board->command ? board->command : STW_ABSENT;
+    watch->launcher->collector.steps.origin_ns = watch->line_steps.origin_ns = board->started_ns;
+    if (watch->job->timeout_ns)
+        watch->timeout_ns = board->started_ns + (uint64_t)watch->job->timeout_ns;
+    if (watch->launcher->measures && tree_can_sample)
+        watch->sample_ns = board->started_ns + 5 * MS;
+    if (watch->job->live)
+        watch->draw_ns = board->started_ns + 100 * MS;
+}
+
+static void list_members(struct watch *watch)
+{
+    tree_list(&watch->members, watch->board->keeper, watch->board->command);
+}
+
+static void sample(struct watch *watch)
+{
+    int64_t at_ns = elapsed_ns(watch);
+    int64_t before = thread_time_ns();
+
+    list_members(watch);
+    before +=
+        sampler_take(&watch->sampler, &watch->members, at_ns, &watch->board->ended, watch->run);
+    watch->sample_ns =
+        next_turn(within(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
+}
+
+/* The more processes end, the sooner their ledgers must go. */
+static void fold(struct watch *watch)
+{
+    int64_t before = thread_time_ns();
+
+    if (collector_pass(&watch->launcher->collector))
+        watch->fold_ns = next_turn(20 * MS, 0, 0);
+    else
+        watch->fold_ns = next_turn(within(elapsed_ns(watch) / 10, 50 * MS, 100 * MS),
+                                   thread_time_ns() - before, FOLDING_PARTS);
+}
+
+static void copy_so_far(struct watch *watch, struct stw_run *copy)
+{
+    uint64_t now = stw_system_clock_ns();
+
+    stw_run_init(copy);
+    collector_copy(&watch->launcher->collector, copy, now);
+    steps_add_open(&watch->line_steps, copy, now);
+    copy->running = true;
+    copy->wall_ns = (int64_t)(now - watch->board->started_ns);
+    copy->rank = watch->run->rank;
+    copy->ranks = watch->run->ranks;
+    if (tree_can_sample) {
+        struct stw_run used;
+
+        stw_run_init(&used);
+        stw_unix_store_usage(&used, &watch->board->usage);
+        list_members(watch);
+        tree_add_usage(&watch->members, &used);
+        copy->user_ns = used.user_ns;
+        copy->system_ns = used.system_ns;
+        copy->max_rss_bytes = used.max_rss_bytes;
+        sampler_store(&watch->sampler, copy);
+    }
+    stw_run_finish(copy);
+}
+
+static void draw(struct watch *watch)
+{
+    int64_t before = thread_time_ns();
+    struct stw_run copy;
+
+    if (panel_can_draw()) {
+        copy_so_far(watch, &copy);
+        panel_draw(&watch->panel, watch->job->title, &copy);
+        stw_run_clear(&copy);
+    }
+    watch->draw_ns = next_turn(200 * MS, thread_time_ns() - before, DRAWING_PARTS);
+}
+
+static void print_so_far(struct watch *watch)
+{
+    struct stw_style style = stw_style_for(stderr);
+    struct stw_buffer text = {0};
+    struct stw_run copy;
+
+    style.all = watch->job->all;
+    copy_so_far(watch, &copy);
+    stw_text_write_run(&text, watch->job->title, &copy, &style);
+    stw_os_write_quietly(stderr, text.data, text.size);
+    stw_buffer_clear(&text);
+    stw_run_clear(&copy);
+    watch->launcher->signals.wants_report = false;
+}
+
+/* A program may well end its regions as it shuts down, so they are noted before it is told to. */
+static void note_open_regions(struct watch *watch)
+{
+    struct stw_run copy;
+
+    copy_so_far(watch, &copy);
+    note_open_at_timeout(watch->run, &copy);
+    stw_run_clear(&copy);
+}
+
+/* Returns whether any process was there to take it. */
+static bool signal_tree(struct watch *watch, int signal)
+{
+    pid_t command = watch->board->ended ? 0 : watch->board->command;
+    bool found = command && kill(command, signal) == 0;
+
+    for (size_t i = 0; i < watch->members.count; i++) {
+        pid_t pid = watch->members.list[i].pid;
+
+        if (pid != command && tree_is_alive(pid))
+            found |= kill(pid, signal) == 0;
+    }
+    return found;
+}
+
+static void enforce_timeout(struct watch *watch, uint64_t now)
+{
+    if (!watch->run->timed_out) {
+        note_open_regions(watch);
+        list_members(watch);
+        if (watch->board->ended && watch->board->ended_ns < watch->timeout_ns) {
+            watch->timeout_ns = NEVER;
+            return;
+        }
+        watch->run->timed_out = true;
+        signal_tree(watch, SIGTERM);
+        watch->survivors = signal_tree(watch, SIGCONT);
+        watch->force_ns = next_turn(watch->job->grace_ns ? watch->job->grace_ns : 2000 * MS, 0, 0);
+    } else {
+        list_members(watch);
+        /* One that is stuck in the kernel may never go. */
+        watch->survivors = signal_tree(watch, now < watch->force_ns ? 0 : SIGKILL) &&
+                           now < watch->force_ns + 5000 * MS;
+    }
+    watch->timeout_ns = next_turn(10 * MS, (int64_t)(stw_system_clock_ns() - now), 1);
+}
+
+static void take_news(struct watch *watch)
+{
+    struct launcher *launcher = watch->launcher;
+    int news = keeper_news(&launcher->keeper);
+
+    if (news == NEWS_ENDED) {
+        watch->ended = true;
+    } else if (news != NEWS_STOPPED) {
+        signals_hear(&launcher->signals, &launcher->keeper, news, watch->job->title != NULL);
+    } else if (signals_should_stop(&launcher->signals, &launcher->keeper, watch->job->timeout_ns)) {
+        panel_erase(&watch->panel);
+        signals_stop(&launcher->signals, &launcher->keeper);
+    }
+}
+
+/* Waits for something to happen, until `due_ns` at most, and deals with it. */
+static void attend(struct watch *watch, uint64_t due_ns)
+{
+    struct launcher *launcher = watch->launcher;
+    struct pollfd waits[4] = {{watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
+                              {launcher->signals.wake, POLLIN, 0}};
+    uint64_t ask_ns = launcher->signals.ask_ns && !watch->ended ? launcher->signals.ask_ns : NEVER;
+    uint64_t now = stw_system_clock_ns();
+    uint64_t until = sooner(sooner(due_ns, ask_ns), now + 3600000 * MS);
+
+    for (size_t i = 0; i < watch->relay_count; i++)
+        waits[2 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
+    poll(waits, (nfds_t)(2 + watch->relay_count),
+         until > now ? (int)((until - now + MS - 1) / MS) : 0);
+    notice_start(watch);
+    if (waits[0].revents)
+        take_news(watch);
+    if (waits[1].revents || (ask_ns != NEVER && stw_system_clock_ns() >= ask_ns))
+        signals_attend(&launcher->signals, &launcher->keeper);
+    for (size_t i = 0; i < watch->relay_count; i++)
+        if (waits[2 + i].revents)
+            relay_read(&watch->relays[i], &watch->line_steps,
+                       watch->board->ended ? watch->board->ended_ns : NEVER);
+}
+
+static void wait_for_end(struct watch *watch)
+{
+    while (!watch->ended || watch->survivors) {
+        uint64_t chores = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
+
+        if (!watch->board->ended)
+            attend(watch, sooner(chores, watch->timeout_ns));
+        else
+            attend(watch, watch->survivors ? watch->timeout_ns : NEVER);
+
+        uint64_t now = stw_system_clock_ns();
+
+        if (!watch->started) {
+            if (now >= chores)
+                watch->fold_ns = next_turn(10 * MS, 0, 0);
+            continue;
+        }
+        if (now >= watch->timeout_ns && (watch->survivors || !watch->board->ended))
+            enforce_timeout(watch, now);
+        if (watch->board->ended)
+            continue;
+        if (now >= watch->sample_ns)
+            sample(watch);
+        /* Work that is nearly due shares the waking. */
+        if (now + 10 * MS >= watch->fold_ns && now >= chores)
+            fold(watch);
+        if (now >= watch->draw_ns)
+            draw(watch);
+        if (watch->launcher->signals.wants_report)
+            print_so_far(watch);
+    }
+}
+
+/* The output comes before the report. A reader that takes none of it is waited for, as the command
+ * would have done, unless stepwatch has been told to end. */
+static void finish_relays(struct watch *watch)
+{
+    uint64_t limit_ns = watch->run->timed_out ? next_turn(1000 * MS, 0, 0) : NEVER;
+
+    for (size_t i = 0; i < watch->relay_count; i++)
+        relay_finish(&watch->relays[i]);
+    for (size_t i = 0; i < watch->relay_count; i++) {
+        while (watch->relays[i].socket >= 0 && stw_system_clock_ns() < limit_ns) {
+            if (signals_interrupted())
+                limit_ns = sooner(limit_ns, next_turn(1000 * MS, 0, 0));
+            attend(watch, limit_ns);
+        }
+        relay_close(&watch->relays[i]);
+    }
+}
+
+static void store_ending(struct watch *watch)
+{
+    struct keeper *keeper = &watch->launcher->keeper;
+    const struct board *board = watch->board;
+    struct stw_run *run = watch->run;
+    bool alone = board->alone;
+
+    if (!alone && run->timed_out)
+        keeper_recount(keeper);
+    run->wall_ns = (int64_t)(board->ended_ns - board->started_ns);
+    stw_unix_store_usage(run, &board->usage);
+    if (WIFSIGNALED(board->status)) {
+        run->signal = WTERMSIG(board->status);
+        run->core_dumped = WCOREDUMP(board->status);
+    } else {
+        run->exit_code = WEXITSTATUS(board->status);
+    }
+    need(stw_run_note(run, "suspended", NULL, "the wall time includes a suspension",
+                      board->suspended));
+    if (alone)
+        return;
+    if (watch->launcher->measures) {
+        list_members(watch);
+        tree_add_usage(&watch->members, run);
+        tree_name_living(&watch->members, run);
+    }
+    keeper_release(keeper);
+}
+
+static void start(struct watch *watch)
+{
+    struct launcher *launcher = watch->launcher;
+    const struct directory *directory = &launcher->collector.directory;
+    struct stw_buffer settings = {0};
+    struct job job = *watch->job;
+
+    if (launcher->measures)
+        collector_begin(&launcher->collector, watch->run, job.most_events, &settings);
+    need(!settings.failed);
+    if (job.step_on) {
+        int strangers[] = {launcher->keeper.socket,
+                           directory->path ? dirfd(directory->stream) : -1};
+
+        watch->relay_count = relays_open(watch->relays, &job, strangers, STW_COUNT(strangers));
+    }
+    keeper_start(&launcher->keeper, &job, stw_buffer_text(&settings), settings.size);
+    stw_buffer_clear(&settings);
+    for (size_t i = 0; i < watch->relay_count; i++)
+        relay_close_inlet(&watch->relays[i]);
+    if (!launcher->measures)
+        return;
+    if (!launcher->swept)
+        directory_sweep(directory);
+    launcher->swept = true;
+    watch->fold_ns = next_turn(within(job.timeout_ns ? job.timeout_ns : 10 * MS, 0, 10 * MS), 0, 0);
+}
+
+int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *run)
+{
+    struct watch watch = {
+        .launcher = launcher,
+        .board = launcher->keeper.board,
+        .job = job,
+        .run = run,
+        .line_steps = {.run = run, .top = 1, .most_events = job->most_events},
+        .sample_ns = NEVER,
+        .fold_ns = NEVER,
+        .draw_ns = NEVER,
+        .timeout_ns = NEVER,
+    };
+
+    start(&watch);
+    wait_for_end(&watch);
+    store_ending(&watch);
+    finish_relays(&watch);
+    panel_erase(&watch.panel);
+    signals_end_run(&launcher->signals);
+
+    enum call_kind ending = run->timed_out || run->signal != STW_ABSENT ? CALL_KILLED : CALL_CLOSE;
+
+    if (launcher->measures)
+        collector_finish(&launcher->collector, ending, watch.board->ended_ns);
+    need(stw_run_note(run, "no_match", NULL, "no line of output matched --step-on",
+                      job->step_on && !watch.line_steps.count));
+    steps_finish(&watch.line_steps, ending, watch.board->ended_ns);
+    sampler_store(&watch.sampler, run);
+    stw_run_finish(run);
+    steps_clear(&watch.line_steps);
+    sampler_clear(&watch.sampler);
+    free(watch.members.list);
+    return watch.board->error;
+}

@@ -1,0 +1,19 @@
+/* Watching over one run from its start to its end, on POSIX systems. */
+#ifndef STW_WATCH_H
+#define STW_WATCH_H
+
+#include "launch/signals.h"
+#include "observe/collect.h"
+
+struct launcher {
+    struct keeper keeper;
+    struct signals signals;
+    struct collector collector;
+    bool measures; /* if not, it has no collector */
+    bool swept;
+};
+
+/* As launcher_run(). */
+int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *run);
+
+#endif

@@ -1,0 +1,298 @@
+/* Walking a ledger's entries, and checking each. */
+#include "config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/ledger_reader.h"
+
+const struct stw_ledger_header *stw_ledger_header(const void *data, size_t size)
+{
+    const struct stw_ledger_header *header = data;
+
+    if (size < sizeof *header || header->magic != STW_LEDGER_MAGIC || header->pid < 0 ||
+        header->version != STW_LEDGER_VERSION || !memchr(header->clock, 0, sizeof header->clock))
+        return NULL;
+    return header->calibration.ns_per_tick > 1e-3 && header->calibration.ns_per_tick < 1e7 ? header
+                                                                                           : NULL;
+}
+
+static struct node *find_node(const struct reader *reader, uint32_t offset)
+{
+    size_t low = 0;
+
+    for (size_t high = reader->node_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (reader->nodes[middle].offset == offset)
+            return &reader->nodes[middle];
+        if (reader->nodes[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+/* The string that starts `at` bytes into the entry, or NULL if it does not end there. */
+static const char *text_in(const struct stw_entry *head, size_t at)
+{
+    const char *text = (const char *)head + at;
+
+    return at < head->size && memchr(text, 0, head->size - at) ? text : NULL;
+}
+
+static bool read_tree(struct reader *reader, const struct stw_entry *head)
+{
+    static const struct {
+        const char *kind;
+        const char *text;
+    } drops[] = {
+        [STW_DROP_DEPTH] = {"too_deep", "dropped calls nested more than 512 deep"},
+        [STW_DROP_REGIONS] = {"too_many_regions", "dropped calls past 250,000 regions in a thread"},
+        [STW_DROP_NAME] = {"bad_name", "dropped calls with no name or one over 16,384 bytes"},
+        [STW_DROP_ROOM] = {"no_room", "dropped calls for lack of room in the ledger"},
+        [STW_DROP_WORK] = {"work_dropped", "dropped work that could not be credited"},
+    };
+    const struct stw_tree_entry *tree = (const void *)head;
+
+    if (head->size < sizeof *tree || tree->threads >= ABSURD)
+        return false;
+
+    struct node *node = STW_APPEND(reader->nodes, reader->node_count);
+
+    need(reader, node);
+    if (!node)
+        return true;
+    node->offset = (uint32_t)((const char *)head - reader->data);
+    node->tree = (uint32_t)(node - reader->nodes);
+    node->region = reader->under;
+    node->thread_id = reader->header->pid;
+    if (!reader->under->parent)
+        reader->under->threads = stw_sum(reader->under->threads, (int64_t)tree->threads);
+    for (size_t i = 0; i < STW_COUNT(drops); i++)
+        note(reader, drops[i].kind, NULL, drops[i].text, tree->dropped[i]);
+    note_events_cut(reader, tree->dropped[STW_DROP_EVENTS]);
+    return true;
+}
+
+static bool is_sound(const struct reader *reader, const struct stw_region_entry *entry)
+{
+    uint64_t counts = entry->phase | entry->recursive | entry->left_open | entry->jumped |
+                      entry->launched | entry->threads;
+    bool has_slots = entry->head.detail != STW_KIND_SAMPLED;
+
+    return entry->head.detail < STW_KINDS && counts < ABSURD &&
+           entry->open_depth <= entry->recursive && is_plausible(reader, entry, entry->max) &&
+           (!has_slots || is_plausible(reader, entry, entry->slot[entry->phase / 2 % 2].before));
+}
+
+static bool read_region(struct reader *reader, const struct stw_entry *head,
+                        const struct node *parent)
+{
+    const struct stw_region_entry *entry = (const void *)head;
+    const char *name = text_in(head, offsetof(struct stw_region_entry, name));
+
+    if (!name || !is_sound(reader, entry) || parent->depth > STW_MAX_DEPTH ||
+        (head->detail == STW_KIND_DEVICE && !parent->entry))
+        return false;
+    if (head->detail == STW_KIND_STRAY) {
+        note(reader, "end_without_begin", *name ? name : NULL, "ignored an end with no begin",
+             entry->phase / 2);
+        return true;
+    }
+    if (head->detail == STW_KIND_UNTIMED) {
+        note(reader, "no_device_time", name, "no device time", entry->phase / 2);
+        return true;
+    }
+    /* The process died between making the region and opening it. */
+    if (!entry->phase && !entry->launched)
+        return true;
+
+    struct node made = {
+        .offset = (uint32_t)((const char *)head - reader->data),
+        .parent = (uint32_t)(parent - reader->nodes),
+        .tree = parent->tree,
+        .depth = parent->depth + 1,
+        .entry = entry,
+        .region = head->detail == STW_KIND_DEVICE
+                      ? parent->region
+                      : stw_tree_add(&reader->run->regions, parent->region, name, entry->first_ns),
+    };
+
+    need(reader, made.region && STW_APPEND(reader->nodes, reader->node_count));
+    if (!reader->failed)
+        reader->nodes[reader->node_count - 1] = made;
+    return true;
+}
+
+static bool read_buckets(struct reader *reader, const struct stw_entry *head, struct node *node)
+{
+    const struct stw_buckets_entry *block = (const void *)head;
+
+    if (head->size < sizeof *block || head->detail >= STW_BLOCKS || !node->entry)
+        return false;
+    for (unsigned i = 0; i < STW_BLOCK_BUCKETS; i++) {
+        unsigned bucket = head->detail * STW_BLOCK_BUCKETS + i;
+
+        if (!block->counts[i])
+            continue;
+        if (block->counts[i] >= ABSURD || bucket > stw_bucket_of(ABSURD)) {
+            times_of(node)->partial = true;
+            return false;
+        }
+        node->bucketed += block->counts[i];
+        need(reader, stw_times_add_bucket(times_of(node),
+                                          to_ns(reader, node->entry, stw_bucket_middle(bucket)),
+                                          (int64_t)block->counts[i]));
+    }
+    return true;
+}
+
+static bool read_work(struct reader *reader, const struct stw_entry *head, const struct node *node)
+{
+    const struct stw_work_entry *work = (const void *)head;
+    const char *unit = text_in(head, offsetof(struct stw_work_entry, unit));
+
+    if (!unit || !isfinite(work->amount))
+        return false;
+    need(reader, stw_region_add_work(node->region, work->amount, unit));
+    return true;
+}
+
+static bool read_measurement(struct reader *reader, const struct stw_entry *head)
+{
+    const struct stw_measurement_entry *entry = (const void *)head;
+    size_t at = offsetof(struct stw_measurement_entry, text);
+    const char *name = text_in(head, at);
+    const char *unit = name ? text_in(head, at + strlen(name) + 1) : NULL;
+
+    if (!unit || (entry->figures.calls | entry->figures.samples) >= ABSURD)
+        return false;
+
+    struct stw_measurement *made =
+        STW_APPEND(reader->run->measurements, reader->run->measurement_count);
+
+    if (made)
+        *made = (struct stw_measurement){strdup(name), strdup(unit), entry->figures};
+    need(reader, made && made->name && made->unit);
+    return true;
+}
+
+static bool read_events(struct reader *reader, const struct stw_entry *head, struct node *tree)
+{
+    const struct stw_events_entry *entry = (const void *)head;
+
+    if (head->size < sizeof *entry || entry->thread_id >= ABSURD)
+        return false;
+    tree->thread_id = (int64_t)entry->thread_id;
+    for (size_t i = 0; i < (head->size - sizeof *entry) / sizeof *entry->events; i++) {
+        const struct stw_ledger_event *event = &entry->events[i];
+        const struct node *node = find_node(reader, event->region);
+
+        if (!node || !node->entry)
+            continue;
+
+        uint64_t start = is_span(node->entry) ? event->start : moment_of(reader, event->start);
+        uint64_t length = stw_is_reordering(event->length) ? 0 : event->length;
+        int64_t ns = to_ns(reader, node->entry, length);
+        bool on_device = node->entry->head.detail == STW_KIND_DEVICE;
+
+        if (!start || !is_plausible(reader, node->entry, length))
+            continue;
+        /* Both ends are rounded alike, so that calls that touch do not overlap. */
+        if (!is_span(node->entry) && moment_of(reader, event->start + length))
+            ns = (int64_t)(moment_of(reader, event->start + length) - start);
+        stw_ledger_add_event(reader, node, start, ns, on_device ? event->lane : tree->thread_id,
+                             false);
+    }
+    return true;
+}
+
+static bool read_entry(struct reader *reader, const struct stw_entry *head)
+{
+    if (head->tag == STW_TAG_TREE)
+        return read_tree(reader, head);
+
+    struct node *parent = find_node(reader, head->parent);
+
+    if (!parent)
+        return false;
+    switch (head->tag) {
+    case STW_TAG_REGION:
+        return read_region(reader, head, parent);
+    case STW_TAG_BUCKETS:
+        return read_buckets(reader, head, parent);
+    case STW_TAG_WORK:
+        return read_work(reader, head, parent);
+    case STW_TAG_MEASUREMENT:
+        return read_measurement(reader, head);
+    case STW_TAG_EVENTS:
+        return read_events(reader, head, parent);
+    default:
+        return false;
+    }
+}
+
+/* Events are read in a pass of their own, as they may name a region that comes after them. */
+static void read_entries(struct reader *reader, bool events)
+{
+    size_t at = sizeof *reader->header;
+
+    while (!reader->failed && reader->size - at >= sizeof(struct stw_entry)) {
+        const struct stw_entry *head = (const void *)(reader->data + at);
+        bool whole = head->size && head->size % STW_LEDGER_CELL == 0 &&
+                     head->size <= reader->size - at &&
+                     (!head->tag || (head->tag >= STW_TAG_TREE && head->tag < STW_TAG_END));
+
+        if (!whole)
+            reader->damaged += !events && (head->size || head->tag);
+        else if (head->tag && events == (head->tag == STW_TAG_EVENTS))
+            reader->damaged += !read_entry(reader, head);
+        at += whole ? head->size : STW_LEDGER_CELL;
+    }
+}
+
+static void read_ledger(struct reader *reader)
+{
+    const struct stw_ledger_header *header = reader->header;
+    uint64_t now = stw_system_clock_ns();
+    uint64_t latest = reader->fate->until_ns > now ? reader->fate->until_ns : now;
+    uint64_t age = latest - header->calibration.anchor.ns;
+
+    reader->calibration = header->calibration;
+    stw_calibration_refine(&reader->calibration, header->clock);
+    /* A process in another time namespace may seem to have started in the future. */
+    reader->age_ns = age < ABSURD / 2 ? age + age / 50 : ABSURD / 2;
+    if (!reader->run->clock)
+        need(reader, (reader->run->clock = strdup(header->clock)));
+    note(reader, "no_room", NULL, "dropped calls for lack of room in the ledger",
+         header->untracked_calls);
+    read_entries(reader, false);
+    if (reader->fate->most_events)
+        read_entries(reader, true);
+    if (!reader->failed)
+        stw_ledger_add_calls(reader);
+}
+
+bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
+                     struct stw_run *run, struct stw_region *under)
+{
+    struct reader reader = {
+        .data = data,
+        .size = size < STW_LEDGER_MAX_SIZE ? size : STW_LEDGER_MAX_SIZE,
+        .header = stw_ledger_header(data, size),
+        .fate = fate,
+        .run = run,
+        .under = under ? under : stw_tree_root(&run->regions),
+    };
+
+    if (!reader.under)
+        return false;
+    if (reader.header)
+        read_ledger(&reader);
+    note(&reader, "damaged", NULL, "passed over a ledger that is damaged in whole or in part",
+         !reader.header || reader.damaged);
+    free(reader.nodes);
+    return !reader.failed;
+}

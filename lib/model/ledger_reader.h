@@ -1,0 +1,103 @@
+/* What ledger_read.c, which walks a ledger's entries, shares with ledger_calls.c. */
+#ifndef STW_LEDGER_READER_H
+#define STW_LEDGER_READER_H
+
+#include "model/ledger_read.h"
+
+/* No count or time in a ledger comes near this. */
+#define ABSURD (UINT64_C(1) << 61)
+
+/* A tree or region entry, and what is known of it so far. */
+struct node {
+    uint32_t offset;
+    uint32_t parent; /* an index; a tree has none */
+    uint32_t tree;   /* an index too */
+    uint32_t depth;
+    const struct stw_region_entry *entry; /* NULL for a tree */
+    struct stw_region *region;
+    uint64_t bucketed;   /* calls in its histogram blocks */
+    int64_t children_ns; /* the time that is certain to lie inside it */
+    int64_t guessed_ns;  /* and the estimates of its sampled children */
+    int64_t total_ns;
+    int64_t thread_id; /* for a tree: of the last thread that left events */
+};
+
+struct reader {
+    const char *data;
+    size_t size;
+    const struct stw_ledger_header *header;
+    const struct stw_fate *fate;
+    struct stw_run *run;
+    struct stw_region *under;
+    struct stw_calibration calibration;
+    uint64_t age_ns; /* nothing in the ledger can have taken longer */
+    uint64_t end_ns; /* when open calls ended */
+    bool end_is_exact;
+    struct node *nodes;
+    size_t node_count;
+    int64_t damaged;
+    bool failed;
+};
+
+static inline void need(struct reader *reader, bool done)
+{
+    reader->failed |= !done;
+}
+
+static inline void note(struct reader *reader, const char *kind, const char *subject,
+                        const char *text, uint64_t count)
+{
+    if (count < ABSURD)
+        need(reader, stw_run_note(reader->run, kind, subject, text, (int64_t)count));
+    else
+        reader->damaged++;
+}
+
+static inline void note_events_cut(struct reader *reader, uint64_t count)
+{
+    note(reader, "events_cut", NULL, "calls past the trace limit are in the totals alone", count);
+}
+
+static inline bool is_span(const struct stw_region_entry *entry)
+{
+    return entry->head.detail >= STW_KIND_SPAN;
+}
+
+static inline int64_t to_ns(const struct reader *reader, const struct stw_region_entry *entry,
+                            uint64_t length)
+{
+    double ns = (double)length * (is_span(entry) ? 1 : reader->calibration.ns_per_tick) + 0.5;
+
+    return (int64_t)(ns < (double)ABSURD ? ns : (double)ABSURD);
+}
+
+/* Whether a call can have taken this long. A span may have begun before the ledger did. */
+static inline bool is_plausible(const struct reader *reader, const struct stw_region_entry *entry,
+                                uint64_t length)
+{
+    return (uint64_t)to_ns(reader, entry, length) <= (is_span(entry) ? ABSURD - 1 : reader->age_ns);
+}
+
+/* The system clock's time at a reading of the ledger's clock, or 0 if it cannot be one. */
+static inline uint64_t moment_of(const struct reader *reader, uint64_t ticks)
+{
+    const struct stw_calibration *calibration = &reader->calibration;
+    double ns = (double)(ticks - calibration->anchor.ticks) * calibration->ns_per_tick;
+
+    return ns <= (double)reader->age_ns ? calibration->anchor.ns + (uint64_t)ns : 0;
+}
+
+static inline struct stw_times *times_of(const struct node *node)
+{
+    return node->entry->head.detail == STW_KIND_DEVICE ? &node->region->device
+                                                       : &node->region->times;
+}
+
+/* Puts a call on the timeline, or counts it as cut. */
+void stw_ledger_add_event(struct reader *reader, const struct node *node, uint64_t start_ns,
+                          int64_t length_ns, int64_t thread, bool unfinished);
+
+/* Adds each node's calls and times to its region, once all entries are read. */
+void stw_ledger_add_calls(struct reader *reader);
+
+#endif

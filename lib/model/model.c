@@ -1,0 +1,272 @@
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/buffer.h"
+#include "model/model.h"
+#include "os/os.h"
+
+/* Past this many notes, further subjects of a kind share one. */
+enum {
+    MOST_NOTES = 200
+};
+
+const struct stw_run_field stw_run_fields[] = {
+    {STW_RUN_FIELD(wall_ns)},
+    {STW_RUN_FIELD(user_ns)},
+    {STW_RUN_FIELD(system_ns)},
+    {STW_RUN_FIELD(max_rss_bytes)},
+    {STW_RUN_FIELD(tree_memory_bytes)},
+    {STW_RUN_FIELD(exit_code)},
+    {STW_RUN_FIELD(signal)},
+    {STW_RUN_FIELD(minor_faults)},
+    {STW_RUN_FIELD(major_faults)},
+    {STW_RUN_FIELD(voluntary_switches)},
+    {STW_RUN_FIELD(involuntary_switches)},
+    {STW_RUN_FIELD(blocks_in)},
+    {STW_RUN_FIELD(blocks_out)},
+    {STW_RUN_FIELD(outside_ns)},
+    {STW_RUN_FIELD(pid)},
+    {STW_RUN_FIELD(rank)},
+    {STW_RUN_FIELD(ranks)},
+    {STW_RUN_FIELD(order)},
+    {STW_RUN_FIELD(round)},
+    {STW_RUN_FIELD(started_us)},
+};
+
+const size_t stw_run_field_count = STW_COUNT(stw_run_fields);
+
+const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "slower", "same"};
+const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
+const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
+
+/* Worked out here because gmtime() reads the time zone file, which a run's start-up would feel. */
+static void format_date(char *text, size_t size, int64_t seconds)
+{
+    static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    int day = (int)(seconds / 86400);
+    int clock = (int)(seconds % 86400);
+    int year = 1970;
+    int month = 0;
+
+    for (;;) {
+        bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        int length = lengths[month] + (month == 1 && leap);
+
+        if (day < length)
+            break;
+        day -= length;
+        month = (month + 1) % 12;
+        year += month == 0;
+    }
+    snprintf(text, size, "%04d-%02d-%02dT%02d:%02d:%02dZ", year, month + 1, day + 1, clock / 3600,
+             clock / 60 % 60, clock % 60);
+}
+
+bool stw_report_init(struct stw_report *report)
+{
+    char host[256];
+    char date[80];
+
+    stw_os_host_name(host, sizeof host);
+    format_date(date, sizeof date, (int64_t)time(NULL));
+    *report = (struct stw_report){
+        .version = strdup(PACKAGE_VERSION), .date = strdup(date), .host = strdup(host)};
+    return report->version && report->date && report->host;
+}
+
+void stw_report_clear(struct stw_report *report)
+{
+    for (size_t i = 0; i < report->result_count; i++)
+        stw_result_clear(&report->results[i]);
+    for (size_t i = 0; i < report->comparison_count; i++)
+        free(report->comparisons[i].metric);
+    free(report->results);
+    free(report->comparisons);
+    free(report->version);
+    free(report->date);
+    free(report->host);
+    *report = (struct stw_report){0};
+}
+
+static void put_shell_word(struct stw_buffer *out, const char *word)
+{
+    if (*word && !word[strcspn(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")]) {
+        stw_put(out, word);
+        return;
+    }
+    stw_put_char(out, '\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            stw_put(out, "'\\'");
+        stw_put_char(out, *word);
+    }
+    stw_put_char(out, '\'');
+}
+
+struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
+                                         const char *const *command)
+{
+    struct stw_result *result = STW_APPEND(report->results, report->result_count);
+    struct stw_buffer line = {0};
+
+    if (!result)
+        return NULL;
+    result->mean_user_ns = result->mean_system_ns = (double)NAN;
+    stw_put(&line, name ? name : "");
+    for (size_t i = 0; command[i] && !line.failed; i++) {
+        char **word = STW_APPEND(result->command, result->command_count);
+
+        line.failed = !word || !(*word = strdup(command[i]));
+        if (!name) {
+            stw_put(&line, i ? " " : "");
+            put_shell_word(&line, command[i]);
+        }
+    }
+    result->name = line.data;
+    return line.failed ? NULL : result;
+}
+
+void stw_result_clear(struct stw_result *result)
+{
+    for (size_t i = 0; i < result->command_count; i++)
+        free(result->command[i]);
+    for (size_t i = 0; i < result->parameter_count; i++) {
+        free(result->parameters[i].name);
+        free(result->parameters[i].value);
+    }
+    for (size_t i = 0; i < result->run_count; i++)
+        stw_run_clear(&result->runs[i]);
+    if (result->merged)
+        stw_run_clear(result->merged);
+    free(result->merged);
+    free(result->file);
+    free(result->name);
+    free(result->command);
+    free(result->shell);
+    free(result->parameters);
+    free(result->runs);
+    *result = (struct stw_result){0};
+}
+
+void stw_run_init(struct stw_run *run)
+{
+    *run = (struct stw_run){0};
+    for (size_t i = 0; i < stw_run_field_count; i++)
+        stw_run_set(run, &stw_run_fields[i], STW_ABSENT);
+}
+
+struct stw_run *stw_result_add_run(struct stw_result *result)
+{
+    struct stw_run *run = STW_APPEND(result->runs, result->run_count);
+
+    if (run)
+        stw_run_init(run);
+    return run;
+}
+
+void stw_run_clear(struct stw_run *run)
+{
+    for (size_t i = 0; i < run->note_count; i++) {
+        free(run->notes[i].kind);
+        free(run->notes[i].subject);
+        free(run->notes[i].text);
+    }
+    for (size_t i = 0; i < run->measurement_count; i++) {
+        free(run->measurements[i].name);
+        free(run->measurements[i].unit);
+    }
+    for (size_t i = 0; i < run->command_count; i++)
+        free(run->command[i]);
+    free(run->command);
+    free(run->name);
+    free(run->date);
+    free(run->version);
+    free(run->notes);
+    free(run->measurements);
+    free(run->memory);
+    free(run->events);
+    free(run->host);
+    free(run->clock);
+    stw_tree_clear(&run->regions);
+    stw_run_init(run);
+}
+
+bool stw_note_is_of_view(const struct stw_note *note)
+{
+    return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
+}
+
+bool stw_run_has_note(const struct stw_run *run, const char *kind)
+{
+    for (size_t i = 0; i < run->note_count; i++)
+        if (strcmp(run->notes[i].kind, kind) == 0)
+            return true;
+    return false;
+}
+
+bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
+                  int64_t count)
+{
+    if (count <= 0)
+        return true;
+    for (size_t i = 0; i < run->note_count; i++) {
+        struct stw_note *note = &run->notes[i];
+
+        if (strcmp(note->kind, kind) == 0 &&
+            (subject ? note->subject && strcmp(note->subject, subject) == 0 : !note->subject)) {
+            note->count = stw_note_is_of_view(note) ? 1 : stw_sum(note->count, count);
+            return true;
+        }
+    }
+    if (subject && run->note_count >= MOST_NOTES)
+        return stw_run_note(run, kind, NULL, text, count);
+
+    struct stw_note note = {strdup(kind), subject ? strdup(subject) : NULL, strdup(text), count};
+
+    if (note.kind && note.text && (note.subject || !subject) &&
+        STW_APPEND(run->notes, run->note_count)) {
+        run->notes[run->note_count - 1] = note;
+        return true;
+    }
+    free(note.kind);
+    free(note.subject);
+    free(note.text);
+    return false;
+}
+
+void stw_run_finish(struct stw_run *run)
+{
+    const struct stw_region *root = run->regions.root;
+    bool known = run->regions.count && root->threads == 1 && run->wall_ns != STW_ABSENT;
+
+    stw_tree_finish(&run->regions);
+    run->outside_ns = STW_ABSENT;
+    if (!known)
+        return;
+    STW_EACH_CHILD(region, root)
+        known = known && !region->lower_bound;
+    if (known) {
+        int64_t inside = stw_region_children_ns(root);
+
+        run->outside_ns = run->wall_ns > inside ? run->wall_ns - inside : 0;
+    }
+}
+
+bool stw_run_failed(const struct stw_run *run)
+{
+    return run->timed_out || run->signal != STW_ABSENT || run->exit_code > 0;
+}
+
+bool stw_run_is_rank(const struct stw_run *run)
+{
+    return run->rank != STW_ABSENT && run->ranks != 1;
+}
+
+int64_t stw_run_peak_memory(const struct stw_run *run)
+{
+    return run->tree_memory_bytes > run->max_rss_bytes ? run->tree_memory_bytes
+                                                       : run->max_rss_bytes;
+}

@@ -1,0 +1,235 @@
+/* The report: results (one a command) have runs, and runs have regions. Every format and
+ * subcommand works on this. stepwatch-report(5) explains the figures.
+ *
+ * Whole-number figures are STW_ABSENT where they were not measured, real ones NaN, strings NULL.
+ * An object owns its strings and arrays; arrays grow with STW_APPEND(). A function that returns
+ * a pointer or bool gives NULL or false when memory runs out.
+ */
+#ifndef STW_MODEL_H
+#define STW_MODEL_H
+
+#include <stdio.h>
+
+#include "base/list.h"
+#include "ledger/layout.h"
+#include "model/regions.h"
+
+enum {
+    STW_REPORT_VERSION = 1
+};
+
+/* Something that was dropped, mismatched or left running. */
+struct stw_note {
+    char *kind;    /* a fixed word, for programs */
+    char *subject; /* a region's or process's name, or NULL */
+    char *text;    /* a phrase for people */
+    int64_t count;
+};
+
+/* One call on the timeline. */
+struct stw_event {
+    const struct stw_region *region; /* in the same run */
+    int64_t pid;
+    int64_t thread;   /* its id, or for a device span the number of its stream or queue */
+    int64_t start_ns; /* since the run began */
+    int64_t length_ns;
+    bool on_device;
+    bool unfinished;
+};
+
+struct stw_memory_sample {
+    int64_t at_ns; /* since the run began */
+    int64_t bytes;
+};
+
+struct stw_measurement {
+    char *name;
+    char *unit;
+    struct stw_measured figures;
+};
+
+/* Where a run's regions and events were put by as JSON, to make room. */
+struct stw_shelved {
+    FILE *file; /* not owned; NULL if they were not */
+    fpos_t at;
+    size_t size;
+};
+
+struct stw_run {
+    int64_t wall_ns;
+    int64_t user_ns;
+    int64_t system_ns;
+    int64_t max_rss_bytes;
+    int64_t tree_memory_bytes;
+    int64_t exit_code; /* absent after a signal */
+    int64_t signal;
+    int64_t minor_faults;
+    int64_t major_faults;
+    int64_t voluntary_switches;
+    int64_t involuntary_switches;
+    int64_t blocks_in;
+    int64_t blocks_out;
+    int64_t outside_ns; /* in no region; only where a single thread recorded */
+    int64_t pid;
+    int64_t rank;
+    int64_t ranks;
+    int64_t order; /* its place among all the runs of a benchmark, from 0 */
+    int64_t round;
+    int64_t started_us; /* since 1970; exact in a double, as nanoseconds would not be */
+    bool timed_out;
+    bool running;         /* the report was made before the end */
+    bool failure_ignored; /* it failed, but counts in the statistics */
+    bool core_dumped;
+    char *host; /* these three where they differ from the report's */
+    char *date;
+    char *version;
+    char *name; /* these two where a rank's differ from its result's */
+    char **command;
+    size_t command_count;
+    char *clock; /* that timed the regions */
+    struct stw_tree regions;
+    struct stw_note *notes;
+    size_t note_count;
+    struct stw_measurement *measurements;
+    size_t measurement_count;
+    struct stw_memory_sample *memory;
+    size_t memory_count;
+    struct stw_event *events;
+    size_t event_count;
+    struct stw_shelved shelved;
+};
+
+/* A run's whole-number figures by their names in the JSON, for code that treats them all alike. */
+struct stw_run_field {
+    const char *name;
+    size_t offset;
+};
+
+#define STW_RUN_FIELD(name) #name, offsetof(struct stw_run, name)
+
+extern const struct stw_run_field stw_run_fields[];
+extern const size_t stw_run_field_count;
+
+static inline int64_t stw_run_get(const struct stw_run *run, const struct stw_run_field *field)
+{
+    return *(const int64_t *)(const void *)((const char *)run + field->offset);
+}
+
+static inline void stw_run_set(struct stw_run *run, const struct stw_run_field *field,
+                               int64_t value)
+{
+    *(int64_t *)(void *)((char *)run + field->offset) = value;
+}
+
+struct stw_parameter {
+    char *name;
+    char *value;
+};
+
+/* Which of two compared reports a result is from. */
+enum stw_side {
+    STW_NO_SIDE,
+    STW_OLD,
+    STW_NEW,
+    STW_SIDES
+};
+
+extern const char *const stw_side_names[STW_SIDES];
+
+struct stw_result {
+    char *name;
+    char **command;
+    size_t command_count;
+    char *shell; /* that a benchmark ran it through */
+    struct stw_parameter *parameters;
+    size_t parameter_count;
+    struct stw_run *runs;
+    size_t run_count;
+    double mean_user_ns; /* these two where only the mean is known, as from hyperfine */
+    double mean_system_ns;
+    struct stw_run *merged; /* all of its runs as one, where that has been worked out */
+    enum stw_side side;
+    char *file; /* that a side was read from */
+};
+
+enum stw_verdict {
+    STW_INCONCLUSIVE,
+    STW_FASTER,
+    STW_SLOWER,
+    STW_SAME,
+    STW_VERDICTS
+};
+
+/* What an interval rests on. */
+enum stw_method {
+    STW_PAIRED,   /* rounds in random order */
+    STW_UNPAIRED, /* runs taken in blocks, or at different times */
+    STW_SINGLE,   /* too few runs for an interval */
+    STW_METHODS
+};
+
+extern const char *const stw_verdict_names[STW_VERDICTS];
+extern const char *const stw_method_names[STW_METHODS];
+
+struct stw_comparison {
+    size_t baseline; /* indexes of results */
+    size_t candidate;
+    char *metric;          /* wall, cpu, memory, or region: and a path */
+    double baseline_value; /* the medians, in nanoseconds or bytes; NaN for a missing region */
+    double candidate_value;
+    double ratio;
+    double low;
+    double high;
+    double confidence;
+    enum stw_verdict verdict;
+    enum stw_method method;
+    bool headline; /* of the metric that was judged, and not just a row of a table */
+};
+
+struct stw_report {
+    char *version; /* of the stepwatch that measured */
+    char *date;
+    char *host;
+    struct stw_result *results;
+    size_t result_count;
+    struct stw_comparison *comparisons;
+    size_t comparison_count;
+};
+
+/* An empty report of this version, host and moment. Clear it even after a failure. */
+bool stw_report_init(struct stw_report *report);
+void stw_report_clear(struct stw_report *report);
+
+/* `command` ends with NULL. With no name, the result is named by the command as a shell takes it.
+ */
+struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
+                                         const char *const *command);
+void stw_result_clear(struct stw_result *result);
+
+/* A run with every figure absent. */
+struct stw_run *stw_result_add_run(struct stw_result *result);
+void stw_run_init(struct stw_run *run);
+void stw_run_clear(struct stw_run *run);
+
+/* Whether it says how a run is shown, and not what happened in it. Its count stays 1. */
+bool stw_note_is_of_view(const struct stw_note *note);
+
+bool stw_run_has_note(const struct stw_run *run, const char *kind);
+
+/* Adds to the count of the note of this kind and subject. Nothing is noted for a count of 0. */
+bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
+                  int64_t count);
+
+/* Works out what follows from the regions, once they and wall_ns are in. */
+void stw_run_finish(struct stw_run *run);
+
+/* Whether it timed out, was killed, or exited with a status other than 0. */
+bool stw_run_failed(const struct stw_run *run);
+
+/* Whether it is one of several ranks. */
+bool stw_run_is_rank(const struct stw_run *run);
+
+/* What a user means by peak memory: the larger of the tree's and the largest process's. */
+int64_t stw_run_peak_memory(const struct stw_run *run);
+
+#endif

@@ -1,0 +1,108 @@
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/buffer.h"
+#include "model/times.h"
+#include "os/file_name.h"
+#include "os/os.h"
+
+static int64_t number_in(const char *variable)
+{
+    const char *text = variable ? stw_os_getenv(variable) : NULL;
+    size_t digits = text ? strspn(text, "0123456789") : 0;
+
+    return digits && digits < 10 && !text[digits] ? strtol(text, NULL, 10) : STW_ABSENT;
+}
+
+void stw_launcher_rank(int64_t *rank, int64_t *ranks)
+{
+    /* A Slurm batch script has a rank too, but only a step that srun began has this size. */
+    static const char *const launchers[][2] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_SIZE"},
+        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+
+    *rank = *ranks = STW_ABSENT;
+    for (size_t i = 0; i < STW_COUNT(launchers) && *rank == STW_ABSENT; i++) {
+        *rank = number_in(launchers[i][0]);
+        *ranks = *rank == STW_ABSENT ? STW_ABSENT : number_in(launchers[i][1]);
+        if (*ranks == STW_ABSENT && i == STW_COUNT(launchers) - 1)
+            *rank = STW_ABSENT;
+    }
+    /* The size may be that of an enclosing Slurm step, and not of this job. */
+    if (*ranks <= *rank)
+        *ranks = STW_ABSENT;
+}
+
+bool stw_has_ending(const char *name, const char *ending)
+{
+    size_t length = strlen(name);
+
+    return length >= strlen(ending) && strcasecmp(name + length - strlen(ending), ending) == 0;
+}
+
+const char *stw_base_name(const char *path)
+{
+    for (const char *slash; (slash = strpbrk(path, STW_OS_SEPARATORS));)
+        path = slash + 1;
+    return path;
+}
+
+static const char *ending_of(const char *pattern)
+{
+    static const char trace[] = ".trace.json";
+    const char *base = stw_base_name(pattern);
+    const char *dot = strrchr(base, '.');
+
+    if (stw_has_ending(base, trace))
+        return base + strlen(base) - strlen(trace);
+    return dot && dot != base ? dot : base + strlen(base);
+}
+
+static bool skip(const char **text, const char *word)
+{
+    bool found = strncmp(*text, word, strlen(word)) == 0;
+
+    *text += found ? strlen(word) : 0;
+    return found;
+}
+
+char *stw_file_name(const char *pattern, bool add_pid)
+{
+    const char *ending = ending_of(pattern);
+    bool is_stream = strcmp(pattern, "-") == 0 || stw_os_is_stream(pattern);
+    struct stw_buffer name = {0};
+    int64_t rank, ranks;
+    char host[256];
+
+    stw_launcher_rank(&rank, &ranks);
+    stw_put(&name, "");
+    for (const char *at = pattern;;) {
+        if (at == ending && !is_stream) {
+            if (rank != STW_ABSENT && ranks != 1 && !strstr(pattern, "{rank}"))
+                stw_putf(&name, ".%lld", (long long)rank);
+            if (add_pid && !strstr(pattern, "{pid}"))
+                stw_putf(&name, ".%lld", (long long)stw_os_pid());
+        }
+        if (!*at)
+            break;
+        if (skip(&at, "{rank}")) {
+            stw_put_integer(&name, rank == STW_ABSENT ? 0 : rank);
+        } else if (skip(&at, "{pid}")) {
+            stw_put_integer(&name, stw_os_pid());
+        } else if (skip(&at, "{host}")) {
+            stw_os_host_name(host, sizeof host);
+            stw_put(&name, host);
+        } else {
+            stw_put_char(&name, *at++);
+        }
+    }
+    if (name.failed)
+        stw_buffer_clear(&name);
+    return name.data;
+}
