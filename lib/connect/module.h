@@ -5,7 +5,7 @@
 #include <wchar.h>
 
 #include "base/buffer.h"
-#include "connect/bridge.h"
+#include "record/bridge.h"
 
 #define STW_ENTRY_POINT __attribute__((visibility("default")))
 

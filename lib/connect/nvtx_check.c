@@ -4,8 +4,8 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
+#include "base/vendor_check.h"
 #include "connect/nvtx.h"
-#include "gpu/check.h"
 
 #define CHECK_OFFSET(ours, theirs)                                                                 \
     STW_CHECK_CONSTANT(offsetof(nvtxEventAttributes_t, theirs),                                    \

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "connect/module.h"
-#include "gpu/system.h"
+#include "os/loader.h"
 #include "os/os.h"
 
 static locale_t utf8;

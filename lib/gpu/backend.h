@@ -1,4 +1,4 @@
-/* What a GPU back end does: it puts marks on a stream, and later reads the time between two.
+/* What a GPU back end does: it puts timestamps on a stream, and later reads the time between two.
  * Nothing here waits for the device. A reason is a string that lasts for good. */
 #ifndef STW_GPU_BACKEND_H
 #define STW_GPU_BACKEND_H
@@ -9,25 +9,25 @@
 
 #include "base/internal.h"
 
-/* Unused marks that can stand in for each other. */
-struct stw_stock {
-    struct stw_mark *first;
-    atomic_bool closed; /* its marks are of no more use */
+/* Unused timestamps that can stand in for each other. */
+struct stw_timestamp_pool {
+    struct stw_timestamp *first;
+    atomic_bool closed; /* its timestamps are of no more use */
 };
 
-/* The time between two marks, and where it is credited: to a device node, or else a sum. */
+/* The time between two timestamps, and where it is credited: to a device node, or else a sum. */
 struct stw_span {
-    struct stw_mark *start;
+    struct stw_timestamp *start;
     struct stw_node *node;
     struct stw_gpu_sum *sum;
     uint64_t serial;
 };
 
 /* A point in a stream's work. A back end extends it, in memory from malloc(). */
-struct stw_mark {
+struct stw_timestamp {
     const struct stw_backend *backend;
-    struct stw_stock *stock; /* where it goes back to */
-    struct stw_mark *next;   /* there, or among the ends of pending spans */
+    struct stw_timestamp_pool *pool; /* where it goes back to */
+    struct stw_timestamp *next;      /* there, or among the ends of pending spans */
     void *stream;
     uintptr_t owner;  /* tells apart streams that have one handle */
     uint64_t host_ns; /* when it was placed, if a timeline is being kept */
@@ -46,37 +46,38 @@ struct stw_backend {
     const char *(*load)(void);
 
     /* Why no time can ever be had from this stream, or NULL. */
-    const char *(*refuse)(void *stream);
+    const char *(*why_unusable)(void *stream);
 
-    /* A mark with one user, or NULL with a reason. Called without the lock. */
-    struct stw_mark *(*place)(void *stream, const char **reason);
+    /* A timestamp with one user, or NULL with a reason. Called without the lock. */
+    struct stw_timestamp *(*place)(void *stream, const char **reason);
 
     /* The rest are called with the lock held. */
 
-    /* These two go around the reading of a stream's marks, of which this is the last. If `enter`
-     * gives a reason, the marks are void and `leave` is not called. */
-    const char *(*enter)(const struct stw_mark *mark);
+    /* These two go around the reading of a stream's timestamps, of which this is the last. If
+     * `enter` gives a reason, the timestamps are void and `leave` is not called. */
+    const char *(*enter)(const struct stw_timestamp *timestamp);
     void (*leave)(void);
 
-    /* False while the device has not passed both marks. `start` is NULL where `stop` stands for a
-     * whole command. */
-    bool (*read)(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading);
+    /* False while the device has not passed both timestamps. `start` is NULL where `stop` stands
+     * for a whole command. */
+    bool (*read)(struct stw_timestamp *start, struct stw_timestamp *stop,
+                 struct stw_reading *reading);
 
-    /* Keeps a stream valid for `hasten` while it has spans pending, or lets go of it. May be NULL.
+    /* Keeps a stream valid for `flush` while it has spans pending, or lets go of it. May be NULL.
      */
     void (*hold)(void *stream, bool held);
 
-    /* Sees that the device will get to the mark. */
-    void (*hasten)(const struct stw_mark *mark);
+    /* Sees that the device will get to the timestamp. */
+    void (*flush)(const struct stw_timestamp *timestamp);
 
-    /* Readies a mark that has no users for its stock. May be NULL. */
-    void (*clear)(struct stw_mark *mark);
+    /* Readies a timestamp that has no users for its pool. May be NULL. */
+    void (*clear)(struct stw_timestamp *timestamp);
 };
 
 STW_HIDDEN extern const struct stw_backend stw_cuda_backend;
 STW_HIDDEN extern const struct stw_backend stw_opencl_backend;
 
-/* A mark for the command of an OpenCL event, or NULL with a reason. */
-struct stw_mark *stw_opencl_adopt(void *event, const char **reason);
+/* A timestamp for the command of an OpenCL event, or NULL with a reason. */
+struct stw_timestamp *stw_opencl_adopt(void *event, const char **reason);
 
 #endif

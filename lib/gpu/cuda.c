@@ -1,24 +1,24 @@
-/* The CUDA back end. A mark is an event from a pool that belongs to the stream's context. */
+/* The CUDA back end. A timestamp is an event from a pool that belongs to the stream's context. */
 #include "config.h"
 
 #include <stdlib.h>
 
 #include "gpu/cuda_driver.h"
 #include "gpu/pending.h"
-#include "gpu/system.h"
 
-struct mark {
-    struct stw_mark base;
+struct timestamp {
+    struct stw_timestamp base;
     stw_cu_event event;
 };
 
 /* A destroyed context takes its events along, and its handle may come back for another. */
 struct context {
-    struct stw_stock stock; /* closed once the context is known to be destroyed */
+    struct stw_timestamp_pool pool; /* closed once the context is known to be destroyed */
     struct context *next;
     stw_cu_context handle;
     unsigned long long id;
-    struct mark *anchor; /* the start of the last span read, which ties the next to our clock */
+    struct timestamp
+        *anchor; /* the start of the last span read, which ties the next to our clock */
     uint64_t anchor_ns;
 };
 
@@ -57,15 +57,15 @@ static unsigned identify(stw_cu_context handle, unsigned long long *id)
     return stw_cuda.context_id ? stw_cuda.context_id(handle, id) : 0;
 }
 
-static struct context *context_of(const struct stw_mark *mark)
+static struct context *context_of(const struct stw_timestamp *timestamp)
 {
-    return (struct context *)mark->stock;
+    return (struct context *)timestamp->pool;
 }
 
 static void bury(struct context *context)
 {
-    stw_stock_close(&context->stock);
-    stw_mark_release(context->anchor ? &context->anchor->base : NULL);
+    stw_timestamp_pool_close(&context->pool);
+    stw_timestamp_release(context->anchor ? &context->anchor->base : NULL);
     context->anchor = NULL;
 }
 
@@ -80,7 +80,7 @@ static struct context *newest_with(stw_cu_context handle)
 
 static bool lives(const struct context *context, unsigned long long id)
 {
-    return context && !context->stock.closed && context->id == id;
+    return context && !context->pool.closed && context->id == id;
 }
 
 static struct context *find_context(stw_cu_context handle, unsigned long long id)
@@ -101,7 +101,7 @@ static struct context *find_context(stw_cu_context handle, unsigned long long id
         }
     }
     stw_gpu_unlock();
-    stw_before_exit(stw_gpu_exiting);
+    atexit(stw_gpu_exiting);
     return context;
 }
 
@@ -128,51 +128,52 @@ static bool is_default(const void *stream)
 }
 
 /* An unused event of the current context, which is `handle`. */
-static struct mark *take_mark(stw_cu_context handle, unsigned *error)
+static struct timestamp *take_timestamp(stw_cu_context handle, unsigned *error)
 {
     unsigned long long id;
 
     *error = identify(handle, &id);
 
     struct context *context = *error ? NULL : find_context(handle, id);
-    struct mark *mark = context ? (struct mark *)stw_mark_take(&context->stock) : NULL;
+    struct timestamp *timestamp =
+        context ? (struct timestamp *)stw_timestamp_take(&context->pool) : NULL;
 
-    if (mark || !context || !(mark = malloc(sizeof *mark)))
-        return mark;
+    if (timestamp || !context || !(timestamp = malloc(sizeof *timestamp)))
+        return timestamp;
 
     unsigned mode = relax();
 
-    mark->base.backend = &stw_cuda_backend;
-    mark->base.stock = &context->stock;
-    *error = stw_cuda.create_event(&mark->event, STW_CU_EVENT_DEFAULT);
+    timestamp->base.backend = &stw_cuda_backend;
+    timestamp->base.pool = &context->pool;
+    *error = stw_cuda.create_event(&timestamp->event, STW_CU_EVENT_DEFAULT);
     restore(mode);
     if (!*error)
-        return mark;
-    free(mark);
+        return timestamp;
+    free(timestamp);
     return NULL;
 }
 
-static struct mark *record(stw_cu_context handle, void *stream, unsigned *error)
+static struct timestamp *record(stw_cu_context handle, void *stream, unsigned *error)
 {
-    struct mark *mark = take_mark(handle, error);
+    struct timestamp *timestamp = take_timestamp(handle, error);
 
-    if (!mark)
+    if (!timestamp)
         return NULL;
 
     /* Each thread has a stream of its own behind one handle. */
     bool per_thread = (uintptr_t)stream == STW_CU_STREAM_PER_THREAD;
 
-    stw_mark_start(&mark->base, stream,
-                   (uintptr_t)mark->base.stock + (per_thread ? (uintptr_t)&stw_here : 0));
-    *error = stw_cuda.record(mark->event, stream);
+    stw_timestamp_start(&timestamp->base, stream,
+                        (uintptr_t)timestamp->base.pool + (per_thread ? (uintptr_t)&stw_here : 0));
+    *error = stw_cuda.record(timestamp->event, stream);
     if (!*error)
-        return mark;
+        return timestamp;
     stw_gpu_lock();
     /* A driver without context ids shows only in this way that the pool is of an earlier one. */
     if (!stw_cuda.context_id &&
         (*error == STW_CUDA_ERROR_INVALID_HANDLE || *error == STW_CUDA_ERROR_CONTEXT_IS_DESTROYED))
-        bury(context_of(&mark->base));
-    stw_mark_release(&mark->base);
+        bury(context_of(&timestamp->base));
+    stw_timestamp_release(&timestamp->base);
     stw_gpu_unlock();
     return NULL;
 }
@@ -186,7 +187,7 @@ static const char *check_capture(void *stream)
     return error ? explain(error) : status == STW_CU_STREAM_CAPTURE_STATUS_NONE ? NULL : capturing;
 }
 
-static struct stw_mark *place(void *stream, const char **reason)
+static struct stw_timestamp *place(void *stream, const char **reason)
 {
     stw_cu_context current = NULL;
     unsigned error = stw_cuda.current(&current);
@@ -205,34 +206,34 @@ static struct stw_mark *place(void *stream, const char **reason)
         return NULL;
     }
 
-    struct mark *mark = NULL;
+    struct timestamp *timestamp = NULL;
 
     if (current || !(*reason = check_capture(stream))) {
-        mark = record(handle, stream, &error);
-        if (!mark && !stw_cuda.context_id)
-            mark = record(handle, stream, &error);
-        if (!mark)
+        timestamp = record(handle, stream, &error);
+        if (!timestamp && !stw_cuda.context_id)
+            timestamp = record(handle, stream, &error);
+        if (!timestamp)
             *reason = error ? explain(error) : stw_gpu_no_memory;
     }
     if (handle != current)
         stw_cuda.pop(&handle);
-    return mark ? &mark->base : NULL;
+    return timestamp ? &timestamp->base : NULL;
 }
 
 /* Events work on every stream. Asking about a default one now could start the wrong device. */
-static const char *refuse(void *stream)
+static const char *why_unusable(void *stream)
 {
     (void)stream;
     return NULL;
 }
 
-static const char *enter(const struct stw_mark *base)
+static const char *enter(const struct stw_timestamp *base)
 {
     struct context *context = context_of(base);
     unsigned long long id = 0;
-    unsigned error = context->stock.closed ? 0 : identify(context->handle, &id);
+    unsigned error = context->pool.closed ? 0 : identify(context->handle, &id);
 
-    if (context->stock.closed || error == STW_CUDA_ERROR_INVALID_CONTEXT ||
+    if (context->pool.closed || error == STW_CUDA_ERROR_INVALID_CONTEXT ||
         error == STW_CUDA_ERROR_CONTEXT_IS_DESTROYED || (!error && id != context->id)) {
         bury(context);
         return destroyed;
@@ -255,7 +256,7 @@ static void leave(void)
 
 /* Events give only differences. A span began after it was queued and ended before now, and its
  * distance from the last one is known; each span that finds the stream idle corrects the drift. */
-static uint64_t locate(struct mark *start, uint64_t length_ns)
+static uint64_t locate(struct timestamp *start, uint64_t length_ns)
 {
     struct context *context = context_of(&start->base);
     double ns = (double)start->base.host_ns;
@@ -270,17 +271,18 @@ static uint64_t locate(struct mark *start, uint64_t length_ns)
     }
     start->base.users++;
     if (context->anchor)
-        stw_mark_release(&context->anchor->base);
+        stw_timestamp_release(&context->anchor->base);
     context->anchor = start;
     context->anchor_ns = (uint64_t)ns;
     return context->anchor_ns;
 }
 
-static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading)
+static bool read_span(struct stw_timestamp *start, struct stw_timestamp *stop,
+                      struct stw_reading *reading)
 {
-    struct mark *from = (struct mark *)start;
+    struct timestamp *from = (struct timestamp *)start;
     float ms = 0;
-    unsigned error = stw_cuda.elapsed(&ms, from->event, ((struct mark *)stop)->event);
+    unsigned error = stw_cuda.elapsed(&ms, from->event, ((struct timestamp *)stop)->event);
 
     if (error == STW_CUDA_ERROR_NOT_READY)
         return false;
@@ -297,20 +299,20 @@ static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_
 }
 
 /* Where the driver holds launches back to send them in batches, a query sends them. */
-static void hasten(const struct stw_mark *mark)
+static void flush(const struct stw_timestamp *timestamp)
 {
-    if (!enter(mark)) {
-        stw_cuda.query(((const struct mark *)mark)->event);
+    if (!enter(timestamp)) {
+        stw_cuda.query(((const struct timestamp *)timestamp)->event);
         leave();
     }
 }
 
 const struct stw_backend stw_cuda_backend = {
     .load = stw_cuda_load,
-    .refuse = refuse,
+    .why_unusable = why_unusable,
     .place = place,
     .enter = enter,
     .leave = leave,
     .read = read_span,
-    .hasten = hasten,
+    .flush = flush,
 };

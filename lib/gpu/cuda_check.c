@@ -1,7 +1,7 @@
 /* Compiles only if cuda_driver.h agrees with the toolkit. */
 #include <cuda.h>
 
-#include "gpu/check.h"
+#include "base/vendor_check.h"
 #include "gpu/cuda_driver.h"
 
 /* cuda.h renames a function by a macro when a newer version replaces it. */

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "gpu/cuda_driver.h"
-#include "gpu/system.h"
+#include "os/loader.h"
 #include "os/os.h"
 
 struct stw_cuda stw_cuda;

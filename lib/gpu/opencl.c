@@ -1,4 +1,5 @@
-/* The OpenCL back end. A mark is a marker's event, or the event of one of the program's commands.
+/* The OpenCL back end. A timestamp is a marker's event, or the event of one of the program's
+ * commands.
  */
 #include "config.h"
 
@@ -7,13 +8,13 @@
 #include "gpu/opencl_driver.h"
 #include "gpu/pending.h"
 
-struct mark {
-    struct stw_mark base;
+struct timestamp {
+    struct stw_timestamp base;
     stw_cl_event event;
     stw_cl_event clock; /* beside a command: a marker that ties the device's clock to ours */
 };
 
-static struct stw_stock stock;
+static struct stw_timestamp_pool pool;
 
 /* Releasing an event contends with the driver's threads for its queue, and costs half as much when
  * many go together. They wait here only while some queue is held. */
@@ -39,41 +40,41 @@ static const char *refuse_queue(stw_cl_queue queue, bool needs_order)
     return NULL;
 }
 
-static const char *refuse(void *queue)
+static const char *why_unusable(void *queue)
 {
     return refuse_queue(queue, true);
 }
 
-static struct mark *new_mark(stw_cl_queue queue, const char **reason)
+static struct timestamp *new_timestamp(stw_cl_queue queue, const char **reason)
 {
-    struct mark *mark = (struct mark *)stw_mark_take(&stock);
+    struct timestamp *timestamp = (struct timestamp *)stw_timestamp_take(&pool);
 
-    if (!mark && !(mark = malloc(sizeof *mark))) {
+    if (!timestamp && !(timestamp = malloc(sizeof *timestamp))) {
         *reason = stw_gpu_no_memory;
         return NULL;
     }
-    mark->base.backend = &stw_opencl_backend;
-    mark->base.stock = &stock;
-    mark->clock = NULL;
-    stw_mark_start(&mark->base, queue, 0);
-    return mark;
+    timestamp->base.backend = &stw_opencl_backend;
+    timestamp->base.pool = &pool;
+    timestamp->clock = NULL;
+    stw_timestamp_start(&timestamp->base, queue, 0);
+    return timestamp;
 }
 
-static struct stw_mark *place(void *queue, const char **reason)
+static struct stw_timestamp *place(void *queue, const char **reason)
 {
-    struct mark *mark = new_mark(queue, reason);
+    struct timestamp *timestamp = new_timestamp(queue, reason);
 
-    if (!mark)
+    if (!timestamp)
         return NULL;
-    if (stw_opencl.marker(queue, 0, NULL, &mark->event) != 0) {
+    if (stw_opencl.marker(queue, 0, NULL, &timestamp->event) != 0) {
         *reason = "the OpenCL queue refused a marker";
-        free(mark);
+        free(timestamp);
         return NULL;
     }
-    return &mark->base;
+    return &timestamp->base;
 }
 
-struct stw_mark *stw_opencl_adopt(void *event, const char **reason)
+struct stw_timestamp *stw_opencl_adopt(void *event, const char **reason)
 {
     void *queue = NULL;
 
@@ -84,15 +85,15 @@ struct stw_mark *stw_opencl_adopt(void *event, const char **reason)
     else
         *reason = refuse_queue(queue, false);
 
-    struct mark *mark = *reason ? NULL : new_mark(queue, reason);
+    struct timestamp *timestamp = *reason ? NULL : new_timestamp(queue, reason);
 
-    if (!mark)
+    if (!timestamp)
         return NULL;
-    mark->event = event;
+    timestamp->event = event;
     stw_opencl.retain_event(event);
-    if (stw_tracing && stw_opencl.marker(queue, 0, NULL, &mark->clock) != 0)
-        mark->clock = NULL;
-    return &mark->base;
+    if (stw_tracing && stw_opencl.marker(queue, 0, NULL, &timestamp->clock) != 0)
+        timestamp->clock = NULL;
+    return &timestamp->base;
 }
 
 /* Above zero while the command is to come, below it if the command failed. */
@@ -105,9 +106,9 @@ static int32_t status_of(stw_cl_event event)
     return status;
 }
 
-static const char *enter(const struct stw_mark *last)
+static const char *enter(const struct stw_timestamp *last)
 {
-    newest = ((const struct mark *)last)->event;
+    newest = ((const struct timestamp *)last)->event;
     reads = 0;
     return NULL;
 }
@@ -134,10 +135,11 @@ static uint64_t stamp(stw_cl_event event, uint32_t which)
     return event && stw_opencl.event_time(event, which, sizeof ns, &ns, NULL) == 0 ? ns : 0;
 }
 
-static bool read_span(struct stw_mark *start, struct stw_mark *stop, struct stw_reading *reading)
+static bool read_span(struct stw_timestamp *start, struct stw_timestamp *stop,
+                      struct stw_reading *reading)
 {
-    const struct mark *from = (const struct mark *)(start ? start : stop);
-    const struct mark *to = (const struct mark *)stop;
+    const struct timestamp *from = (const struct timestamp *)(start ? start : stop);
+    const struct timestamp *to = (const struct timestamp *)stop;
 
     ask_about_newest();
 
@@ -188,30 +190,30 @@ static void hold(void *queue, bool held)
     }
 }
 
-static void hasten(const struct stw_mark *mark)
+static void flush(const struct stw_timestamp *timestamp)
 {
-    stw_opencl.flush(mark->stream);
+    stw_opencl.flush(timestamp->stream);
 }
 
-static void clear(struct stw_mark *base)
+static void clear(struct stw_timestamp *base)
 {
-    struct mark *mark = (struct mark *)base;
+    struct timestamp *timestamp = (struct timestamp *)base;
 
-    spent[spent_count++] = mark->event;
+    spent[spent_count++] = timestamp->event;
     if (spent_count == STW_COUNT(spent) || !held_queues)
         release_spent();
-    if (mark->clock)
-        stw_opencl.release_event(mark->clock);
+    if (timestamp->clock)
+        stw_opencl.release_event(timestamp->clock);
 }
 
 const struct stw_backend stw_opencl_backend = {
     .load = stw_opencl_load,
-    .refuse = refuse,
+    .why_unusable = why_unusable,
     .place = place,
     .enter = enter,
     .leave = leave,
     .read = read_span,
     .hold = hold,
-    .hasten = hasten,
+    .flush = flush,
     .clear = clear,
 };

@@ -2,7 +2,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "gpu/check.h"
+#include "base/vendor_check.h"
 #include "gpu/opencl_driver.h"
 
 #define CHECK_FUNCTION(type, member, symbol, parameters)                                           \

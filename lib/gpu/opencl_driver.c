@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "gpu/opencl_driver.h"
-#include "gpu/system.h"
+#include "os/loader.h"
 #include "os/os.h"
 
 struct stw_opencl stw_opencl;

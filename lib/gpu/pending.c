@@ -4,9 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "gpu/lanes.h"
+#include "gpu/backlogs.h"
 #include "gpu/pending.h"
-#include "gpu/system.h"
 #include "stepwatch.h"
 
 enum {
@@ -15,7 +14,7 @@ enum {
     BATCH = 128,
     BATCH_NS = 1000000,
     SPIN_NS = 200000,
-    LONGEST_NAP_NS = 1000000,
+    LONGEST_SLEEP_NS = 1000000,
 };
 
 /* How long an exit waits for a device that finishes nothing. */
@@ -29,16 +28,16 @@ static _Thread_local const char *last_reason;
 static uint64_t batch_ticks;
 
 static struct queue {
-    struct stw_lanes lanes;
+    struct stw_backlogs backlogs;
     uint64_t submitted;
     uint64_t finished;
     uint64_t abandoned; /* pending spans that nobody wants */
     uint64_t submitted_at_exit;
     uint64_t lost; /* spans of regions, since the last flush */
     const char *loss;
-    uint64_t ends;        /* since the last round */
-    uint64_t rarity;      /* more streams make a round dearer, and so rarer */
-    uint64_t batch_began; /* in ticks */
+    uint64_t ends;            /* since the last round */
+    uint64_t interval_factor; /* more streams make a round dearer, and so rarer */
+    uint64_t batch_began;     /* in ticks */
 } queue;
 
 void stw_gpu_fail(int error, const char *reason)
@@ -52,7 +51,7 @@ const char *stepwatch_gpu_error(void)
     return last_reason;
 }
 
-void stw_gpu_remark(const char *reason)
+void stw_gpu_note_failure(const char *reason)
 {
     struct stw_thread *thread = stw_thread();
     struct stw_node *node =
@@ -62,7 +61,7 @@ void stw_gpu_remark(const char *reason)
         node->entry->phase += 2;
 }
 
-static void deliver(struct stw_mark *stop, const struct stw_reading *reading, uint32_t lane)
+static void deliver(struct stw_timestamp *stop, const struct stw_reading *reading, uint32_t backlog)
 {
     const struct stw_span *span = &stop->span;
     struct stw_gpu_sum *sum = span->sum;
@@ -76,27 +75,28 @@ static void deliver(struct stw_mark *stop, const struct stw_reading *reading, ui
     } else if (reading->reason) {
         queue.lost++;
         queue.loss = reading->reason;
-        stw_gpu_remark(reading->reason);
+        stw_gpu_note_failure(reading->reason);
     } else {
-        stw_node_add_span(span->node, reading->start_ns, reading->length_ns, lane);
+        stw_node_add_span(span->node, reading->start_ns, reading->length_ns, backlog);
     }
-    stw_mark_release(span->start);
-    stw_mark_release(stop);
+    stw_timestamp_release(span->start);
+    stw_timestamp_release(stop);
 }
 
-/* Takes the finished spans from the front of a lane, or from all of it. */
-static void collect_lane(struct stw_lane *lane, bool whole, const struct stw_mark *newest)
+/* Takes the finished spans from the front of a backlog, or from all of it. */
+static void collect_backlog(struct stw_backlog *backlog, bool whole,
+                            const struct stw_timestamp *newest)
 {
-    const char *void_reason = lane->backend->enter(newest);
-    struct stw_mark *kept = NULL;
+    const char *void_reason = backlog->backend->enter(newest);
+    struct stw_timestamp *kept = NULL;
 
-    if (void_reason && lane->stuck)
+    if (void_reason && backlog->stuck)
         void_reason = gave_up;
-    for (struct stw_mark **link = &lane->first; *link;) {
-        struct stw_mark *stop = *link;
+    for (struct stw_timestamp **link = &backlog->first; *link;) {
+        struct stw_timestamp *stop = *link;
         struct stw_reading reading = {.reason = void_reason};
 
-        if (!void_reason && !lane->backend->read(stop->span.start, stop, &reading)) {
+        if (!void_reason && !backlog->backend->read(stop->span.start, stop, &reading)) {
             if (!whole)
                 break;
             kept = stop;
@@ -105,29 +105,31 @@ static void collect_lane(struct stw_lane *lane, bool whole, const struct stw_mar
         }
         *link = stop->next;
         if (!*link)
-            lane->last = kept;
+            backlog->last = kept;
         if (!kept)
-            lane->stuck = false;
-        deliver(stop, &reading, lane->number);
+            backlog->stuck = false;
+        deliver(stop, &reading, backlog->number);
         queue.finished++;
     }
     if (!void_reason)
-        lane->backend->leave();
+        backlog->backend->leave();
 }
 
-/* `in_use` is a lane that is about to get the span that `arriving` ends, or NULL. */
-static void collect(bool whole, const struct stw_lane *in_use, const struct stw_mark *arriving)
+/* `in_use` is a backlog that is about to get the span that `arriving` ends, or NULL. */
+static void collect(bool whole, const struct stw_backlog *in_use,
+                    const struct stw_timestamp *arriving)
 {
     uint64_t busy = 0;
 
-    stw_gpu_shield();
-    for (struct stw_lane *lane = queue.lanes.busy.first, *next; lane; lane = next, busy++) {
-        next = lane->next;
-        collect_lane(lane, whole, lane == in_use ? arriving : lane->last);
-        stw_lane_set_busy(&queue.lanes, lane, lane->first || lane == in_use);
+    stw_gpu_disable_cancel();
+    for (struct stw_backlog *backlog = queue.backlogs.busy.first, *next; backlog;
+         backlog = next, busy++) {
+        next = backlog->next;
+        collect_backlog(backlog, whole, backlog == in_use ? arriving : backlog->last);
+        stw_backlog_set_busy(&queue.backlogs, backlog, backlog->first || backlog == in_use);
     }
     queue.ends = 0;
-    queue.rarity = 1 + busy / 8;
+    queue.interval_factor = 1 + busy / 8;
     queue.batch_began = stw_clock_ticks();
 }
 
@@ -136,30 +138,30 @@ static bool is_full(void)
     return queue.submitted - queue.finished >= MOST_PENDING;
 }
 
-static const char *append(struct stw_mark *stop)
+static const char *append(struct stw_timestamp *stop)
 {
     if (stop->span.start && stop->span.start->owner != stop->owner)
         return "the span ended in another context or thread than it began in";
 
-    struct stw_lane *lane = stw_lane_of(&queue.lanes, stop);
+    struct stw_backlog *backlog = stw_backlog_of(&queue.backlogs, stop);
 
-    if (!lane)
+    if (!backlog)
         return stw_gpu_no_memory;
-    if (++queue.ends >= (is_full() ? 1 : BATCH) * queue.rarity ||
-        stw_clock_ticks() - queue.batch_began >= batch_ticks * queue.rarity)
-        collect(false, lane, stop);
-    /* A round that took any span has made room, so a busy lane does not stay empty. */
+    if (++queue.ends >= (is_full() ? 1 : BATCH) * queue.interval_factor ||
+        stw_clock_ticks() - queue.batch_began >= batch_ticks * queue.interval_factor)
+        collect(false, backlog, stop);
+    /* A round that took any span has made room, so a busy backlog does not stay empty. */
     if (is_full())
         return "262,144 spans were waiting for the device already";
-    stw_lane_set_busy(&queue.lanes, lane, true);
+    stw_backlog_set_busy(&queue.backlogs, backlog, true);
     stop->span.serial = queue.submitted++;
     stop->next = NULL;
-    *(lane->last ? &lane->last->next : &lane->first) = stop;
-    lane->last = stop;
+    *(backlog->last ? &backlog->last->next : &backlog->first) = stop;
+    backlog->last = stop;
     return NULL;
 }
 
-void stw_gpu_submit(struct stw_mark *start, struct stw_mark *stop, struct stw_node *node,
+void stw_gpu_submit(struct stw_timestamp *start, struct stw_timestamp *stop, struct stw_node *node,
                     struct stw_gpu_sum *sum)
 {
     stop->span = (struct stw_span){.start = start, .node = node, .sum = sum};
@@ -171,14 +173,14 @@ void stw_gpu_submit(struct stw_mark *start, struct stw_mark *stop, struct stw_no
     uint64_t count = queue.submitted;
 
     if (reason) {
-        stw_gpu_shield();
+        stw_gpu_disable_cancel();
         deliver(stop, &(struct stw_reading){.reason = reason}, 0);
     }
     stw_gpu_unlock();
 
     /* Drivers and runtimes add exit handlers as they start, and ours must run before theirs. */
     if (!reason && !(count & (count - 1)))
-        stw_before_exit(stw_gpu_exiting);
+        atexit(stw_gpu_exiting);
 }
 
 /* Changes as the spans from before `serial` are collected, and with no others, until it is 0. */
@@ -188,16 +190,17 @@ static uint64_t backlog(uint64_t serial, bool patient)
 
     if (queue.submitted - queue.finished == queue.abandoned)
         return 0;
-    for (const struct stw_lane *lane = queue.lanes.busy.first; lane; lane = lane->next)
-        if (lane->first->span.serial < serial && (patient || !lane->stuck))
-            total += serial - lane->first->span.serial;
+    for (const struct stw_backlog *backlog = queue.backlogs.busy.first; backlog;
+         backlog = backlog->next)
+        if (backlog->first->span.serial < serial && (patient || !backlog->stuck))
+            total += serial - backlog->first->span.serial;
     return total;
 }
 
 static void give_up(uint64_t serial)
 {
-    for (struct stw_lane *lane = queue.lanes.busy.first; lane; lane = lane->next)
-        lane->stuck = lane->first->span.serial < serial;
+    for (struct stw_backlog *backlog = queue.backlogs.busy.first; backlog; backlog = backlog->next)
+        backlog->stuck = backlog->first->span.serial < serial;
 }
 
 /* With the lock held, waits for the spans of a sum, or else for all that are pending now. */
@@ -221,14 +224,15 @@ static void await(const struct stw_gpu_sum *sum, bool patient)
             give_up(serial);
             return;
         }
-        for (const struct stw_lane *lane = queue.lanes.busy.first; lane; lane = lane->next)
-            lane->backend->hasten(lane->first);
+        for (const struct stw_backlog *backlog = queue.backlogs.busy.first; backlog;
+             backlog = backlog->next)
+            backlog->backend->flush(backlog->first);
         stw_gpu_unlock();
 
-        uint64_t nap_ns = (now - began_ns) / 16;
+        uint64_t sleep_ns = (now - began_ns) / 16;
 
         if (now - began_ns > SPIN_NS)
-            stw_nap(nap_ns < LONGEST_NAP_NS ? nap_ns : LONGEST_NAP_NS);
+            stw_os_sleep(sleep_ns < LONGEST_SLEEP_NS ? sleep_ns : LONGEST_SLEEP_NS);
         stw_gpu_lock();
     }
 }
@@ -302,21 +306,22 @@ void stw_gpu_exiting(void)
     close_down(true);
 }
 
-/* Only now is it known that the spans of a stuck lane will never come. */
+/* Only now is it known that the spans of a stuck backlog will never come. */
 static void finish(void)
 {
     if (stw_gpu_holds_lock())
         return;
     stw_gpu_exiting();
     stw_gpu_lock();
-    stw_gpu_shield();
-    for (const struct stw_lane *lane = queue.lanes.busy.first; lane; lane = lane->next)
-        if (lane->stuck)
-            stw_gpu_remark(gave_up);
+    stw_gpu_disable_cancel();
+    for (const struct stw_backlog *backlog = queue.backlogs.busy.first; backlog;
+         backlog = backlog->next)
+        if (backlog->stuck)
+            stw_gpu_note_failure(gave_up);
     stw_gpu_unlock();
 }
 
-/* The parent's marks mean nothing in a child, and its nodes are gone. */
+/* The parent's timestamps mean nothing in a child, and its nodes are gone. */
 static void forget(void)
 {
     stw_gpu_forget_lock();

@@ -2,7 +2,7 @@
 #ifndef STW_GPU_PENDING_H
 #define STW_GPU_PENDING_H
 
-#include "gpu/marks.h"
+#include "gpu/timestamps.h"
 #include "record/recorder.h"
 
 /* Where a timer's spans add up. It is guarded by the lock. */
@@ -18,9 +18,9 @@ STW_HIDDEN extern const char stw_gpu_no_memory[];
 /* Readies a back end for use. Returns why it cannot be used, or NULL. */
 const char *stw_gpu_start(const struct stw_backend *backend);
 
-/* Queues the span between two marks, for a device node or else a sum, and takes over one use of
- * each mark. A mark ends at most one span. Now and then it collects finished spans. */
-void stw_gpu_submit(struct stw_mark *start, struct stw_mark *stop, struct stw_node *node,
+/* Queues the span between two timestamps, for a device node or else a sum, and takes over one use
+ * of each timestamp. A timestamp ends at most one span. Now and then it collects finished spans. */
+void stw_gpu_submit(struct stw_timestamp *start, struct stw_timestamp *stop, struct stw_node *node,
                     struct stw_gpu_sum *sum);
 
 /* Waits until the sum has no pending spans, and returns a copy of it. */
@@ -33,7 +33,7 @@ void stw_gpu_abandon(struct stw_gpu_sum *sum);
 void stw_gpu_exiting(void);
 
 /* Has the report say why a span has no device time. */
-void stw_gpu_remark(const char *reason);
+void stw_gpu_note_failure(const char *reason);
 
 /* Sets errno and what stepwatch_gpu_error() returns. */
 void stw_gpu_fail(int error, const char *reason);

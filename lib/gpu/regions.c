@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "connect/bridge.h"
 #include "gpu/pending.h"
+#include "record/bridge.h"
 #include "stepwatch.h"
 
 enum {
@@ -20,8 +20,8 @@ struct stw_gpu_call {
     uint64_t tenant;
     void *stream;
     struct stw_node *device;
-    struct stw_mark *start; /* NULL if the device does not time this call */
-    bool refused;           /* its stream cannot be marked */
+    struct stw_timestamp *start; /* NULL if the device does not time this call */
+    bool refused;                /* its stream cannot be marked */
 };
 
 static struct stw_node *node_of(const struct stw_gpu_call *call)
@@ -44,7 +44,7 @@ static void discard(struct stw_thread *thread, struct stw_gpu_call **link)
     struct stw_gpu_call *call = *link;
 
     *link = call->outer;
-    stw_mark_drop(call->start);
+    stw_timestamp_drop(call->start);
     call->outer = thread->spare_calls;
     thread->spare_calls = call;
 }
@@ -108,7 +108,7 @@ static void begin(const struct stw_backend *backend, const char *name, void *str
     int saved = errno;
     /* Loading the driver is no part of the region. */
     const char *absent = stw_gpu_start(backend);
-    const char *reason = absent ? absent : backend->refuse(stream);
+    const char *reason = absent ? absent : backend->why_unusable(stream);
 
     drop_closed(thread);
 
@@ -129,7 +129,7 @@ static void begin(const struct stw_backend *backend, const char *name, void *str
         thread->gpu_calls = call;
     }
     if (node && (reason || !call))
-        stw_gpu_remark(call ? reason : stw_gpu_no_memory);
+        stw_gpu_note_failure(call ? reason : stw_gpu_no_memory);
     errno = saved;
 }
 
@@ -167,7 +167,7 @@ static void end(const struct stw_backend *backend, const char *name, void *strea
     }
 
     struct stw_gpu_call *call = *link;
-    struct stw_mark *stop = NULL;
+    struct stw_timestamp *stop = NULL;
     const char *reason = "the region ended on another stream than it began on";
 
     if (call->start && call->stream == stream && call->start->backend == backend)
@@ -182,7 +182,7 @@ static void end(const struct stw_backend *backend, const char *name, void *strea
         stw_gpu_submit(call->start, stop, call->device, NULL);
         call->start = NULL;
     } else if (call->start) {
-        stw_gpu_remark(reason);
+        stw_gpu_note_failure(reason);
     }
     discard(thread, link);
     errno = saved;
@@ -223,7 +223,7 @@ void stepwatch_opencl_event(const char *name, void *event)
 
     stepwatch_scope_end(scope);
 
-    struct stw_mark *command = timed ? stw_opencl_adopt(event, &reason) : NULL;
+    struct stw_timestamp *command = timed ? stw_opencl_adopt(event, &reason) : NULL;
 
     if (command && recurses(stw_here.thread->gpu_calls, scope, command->stream))
         timed = false;
@@ -233,8 +233,8 @@ void stepwatch_opencl_event(const char *name, void *event)
     if (command && device)
         stw_gpu_submit(NULL, command, device, NULL);
     else if (command)
-        stw_mark_drop(command);
+        stw_timestamp_drop(command);
     else if (reason)
-        stw_gpu_remark(reason);
+        stw_gpu_note_failure(reason);
     errno = saved;
 }

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "connect/bridge.h"
 #include "gpu/pending.h"
+#include "record/bridge.h"
 #include "record/timer.h"
 #include "stepwatch.h"
 
@@ -15,15 +15,15 @@ struct gpu_timer {
     const struct stw_backend *backend;
     void *stream;
     unsigned forks;
-    struct stw_gpu_sum *sum; /* NULL until an interval ends */
-    struct stw_mark *start;  /* of the running interval; NULL if it could not be placed */
+    struct stw_gpu_sum *sum;     /* NULL until an interval ends */
+    struct stw_timestamp *start; /* of the running interval; NULL if it could not be placed */
     const char *start_reason;
     const char *reason; /* why an interval never reached the sum */
 };
 
 static const char forked[] = "the timer belongs to the parent process";
 
-static struct stw_mark *place(const struct gpu_timer *timer, const char **reason)
+static struct stw_timestamp *place(const struct gpu_timer *timer, const char **reason)
 {
     if (timer->forks == stw_forks)
         return timer->backend->place(timer->stream, reason);
@@ -31,10 +31,10 @@ static struct stw_mark *place(const struct gpu_timer *timer, const char **reason
     return NULL;
 }
 
-static void release(const struct gpu_timer *timer, struct stw_mark *mark)
+static void release(const struct gpu_timer *timer, struct stw_timestamp *timestamp)
 {
     if (timer->forks == stw_forks)
-        stw_mark_drop(mark);
+        stw_timestamp_drop(timestamp);
 }
 
 static void run(struct stw_device_timer *base)
@@ -47,8 +47,9 @@ static void run(struct stw_device_timer *base)
     errno = saved;
 }
 
-/* Adds the running interval, up to this mark, to the sum. `reason` is why there is no mark. */
-static void add_interval(struct gpu_timer *timer, struct stw_mark *stop, const char *reason)
+/* Adds the running interval, up to this timestamp, to the sum. `reason` is why there is no
+ * timestamp. */
+static void add_interval(struct gpu_timer *timer, struct stw_timestamp *stop, const char *reason)
 {
     if (!timer->sum)
         timer->sum = calloc(1, sizeof *timer->sum);
@@ -67,9 +68,9 @@ static void stop(struct stw_device_timer *base)
     struct gpu_timer *timer = (struct gpu_timer *)base;
     const char *reason = NULL;
     int saved = errno;
-    struct stw_mark *mark = place(timer, &reason);
+    struct stw_timestamp *timestamp = place(timer, &reason);
 
-    add_interval(timer, mark, reason);
+    add_interval(timer, timestamp, reason);
     errno = saved;
 }
 
@@ -112,13 +113,13 @@ static double lap(struct stw_device_timer *base)
     struct gpu_timer *timer = (struct gpu_timer *)base;
     const char *reason = NULL;
     int saved = errno;
-    struct stw_mark *mark = place(timer, &reason);
+    struct stw_timestamp *timestamp = place(timer, &reason);
     uint64_t before = settle(timer).total_ns;
 
-    if (mark)
-        mark->users++;
-    add_interval(timer, mark, reason);
-    timer->start = mark;
+    if (timestamp)
+        timestamp->users++;
+    add_interval(timer, timestamp, reason);
+    timer->start = timestamp;
     timer->start_reason = reason;
 
     struct stw_gpu_sum sum = settle(timer);
@@ -131,7 +132,7 @@ static double elapsed(const struct stw_device_timer *base, bool running)
     const struct gpu_timer *timer = (const struct gpu_timer *)base;
     int saved = errno;
     struct stw_gpu_sum last = {.reason = running && !timer->start ? timer->start_reason : NULL};
-    struct stw_mark *now = running && timer->start ? place(timer, &last.reason) : NULL;
+    struct stw_timestamp *now = running && timer->start ? place(timer, &last.reason) : NULL;
 
     if (now) {
         timer->start->users++;
@@ -148,7 +149,7 @@ static stepwatch_timer *new_timer(const struct stw_backend *backend, const char 
 {
     int saved = errno;
     const char *absent = stw_gpu_start(backend);
-    const char *reason = absent ? absent : backend->refuse(stream);
+    const char *reason = absent ? absent : backend->why_unusable(stream);
 
     if (reason) {
         stw_gpu_fail(absent ? ENODEV : EINVAL, reason);

@@ -20,6 +20,8 @@ void stw_os_unlock(stw_os_mutex *mutex);
  * may block or use a file. */
 void stw_os_shield(stw_os_mutex *mutex);
 uint64_t stw_os_thread_id(void);
+/* Sleeps for less than a second. The thread cannot be cancelled meanwhile. */
+void stw_os_sleep(uint64_t ns);
 
 /* Has `action` called when this thread ends, and maybe others. A process has one such action. */
 void stw_os_at_thread_exit(void (*action)(void));

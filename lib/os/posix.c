@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -48,6 +49,15 @@ void stw_os_unlock(stw_os_mutex *mutex)
     pthread_mutex_unlock(&mutex->mutex);
     if (restores)
         pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &restores);
+}
+
+void stw_os_sleep(uint64_t ns)
+{
+    int state;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    nanosleep(&(struct timespec){.tv_nsec = (long)ns}, NULL);
+    pthread_setcancelstate(state, &state);
 }
 
 static void run_exit_action(void *unused)

@@ -116,6 +116,11 @@ const char *stw_os_getenv(const char *name)
     return value ? keep(value) : NULL;
 }
 
+void stw_os_sleep(uint64_t ns)
+{
+    Sleep((DWORD)(ns / 1000000));
+}
+
 int64_t stw_os_pid(void)
 {
     return GetCurrentProcessId();

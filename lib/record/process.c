@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "connect/bridge.h"
+#include "record/bridge.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
 #include "stepwatch.h"

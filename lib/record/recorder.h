@@ -81,7 +81,7 @@ struct stw_thread {
     uint64_t tenant;                /* how many threads have finished with this tree */
     struct stw_gpu_call *gpu_calls; /* the open ones, innermost first */
     struct stw_gpu_call *spare_calls;
-    struct stw_mark *marks;            /* unused, and all of one stock */
+    struct stw_timestamp *timestamps;  /* unused GPU events, all of one pool */
     uint32_t dropped[STW_NAMED_DROPS]; /* for each: its name's hash, and in bit 0 if it is a step */
 };
 

@@ -1,7 +1,7 @@
 /* The recorder as the module and the GPU regions use it: with calls that need not nest. */
 #include "config.h"
 
-#include "connect/bridge.h"
+#include "record/bridge.h"
 #include "record/recorder.h"
 
 unsigned stw_forks;

@@ -1,6 +1,6 @@
 /* For comparing our declarations with a vendor's headers, at compile time. */
-#ifndef STW_GPU_CHECK_H
-#define STW_GPU_CHECK_H
+#ifndef STW_VENDOR_CHECK_H
+#define STW_VENDOR_CHECK_H
 
 #define STW_SPELLING(...) #__VA_ARGS__
 

@@ -5,10 +5,10 @@
 
 #include "os/windows_api.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "gpu/system.h"
+#include "os/loader.h"
 
 void *stw_library_open(const char *name, char *reason, size_t size)
 {
@@ -23,14 +23,4 @@ bool stw_library_find(void *library, const char *name, void *pointer)
 
     memcpy(pointer, &address, sizeof address);
     return address != NULL;
-}
-
-void stw_before_exit(void (*action)(void))
-{
-    atexit(action);
-}
-
-void stw_nap(uint64_t ns)
-{
-    Sleep((DWORD)(ns / 1000000));
 }
