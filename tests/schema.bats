@@ -52,9 +52,7 @@ for name in sys.argv[1:]:
 }
 
 @test "the page explains exactly the kinds of note" {
-    sources "$SOURCE_DIR/bin" "$SOURCE_DIR/lib" |
-        grep -oE '(note[a-z_]*\([^",;]*, *|_DROP_[A-Z]*\] = \{)"[a-z_]+",' |
-        sed 's/.*"\(.*\)",/\1/' | sort -u >kinds
+    grep -A1 STW_NOTE_ "$SOURCE_DIR/lib/model/notes.c" | grep -oE '\{"[a-z_]+' | cut -c3- | sort -u >kinds
     diff kinds <(terms NOTES | cut -d' ' -f2)
 }
 

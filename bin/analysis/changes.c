@@ -84,9 +84,9 @@ static size_t find_pairs(const struct stw_report *report, size_t olds, struct pa
 
 static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
 {
-    struct stw_region *twin = NULL;
+    struct stw_row *twin = NULL;
 
-    STW_EACH_REGION(region, tree) {
+    STW_EACH_ROW(region, tree) {
         need((twin = stw_tree_add_twin(longest, twin, region)));
         if (region->total_ns > twin->total_ns)
             twin->total_ns = region->total_ns;
@@ -107,7 +107,7 @@ static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *res
     run->system_ns = merged.run->system_ns;
     run->max_rss_bytes = stw_run_peak_memory(merged.run);
     for (size_t i = 0; i < result->run_count; i++)
-        keep_longest(&run->regions, &result->runs[i].regions);
+        keep_longest(&run->trees[STW_REGIONS], &result->runs[i].trees[STW_REGIONS]);
     merged_close(&merged);
 }
 

@@ -16,7 +16,7 @@ enum {
 
 /* Whether the first `length` bytes of `path` are the last names on the way to the region, or with a
  * leading slash all of them. */
-static bool ends_with(const struct stw_region *region, const char *path, size_t length)
+static bool ends_with(const struct stw_row *region, const char *path, size_t length)
 {
     for (; region->parent; region = region->parent) {
         size_t size = strlen(region->name);
@@ -32,7 +32,7 @@ static bool ends_with(const struct stw_region *region, const char *path, size_t 
     return !length;
 }
 
-static bool is_named(const struct filter *filter, const struct stw_region *region)
+static bool is_named(const struct filter *filter, const struct stw_row *region)
 {
     bool named = !filter->path_count;
 
@@ -42,7 +42,7 @@ static bool is_named(const struct filter *filter, const struct stw_region *regio
     return named;
 }
 
-static void choose(struct stw_region *region, bool chosen)
+static void choose(struct stw_row *region, bool chosen)
 {
     region->index = chosen ? CHOSEN : DROPPED;
     for (region = region->parent; chosen && region->parent && !region->index;
@@ -62,22 +62,22 @@ static void drop_events_below(struct stw_run *run, size_t least)
 
 static void note_filtered(struct stw_run *run)
 {
-    need(stw_run_note(run, "filtered", NULL, "some regions were filtered out", 1));
+    need(stw_run_note(run, STW_NOTE_FILTERED, NULL, 1));
 }
 
 static void prune(struct stw_run *run)
 {
-    size_t count = run->regions.count;
+    size_t count = run->trees[STW_REGIONS].count;
 
     drop_events_below(run, ON_THE_WAY);
-    stw_tree_prune(&run->regions);
-    if (run->regions.count < count)
+    stw_tree_prune(&run->trees[STW_REGIONS]);
+    if (run->trees[STW_REGIONS].count < count)
         note_filtered(run);
 }
 
-static bool is_within_namesake(const struct stw_region *region, bool on_device)
+static bool is_within_namesake(const struct stw_row *region, bool on_device)
 {
-    for (const struct stw_region *up = region->parent; up->parent; up = up->parent)
+    for (const struct stw_row *up = region->parent; up->parent; up = up->parent)
         if (up->index == CHOSEN && strcmp(up->name, region->name) == 0 &&
             (!on_device || up->device.count))
             return true;
@@ -88,10 +88,10 @@ static bool is_within_namesake(const struct stw_region *region, bool on_device)
 static void flatten(struct stw_run *run)
 {
     struct stw_tree flat = {0};
-    const struct stw_region *root = run->regions.root;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
 
-    need(stw_tree_root(&flat) && stw_region_merge(flat.root, root));
-    STW_EACH_REGION(region, &run->regions) {
+    need(stw_tree_root(&flat) && stw_row_merge(flat.root, root));
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
         if (region->index != CHOSEN) {
             note_filtered(run);
             continue;
@@ -99,7 +99,7 @@ static void flatten(struct stw_run *run)
         if (region->device.count && is_within_namesake(region, true))
             stw_times_clear(&region->device);
 
-        struct stw_region *twin = stw_tree_add(&flat, NULL, region->name, flat.count);
+        struct stw_row *twin = stw_tree_add(&flat, NULL, region->name, flat.count);
 
         need(twin);
 
@@ -107,7 +107,7 @@ static void flatten(struct stw_run *run)
             stw_sum(twin->total_ns, is_within_namesake(region, false) ? 0 : region->total_ns);
         int64_t threads = twin->threads > region->threads ? twin->threads : region->threads;
 
-        need(stw_region_merge(twin, region));
+        need(stw_row_merge(twin, region));
         twin->total_ns = total > twin->self_ns ? total : twin->self_ns;
         twin->threads = threads;
     }
@@ -115,18 +115,17 @@ static void flatten(struct stw_run *run)
     drop_events_below(run, CHOSEN);
     for (size_t i = 0; i < run->event_count; i++)
         run->events[i].region = stw_tree_find(&flat, NULL, run->events[i].region->name);
-    stw_tree_clear(&run->regions);
-    run->regions = flat;
-    need(stw_run_note(run, "flattened", NULL,
-                      "regions of one name are added together; totals overlap", 1));
+    stw_tree_clear(&run->trees[STW_REGIONS]);
+    run->trees[STW_REGIONS] = flat;
+    need(stw_run_note(run, STW_NOTE_FLATTENED, NULL, 1));
 }
 
 /* The statistics beside a verdict come from the region that was judged, so that one stays. */
-static void filter_run(const struct filter *filter, struct stw_run *run, struct stw_region *judged)
+static void filter_run(const struct filter *filter, struct stw_run *run, struct stw_row *judged)
 {
-    STW_EACH_REGION(region, &run->regions)
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
         choose(region, is_named(filter, region) || region->parent->index == CHOSEN);
-    STW_EACH_REGION(region, &run->regions)
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
         if (filter->depth && region->depth > filter->depth)
             region->index = DROPPED;
     if (judged)
@@ -136,13 +135,12 @@ static void filter_run(const struct filter *filter, struct stw_run *run, struct 
         flatten(run);
 }
 
-static struct stw_region *region_of(const struct stw_comparison *comparison,
-                                    const struct stw_run *run)
+static struct stw_row *region_of(const struct stw_comparison *comparison, const struct stw_run *run)
 {
     struct metric metric;
 
     metric_read(comparison->metric, &metric);
-    return run && metric.path ? stw_tree_find_path(&run->regions, metric.path) : NULL;
+    return run && metric.path ? stw_tree_find_path(&run->trees[STW_REGIONS], metric.path) : NULL;
 }
 
 void filter_runs(const struct filter *filter, struct stw_report *report)
@@ -164,11 +162,11 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
     for (size_t i = 0; i < report->result_count; i++) {
         for (size_t j = 0; j < report->results[i].run_count; j++) {
             struct stw_run *run = &report->results[i].runs[j];
-            struct stw_region *judged = verdicts[i] ? region_of(verdicts[i], run) : NULL;
+            struct stw_row *judged = verdicts[i] ? region_of(verdicts[i], run) : NULL;
 
             if (judged && !names[i])
                 need((names[i] = strdup(judged->name)));
-            if (run->regions.count)
+            if (run->trees[STW_REGIONS].count)
                 filter_run(filter, run, judged);
         }
     }
@@ -180,11 +178,11 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
     free((void *)verdicts);
 }
 
-static double figure_of(const struct stw_region *region, enum sort_key key)
+static double figure_of(const struct stw_row *region, enum sort_key key)
 {
     switch (key) {
     case SORT_TOTAL:
-        return (double)stw_region_weight(region);
+        return (double)stw_row_weight(region);
     case SORT_SELF:
         return (double)region->self_ns;
     case SORT_CALLS:
@@ -201,7 +199,7 @@ static double figure_of(const struct stw_region *region, enum sort_key key)
 }
 
 struct entry {
-    struct stw_region *region;
+    struct stw_row *region;
     double figure;
 };
 
@@ -222,7 +220,7 @@ static void rank_regions(struct stw_tree *tree, enum sort_key key)
     size_t count = 0;
 
     need(entries);
-    STW_EACH_REGION(region, tree)
+    STW_EACH_ROW(region, tree)
         entries[count++] = (struct entry){region, fmax(figure_of(region, key), -1)};
     if (key != SORT_FIRST)
         qsort(entries, count, sizeof *entries, by_figure_and_name);
@@ -232,11 +230,10 @@ static void rank_regions(struct stw_tree *tree, enum sort_key key)
 }
 
 /* Gives the regions below `parent` the choice and the place of their twins in the whole. */
-static void follow(struct stw_region *parent, const struct stw_tree *whole,
-                   const struct stw_region *twin)
+static void follow(struct stw_row *parent, const struct stw_tree *whole, const struct stw_row *twin)
 {
     STW_EACH_CHILD(child, parent) {
-        const struct stw_region *found = twin ? stw_tree_find(whole, twin, child->name) : NULL;
+        const struct stw_row *found = twin ? stw_tree_find(whole, twin, child->name) : NULL;
 
         child->index = found ? found->index : parent->parent ? parent->index : CHOSEN;
         child->first_ns = found ? found->first_ns : UINT64_MAX;
@@ -253,10 +250,10 @@ static struct stw_run *whole_of(const struct stw_result *result)
 static void choose_by_share(const struct filter *filter, const struct stw_run *whole)
 {
     int64_t wall =
-        whole->wall_ns > 0 ? whole->wall_ns : stw_region_children_ns(whole->regions.root);
+        whole->wall_ns > 0 ? whole->wall_ns : stw_row_children_ns(whole->trees[STW_REGIONS].root);
 
-    STW_EACH_REGION(region, &whole->regions)
-        choose(region, (double)(filter->flat ? region->self_ns : stw_region_weight(region)) * 100 >=
+    STW_EACH_ROW(region, &whole->trees[STW_REGIONS])
+        choose(region, (double)(filter->flat ? region->self_ns : stw_row_weight(region)) * 100 >=
                            filter->least_percent * (double)wall);
 }
 
@@ -265,8 +262,8 @@ static void choose_on_both_sides(const struct stw_report *report)
 {
     for (size_t i = 0; i < report->comparison_count; i++) {
         const struct stw_comparison *row = &report->comparisons[i];
-        struct stw_region *before = region_of(row, whole_of(&report->results[row->baseline]));
-        struct stw_region *after = region_of(row, whole_of(&report->results[row->candidate]));
+        struct stw_row *before = region_of(row, whole_of(&report->results[row->baseline]));
+        struct stw_row *after = region_of(row, whole_of(&report->results[row->candidate]));
         bool wanted = row->headline || (before && before->index) || (after && after->index);
 
         if (wanted && before)
@@ -280,22 +277,23 @@ static void prune_and_sort(struct stw_result *result, enum sort_key key)
 {
     struct stw_run *whole = whole_of(result);
 
-    rank_regions(&whole->regions, key);
+    rank_regions(&whole->trees[STW_REGIONS], key);
     for (size_t i = 0; result->merged && i < result->run_count; i++) {
         struct stw_run *run = &result->runs[i];
 
-        if (run->regions.count)
-            follow(run->regions.root, &whole->regions, whole->regions.root);
+        if (run->trees[STW_REGIONS].count)
+            follow(run->trees[STW_REGIONS].root, &whole->trees[STW_REGIONS],
+                   whole->trees[STW_REGIONS].root);
         prune(run);
-        stw_tree_sort(&run->regions);
+        stw_tree_sort(&run->trees[STW_REGIONS]);
     }
     prune(whole);
-    stw_tree_sort(&whole->regions);
+    stw_tree_sort(&whole->trees[STW_REGIONS]);
 }
 
 static bool has_regions(const struct stw_result *result)
 {
-    return result->run_count && whole_of(result)->regions.count;
+    return result->run_count && whole_of(result)->trees[STW_REGIONS].count;
 }
 
 /* Comparisons of regions that are no longer there go too. */

@@ -100,13 +100,14 @@ static size_t place_of(struct gathering *gathering, const struct stw_result *res
 
 static bool is_flat(const struct stw_result *result)
 {
-    return result->run_count && stw_run_has_note(result->runs, "flattened");
+    return result->run_count && stw_run_has_note(result->runs, STW_NOTE_FLATTENED);
 }
 
 static bool is_nested(const struct stw_result *result)
 {
     return result->run_count && !is_flat(result) &&
-           (result->runs->regions.count || (result->merged && result->merged->regions.count));
+           (result->runs->trees[STW_REGIONS].count ||
+            (result->merged && result->merged->trees[STW_REGIONS].count));
 }
 
 static void join(struct stw_result *into, struct stw_result *from)
@@ -296,8 +297,8 @@ static void drop_copies(struct stw_result *result)
         json_t *first = run->pid == STW_ABSENT ? NULL : json_object_get(seen, key.data);
 
         if (first) {
-            need(stw_run_note(&result->runs[json_integer_value(first)], "repeated_run", NULL,
-                              "passed over a further copy of a run", 1));
+            need(stw_run_note(&result->runs[json_integer_value(first)], STW_NOTE_REPEATED_RUN, NULL,
+                              1));
             stw_run_clear(run);
         } else {
             need(json_object_set_new(seen, key.data, json_integer((json_int_t)kept)) == 0);

@@ -52,13 +52,12 @@ static char *metric_name(const struct metric *metric)
     return copy;
 }
 
-static const struct stw_region *twin_in(const struct stw_tree *tree,
-                                        const struct stw_region *region)
+static const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *region)
 {
     if (!region->parent)
         return tree->root;
 
-    const struct stw_region *parent = twin_in(tree, region->parent);
+    const struct stw_row *parent = twin_in(tree, region->parent);
 
     return parent ? stw_tree_find(tree, parent, region->name) : NULL;
 }
@@ -85,9 +84,9 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         break;
     }
 
-    const struct stw_region *region = metric->region
-                                          ? twin_in(&run->regions, metric->region)
-                                          : stw_tree_find_path(&run->regions, metric->path);
+    const struct stw_row *region = metric->region
+                                       ? twin_in(&run->trees[STW_REGIONS], metric->region)
+                                       : stw_tree_find_path(&run->trees[STW_REGIONS], metric->path);
 
     if (!region)
         return (double)NAN;
@@ -306,10 +305,10 @@ void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
 void add_region_names(struct stw_tree *names, const struct stw_result *result)
 {
     for (size_t i = 0; i < result->run_count; i++) {
-        struct stw_region *twin = NULL;
+        struct stw_row *twin = NULL;
 
         if (run_counts(&result->runs[i]))
-            STW_EACH_REGION(region, &result->runs[i].regions)
+            STW_EACH_ROW(region, &result->runs[i].trees[STW_REGIONS])
                 need((twin = stw_tree_add_twin(names, twin, region)));
     }
 }
@@ -324,10 +323,10 @@ void judge_add_regions(struct stw_report *report, size_t baseline, size_t candid
     add_region_names(&names, &report->results[candidate]);
     each.comparisons *= names.count;
 
-    const struct stw_region *judged =
+    const struct stw_row *judged =
         standard->metric.path ? stw_tree_find_path(&names, standard->metric.path) : NULL;
 
-    STW_EACH_REGION(region, &names) {
+    STW_EACH_ROW(region, &names) {
         each.metric = (struct metric){.kind = METRIC_REGION, .region = region};
         if (region != judged)
             judge_add(report, baseline, candidate, &each);

@@ -22,8 +22,8 @@ enum metric_kind {
 /* All zeros is the wall time. */
 struct metric {
     enum metric_kind kind;
-    const char *path;                /* of a region; not owned */
-    const struct stw_region *region; /* instead of the path: a region of any tree */
+    const char *path;             /* of a region; not owned */
+    const struct stw_row *region; /* instead of the path: a region of any tree */
 };
 
 #define METRIC(which) (&(const struct metric){.kind = (which)})

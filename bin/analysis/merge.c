@@ -49,7 +49,7 @@ struct stw_run lone_rank_note(const struct stw_result *result)
 {
     const struct stw_run *merged = result->run_count == 1 ? result->merged : NULL;
 
-    if (merged && merged->note_count && strcmp(merged->notes->kind, "missing_ranks") == 0)
+    if (merged && merged->note_count && merged->notes->kind == STW_NOTE_MISSING_RANKS)
         return (struct stw_run){.notes = merged->notes, .note_count = 1};
     return (struct stw_run){0};
 }
@@ -79,7 +79,7 @@ static void widen(struct stw_spread *into, struct stw_spread from, const struct 
     into->count += from.count;
 }
 
-static void add_spread(struct stw_region *into, const struct stw_region *from, void *context)
+static void add_spread(struct stw_row *into, const struct stw_row *from, void *context)
 {
     const struct intake *intake = context;
     struct stw_spread spread = from->spread;
@@ -93,13 +93,13 @@ static void add_spread(struct stw_region *into, const struct stw_region *from, v
 
 static void add_tree(struct stw_run *merged, const struct stw_tree *tree, struct intake intake)
 {
-    struct stw_region *root = stw_tree_root(&merged->regions);
+    struct stw_row *root = stw_tree_root(&merged->trees[STW_REGIONS]);
 
     need(root);
 
     int64_t threads = larger(root->threads, tree->root ? tree->root->threads : 0);
 
-    need(stw_tree_merge(&merged->regions, tree, add_spread, &intake));
+    need(stw_tree_merge(&merged->trees[STW_REGIONS], tree, add_spread, &intake));
     root->threads = threads;
 }
 
@@ -109,9 +109,9 @@ static void add_regions(struct stw_run *merged, const struct stw_result *result,
     const struct stw_run *run = &result->runs[index];
     uint64_t place = (stw_run_is_rank(run) ? (uint64_t)run->rank : index) << 32;
 
-    STW_EACH_REGION(region, &run->regions)
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
         region->first_ns = place++;
-    add_tree(merged, &run->regions, (struct intake){result, index});
+    add_tree(merged, &run->trees[STW_REGIONS], (struct intake){result, index});
 }
 
 static struct stw_run *new_run(void)
@@ -128,7 +128,7 @@ void result_absorb(struct stw_result *result, size_t index)
     if (!result->merged)
         result->merged = new_run();
     add_regions(result->merged, result, index);
-    stw_tree_clear(&result->runs[index].regions);
+    stw_tree_clear(&result->runs[index].trees[STW_REGIONS]);
     free(result->runs[index].events);
     result->runs[index].events = NULL;
     result->runs[index].event_count = 0;
@@ -147,7 +147,7 @@ void result_join(struct stw_result *into, struct stw_result *from)
         return;
     if (!into->merged)
         into->merged = new_run();
-    add_tree(into->merged, &from->merged->regions, (struct intake){into, first});
+    add_tree(into->merged, &from->merged->trees[STW_REGIONS], (struct intake){into, first});
 }
 
 static bool is_spoilt(const struct stw_run *run)
@@ -194,7 +194,7 @@ static void add_figures(struct stw_run *merged, const struct stw_run *run, bool 
     for (size_t i = 0; i < run->note_count; i++) {
         const struct stw_note *note = &run->notes[i];
 
-        need(stw_run_note(merged, note->kind, note->subject, note->text, note->count));
+        need(stw_run_add_note(merged, note));
     }
 }
 
@@ -213,8 +213,8 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
         add_figures(merged, &result->runs[i], first);
         first = false;
     }
-    stw_tree_sort(&merged->regions);
-    stw_tree_find_percentiles(&merged->regions);
+    stw_tree_sort(&merged->trees[STW_REGIONS]);
+    stw_tree_find_percentiles(&merged->trees[STW_REGIONS]);
 }
 
 struct seat {
@@ -247,7 +247,7 @@ static void sort_ranks(struct stw_result *result)
         result->runs[i] = seats[i].run;
         moved_to[seats[i].index] = (int64_t)i;
     }
-    STW_EACH_REGION(region, &result->merged->regions)
+    STW_EACH_ROW(region, &result->merged->trees[STW_REGIONS])
         region->spread.slowest = moved_to[region->spread.slowest];
     free(seats);
     free(moved_to);

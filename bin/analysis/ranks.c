@@ -42,7 +42,7 @@ static void add_range(struct ranges *ranges, int64_t first, int64_t last)
     ranges->count += last - first + 1;
 }
 
-static void note_ranges(struct stw_run *merged, const char *kind, const char *what,
+static void note_ranges(struct stw_run *merged, enum stw_note_kind kind, const char *what,
                         struct ranges *ranges)
 {
     struct stw_buffer text = {0};
@@ -50,9 +50,11 @@ static void note_ranges(struct stw_run *merged, const char *kind, const char *wh
     if (!ranges->count)
         return;
     put_range(ranges);
-    stw_putf(&text, "%s in rank%s", what, ranges->count > 1 ? "s" : "");
+    stw_putf(&text, "%s in rank%s", what ? what : stw_note_types[kind].text,
+             ranges->count > 1 ? "s" : "");
     need(!text.failed && !ranges->text.failed &&
-         stw_run_note(merged, kind, ranges->text.data, text.data, 1));
+         stw_run_add_note(merged, &(struct stw_note){kind, (char *)stw_note_types[kind].word,
+                                                     text.data, ranges->text.data, 1}));
     stw_buffer_clear(&text);
     stw_buffer_clear(&ranges->text);
     *ranges = (struct ranges){0};
@@ -127,16 +129,16 @@ void note_odd_ranks(struct stw_run *merged, const struct stw_result *result)
         next = ranks[i].number + 1;
     }
     add_range(&missing, next, result->runs[0].ranks - 1);
-    note_ranges(merged, "missing_ranks", "report missing", &missing);
-    note_ranges(merged, "repeated_ranks", "report repeated (each one counts)", &repeated);
-    note_ranges(merged, "stray_ranks", "report from another time (another job?)", &stray);
+    note_ranges(merged, STW_NOTE_MISSING_RANKS, NULL, &missing);
+    note_ranges(merged, STW_NOTE_REPEATED_RANKS, NULL, &repeated);
+    note_ranges(merged, STW_NOTE_STRAY_RANKS, NULL, &stray);
 
     qsort(ranks, count, sizeof *ranks, by_status);
     for (size_t i = 0; i < count; i++) {
         if (ranks[i].status.size)
             add_range(&failed, ranks[i].number, ranks[i].number);
         if (i + 1 == count || compare_status(&ranks[i], &ranks[i + 1]) != 0)
-            note_ranges(merged, "failed_ranks", ranks[i].status.data, &failed);
+            note_ranges(merged, STW_NOTE_FAILED_RANKS, ranks[i].status.data, &failed);
         stw_buffer_clear(&ranks[i].status);
     }
     free(ranks);

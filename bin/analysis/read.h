@@ -27,7 +27,7 @@ void read_parameters(const struct field *source, struct stw_result *result);
 /* A run's array of regions, as far as it has been read. All zeros is an empty one. */
 struct region_list {
     struct stw_tree tree;
-    struct stw_region **items; /* in the order of the array */
+    struct stw_row **items; /* in the order of the array */
     size_t count;
 };
 

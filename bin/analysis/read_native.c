@@ -35,7 +35,8 @@ static void read_note(const struct field *source, struct stw_run *run)
     struct stw_note *note = STW_APPEND(run->notes, run->note_count);
 
     need(note);
-    note->kind = string_or_empty(field_required(MEMBER(source, "kind")));
+    note->word = string_or_empty(field_required(MEMBER(source, "kind")));
+    note->kind = stw_note_kind_of(note->word);
     note->subject = field_string(MEMBER(source, "subject"));
     note->text = string_or_empty(field_required(MEMBER(source, "text")));
     note->count = field_tally(field_required(MEMBER(source, "count")));

@@ -52,7 +52,7 @@ static void read_times(const struct field *source, const struct times_keys *keys
         stw_times_finish(times);
 }
 
-static void read_amount(const struct field *work, struct stw_region *region)
+static void read_amount(const struct field *work, struct stw_row *region)
 {
     if (!field_object(work))
         return;
@@ -61,11 +61,11 @@ static void read_amount(const struct field *work, struct stw_region *region)
     double amount = field_real(MEMBER(work, "amount"));
     char *unit = field_string(MEMBER(work, "unit"));
 
-    need(stw_region_add_work(region, amount, unit ? unit : ""));
+    need(stw_row_add_work(region, amount, unit ? unit : ""));
     free(unit);
 }
 
-static void read_work(const struct field *source, struct stw_region *region)
+static void read_work(const struct field *source, struct stw_row *region)
 {
     struct field others = field_member(source, "other_work");
 
@@ -74,7 +74,7 @@ static void read_work(const struct field *source, struct stw_region *region)
         read_amount(field_required(ITEM(&others, i)), region);
 }
 
-static void read_device(const struct field *source, struct stw_region *region)
+static void read_device(const struct field *source, struct stw_row *region)
 {
     int64_t count = field_whole(MEMBER(source, "device_count"));
     int64_t ns = field_whole(MEMBER(source, "device_ns"));
@@ -87,7 +87,7 @@ static void read_device(const struct field *source, struct stw_region *region)
     read_times(source, &device_keys, &region->device);
 }
 
-static void read_figures(const struct field *source, struct stw_region *region)
+static void read_figures(const struct field *source, struct stw_row *region)
 {
     struct stw_times *times = &region->times;
 
@@ -118,9 +118,9 @@ static void read_figures(const struct field *source, struct stw_region *region)
 }
 
 /* Makes the regions on the way too, as an editor may have put a child before its parent. */
-static struct stw_region *find_place(const struct field *path, struct stw_tree *tree, size_t index)
+static struct stw_row *find_place(const struct field *path, struct stw_tree *tree, size_t index)
 {
-    struct stw_region *region = NULL;
+    struct stw_row *region = NULL;
     size_t depth = field_length(path);
 
     if (!depth)
@@ -170,7 +170,7 @@ void region_list_add(struct region_list *list, const struct field *item)
     if (!field_object(field_required(item)))
         return;
 
-    struct stw_region *region =
+    struct stw_row *region =
         find_place(field_required(MEMBER(item, "path")), &list->tree, list->count);
 
     if (!region)
@@ -197,21 +197,21 @@ void read_regions(const struct field *source, struct stw_run *run)
     if (!document_take_list(&array, &list))
         for (size_t i = 0; i < field_length(&array) && field_ok(source); i++)
             region_list_add(&list, ITEM(&array, i));
-    run->regions = list.tree;
+    run->trees[STW_REGIONS] = list.tree;
 
-    struct stw_region *root = stw_tree_root(&run->regions);
+    struct stw_row *root = stw_tree_root(&run->trees[STW_REGIONS]);
 
     need(root);
     root->threads = field_tally(MEMBER(source, "threads"));
     read_work(source, root);
     for (size_t i = 0; i < list.count; i++) {
-        struct stw_region *region = list.items[i];
+        struct stw_row *region = list.items[i];
 
         if (region->parent != root && !region->parent->index)
             field_fault(ITEM(&array, i), "is inside \"%.200s\", which is not among the regions",
                         region->parent->name);
         if (region->self_ns == STW_ABSENT)
-            region->self_ns = stw_region_self_ns(region);
+            region->self_ns = stw_row_self_ns(region);
     }
     read_events(MEMBER(source, "events"), &list, run);
     free((void *)list.items);

@@ -329,7 +329,7 @@ static bool run_undisturbed(struct bench *bench, struct attempt *attempt)
         if (!prepare_and_run(bench, attempt))
             return false;
         if (attempt->output || suspensions == MOST_SUSPENSIONS ||
-            !has_note(&attempt->run, "suspended"))
+            !stw_run_has_note(&attempt->run, STW_NOTE_SUSPENDED))
             return true;
         stw_run_clear(&attempt->run);
         stw_run_init(&attempt->run);
@@ -395,7 +395,7 @@ static bool has_metric(struct bench *bench, const struct stw_result *result)
         complain("--metric: this system does not give that figure for '%.200s'", result->name);
         return false;
     }
-    STW_EACH_REGION(region, &result->runs->regions) {
+    STW_EACH_ROW(region, &result->runs->trees[STW_REGIONS]) {
         if (count++ == SHOWN_REGIONS) {
             stw_put(&known, " and more");
             break;

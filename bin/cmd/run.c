@@ -210,7 +210,8 @@ int run_main(int argc, char **argv)
         run->exit_code =
             refuse_command(job->command[0], error, optind == 1 && !request.called_time);
 
-    int status = has_note(run, "output_lost") ? EXIT_OWN_FAILURE : status_of_run(run);
+    int status =
+        stw_run_has_note(run, STW_NOTE_OUTPUT_LOST) ? EXIT_OWN_FAILURE : status_of_run(run);
 
     /* GNU time prints its figures even for a command that never started. */
     if ((!error || request.in_gnu_format) && !outputs_write(&request.outputs, &report, stderr))

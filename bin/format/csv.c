@@ -100,7 +100,7 @@ static void finish_row(struct csv *csv, const struct stw_work *work, size_t work
 
 static void put_run(struct csv *csv, const struct stw_run *run)
 {
-    const struct stw_region *root = run->regions.root;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
 
     begin_row(csv, "run");
     INTEGERS(csv->out, run->wall_ns, run->user_ns, run->system_ns, run->max_rss_bytes,
@@ -117,7 +117,7 @@ static void put_run(struct csv *csv, const struct stw_run *run)
     finish_row(csv, root ? root->work : NULL, root ? root->work_count : 0);
 }
 
-static void put_region(struct csv *csv, const struct stw_run *run, const struct stw_region *region)
+static void put_region(struct csv *csv, const struct stw_run *run, const struct stw_row *region)
 {
     const struct stw_times *times = &region->times;
     const struct stw_times *device = &region->device;
@@ -182,7 +182,7 @@ static void put_result(struct csv *csv, const struct stw_report *report, size_t 
         INTEGERS(&csv->place, (int64_t)i, run->rank);
         text(&csv->place, run_host(report, run));
         put_run(csv, run);
-        STW_EACH_REGION(region, &run->regions)
+        STW_EACH_ROW(region, &run->trees[STW_REGIONS])
             put_region(csv, run, region);
         for (size_t j = 0; j < run->measurement_count; j++)
             put_measurement(csv, &run->measurements[j]);

@@ -31,7 +31,7 @@ static void put_usage(struct sheet *sheet, const struct stw_run *run)
 
 static void write_run_figures(struct sheet *sheet, const struct stw_run *run)
 {
-    const struct stw_region *root = run->regions.root;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
 
     sheet_columns(sheet, stw_run_peak_memory(run) > run->max_rss_bytes
                              ? "rank,wall,user,system,cpu,peak memory (all processes),rate"
@@ -131,7 +131,7 @@ static void write_result(struct sheet *sheet, const struct stw_result *result)
     bool apart = sheet->report->result_count > 1;
     bool has_plot = typical && medium->plot_result && typical->memory_count > 1;
 
-    if (!result_is_series(result) || run->regions.count || run->note_count || has_plot ||
+    if (!result_is_series(result) || run->trees[STW_REGIONS].count || run->note_count || has_plot ||
         (typical && typical->measurement_count)) {
         if (apart)
             medium->begin_part(sheet, result->side ? stw_side_names[result->side] : NULL,
@@ -142,9 +142,9 @@ static void write_result(struct sheet *sheet, const struct stw_result *result)
             write_run_figures(sheet, run);
         write_notes(sheet, &missing);
         write_notes(sheet, run);
-        if (run->regions.count)
+        if (run->trees[STW_REGIONS].count)
             medium->regions(sheet, result, &merged);
-        if (run->regions.count && run->regions.root->threads > 1)
+        if (run->trees[STW_REGIONS].count && run->trees[STW_REGIONS].root->threads > 1)
             stw_put(&sheet->text, STW_SUMMED);
         sheet_paragraph(sheet, STW_DIM);
         if (typical)

@@ -61,9 +61,9 @@ static int64_t for_each_run(const struct merged *merged, int64_t ns)
 
 /* A frame is as wide as its own line and those above it, so it stands in for what was filtered out
  * of it. In a flat view that time is in other frames. */
-static int64_t own_ns(const struct stw_region *region, bool pruned)
+static int64_t own_ns(const struct stw_row *region, bool pruned)
 {
-    int64_t uncovered = pruned ? stw_region_self_ns(region) : 0;
+    int64_t uncovered = pruned ? stw_row_self_ns(region) : 0;
 
     return uncovered > region->self_ns ? uncovered : region->self_ns;
 }
@@ -73,11 +73,12 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
 {
     struct merged merged = merged_open(result);
     const struct stw_run *run = merged.run;
-    bool pruned = stw_run_has_note(run, "filtered") && !stw_run_has_note(run, "flattened");
+    bool pruned =
+        stw_run_has_note(run, STW_NOTE_FILTERED) && !stw_run_has_note(run, STW_NOTE_FLATTENED);
     struct stw_buffer base = {0};
 
     put_base(&base, report, result);
-    STW_EACH_REGION(region, &run->regions) {
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
         int64_t ns = for_each_run(&merged, own_ns(region, pruned));
 
         if (ns) {
@@ -86,13 +87,13 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
             put_count(out, ns);
         }
     }
-    if (run->regions.count && for_each_run(&merged, run->outside_ns)) {
+    if (run->trees[STW_REGIONS].count && for_each_run(&merged, run->outside_ns)) {
         stw_put_bytes(out, base.data, base.size);
         stw_put(out, "(outside)");
         put_count(out, for_each_run(&merged, run->outside_ns));
     }
     /* A command with no regions is one frame. */
-    if (!run->regions.count && for_each_run(&merged, run->wall_ns)) {
+    if (!run->trees[STW_REGIONS].count && for_each_run(&merged, run->wall_ns)) {
         if (base.size)
             stw_put_bytes(out, base.data, base.size - 1);
         else

@@ -40,15 +40,15 @@ const char gnu_verbose_text[] = "\tCommand being timed: \"%C\"\n"
                                 "\tExit status: %x";
 
 static const struct stw_run_field region_fields[] = {
-    {"count", offsetof(struct stw_region, count)},
-    {"unfinished", offsetof(struct stw_region, unfinished)},
-    {"total_ns", offsetof(struct stw_region, total_ns)},
-    {"self_ns", offsetof(struct stw_region, self_ns)},
-    {"min_ns", offsetof(struct stw_region, times.min_ns)},
-    {"max_ns", offsetof(struct stw_region, times.max_ns)},
-    {"p50_ns", offsetof(struct stw_region, times.p50_ns)},
-    {"p99_ns", offsetof(struct stw_region, times.p99_ns)},
-    {"device_ns", offsetof(struct stw_region, device.total_ns)},
+    {"count", offsetof(struct stw_row, count)},
+    {"unfinished", offsetof(struct stw_row, unfinished)},
+    {"total_ns", offsetof(struct stw_row, total_ns)},
+    {"self_ns", offsetof(struct stw_row, self_ns)},
+    {"min_ns", offsetof(struct stw_row, times.min_ns)},
+    {"max_ns", offsetof(struct stw_row, times.max_ns)},
+    {"p50_ns", offsetof(struct stw_row, times.p50_ns)},
+    {"p99_ns", offsetof(struct stw_row, times.p99_ns)},
+    {"device_ns", offsetof(struct stw_row, device.total_ns)},
 };
 
 static struct gnu_options chosen;
@@ -73,7 +73,7 @@ static const struct stw_run_field *find_field(const struct stw_run_field *fields
 static int64_t region_figure(const struct stw_run *run, const char *path,
                              const struct stw_run_field *field)
 {
-    const struct stw_region *region = stw_tree_find_path(&run->regions, path);
+    const struct stw_row *region = stw_tree_find_path(&run->trees[STW_REGIONS], path);
     int64_t value;
 
     if (!region)
@@ -236,7 +236,7 @@ static void write_gnu(struct stw_buffer *out, const struct stw_report *report,
             stw_putf(out, "Command exited with non-zero status %d\n", status_of_run(run));
     }
     expand(out, result, run);
-    if (chosen.with_regions && run->regions.count)
+    if (chosen.with_regions && run->trees[STW_REGIONS].count)
         stw_text_write_regions(out, run, style);
 }
 

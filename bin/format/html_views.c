@@ -84,13 +84,13 @@ static void put_times(struct stw_buffer *out, const char *name, const struct stw
 }
 
 static void put_extras(struct sheet *sheet, const struct stw_result *result,
-                       const struct merged *merged, const struct stw_region *region)
+                       const struct merged *merged, const struct stw_row *region)
 {
     struct stw_buffer *out = sheet->out;
     const struct stw_spread *spread = &region->spread;
 
     stw_put_char(out, '{');
-    stw_put(&sheet->text, stw_region_mark(region));
+    stw_put(&sheet->text, stw_row_mark(region));
     said(sheet, "mark");
     stw_put_remarks(&sheet->text, region, merged->run->running);
     said(sheet, "remarks");
@@ -128,7 +128,7 @@ void view_regions(struct sheet *sheet, const struct stw_result *result, const st
     number(out, "wall", (double)merged->run->wall_ns);
     number(out, "outside", (double)merged->run->outside_ns);
     stw_put(out, "\"rows\":[");
-    STW_EACH_REGION(region, &merged->run->regions) {
+    STW_EACH_ROW(region, &merged->run->trees[STW_REGIONS]) {
         stw_buffer_drain(out);
         stw_put(out, "\n[");
         number(out, NULL, region->depth);

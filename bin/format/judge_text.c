@@ -121,15 +121,15 @@ static void write_inside(const struct page *page, const struct stw_result *resul
         for (size_t j = 0; j < result->runs[i].note_count; j++) {
             const struct stw_note *note = &result->runs[i].notes[j];
 
-            need(stw_run_note(&notes, note->kind, note->subject, note->text, note->count));
+            need(stw_run_add_note(&notes, note));
         }
     }
     shown = typical ? *typical : notes;
     shown.notes = notes.notes;
     shown.note_count = notes.note_count;
     if (!regions)
-        shown.regions = (struct stw_tree){0};
-    if (result->run_count > 1 && (shown.regions.count || shown.measurement_count))
+        shown.trees[STW_REGIONS] = (struct stw_tree){0};
+    if (result->run_count > 1 && (shown.trees[STW_REGIONS].count || shown.measurement_count))
         stw_put(page->out, "\n  In the median run:");
     stw_text_write_regions(page->out, &shown, page->style);
     stw_run_clear(&notes);

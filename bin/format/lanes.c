@@ -46,7 +46,7 @@ static int64_t end_of(const struct stw_event *event)
 
 static bool encloses(const struct stw_event *outer, const struct stw_event *inner)
 {
-    const struct stw_region *above = inner->region->parent;
+    const struct stw_row *above = inner->region->parent;
 
     while (above->depth > outer->region->depth)
         above = above->parent;

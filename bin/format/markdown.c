@@ -88,7 +88,7 @@ static void count_cell(struct sheet *sheet, bool shown, int64_t count)
     stw_put(sheet_cell(sheet, STW_PLAIN), shown ? stw_show_count((uint64_t)count).text : "");
 }
 
-static void spread_cells(const struct tree *tree, const struct stw_region *region)
+static void spread_cells(const struct tree *tree, const struct stw_row *region)
 {
     struct sheet *sheet = tree->sheet;
     const struct stw_spread *spread = &region->spread;
@@ -106,12 +106,12 @@ static void spread_cells(const struct tree *tree, const struct stw_region *regio
     count_cell(sheet, spread->count && (size_t)spread->count < tree->merged->count, spread->count);
 }
 
-static void region_row(void *context, const struct stw_region *region, const char *lines)
+static void region_row(void *context, const struct stw_row *region, const char *lines)
 {
     const struct tree *tree = context;
     struct sheet *sheet = tree->sheet;
     const struct stw_spread *spread = &region->spread;
-    const char *mark = stw_region_mark(region);
+    const char *mark = stw_row_mark(region);
 
     sheet_name(sheet, STW_PLAIN, lines, region->name);
     sheet_time(sheet, STW_PLAIN, mark, spread_mean(spread, region->total_ns));

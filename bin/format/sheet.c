@@ -163,7 +163,7 @@ void put_metric_name(struct stw_buffer *out, const struct metric *metric)
 }
 
 void put_region_rates(struct stw_buffer *out, const struct stw_result *result,
-                      const struct stw_region *region)
+                      const struct stw_row *region)
 {
     size_t start = out->size;
 

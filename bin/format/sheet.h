@@ -96,7 +96,7 @@ const struct stw_run *typical_run(const struct stw_result *result);
 void put_metric_name(struct stw_buffer *out, const struct metric *metric);
 
 void put_region_rates(struct stw_buffer *out, const struct stw_result *result,
-                      const struct stw_region *region);
+                      const struct stw_row *region);
 
 /* "1.25×"; nothing for NaN. */
 void put_imbalance(struct stw_buffer *out, double imbalance);

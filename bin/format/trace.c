@@ -26,7 +26,8 @@ struct trace {
 
 static bool lacks_events(const struct stw_run *run)
 {
-    return run->regions.count && !run->event_count && !stw_run_has_note(run, "events_cut");
+    return run->trees[STW_REGIONS].count && !run->event_count &&
+           !stw_run_has_note(run, STW_NOTE_EVENTS_CUT);
 }
 
 void trace_check(const struct stw_report *report)

@@ -37,12 +37,12 @@ static void spread_cells(struct sheet *sheet, const struct stw_spread *spread, i
     stw_put_visible(stw_table_left(table, STW_PLAIN), host ? host : "");
 }
 
-static void region_row(void *context, const struct stw_region *region, const char *lines)
+static void region_row(void *context, const struct stw_row *region, const char *lines)
 {
     struct sheet *sheet = context;
     struct stw_table *table = &sheet->table;
     const struct stw_spread *spread = &region->spread;
-    const char *mark = stw_region_mark(region);
+    const char *mark = stw_row_mark(region);
 
     stw_name_cell(table, region, lines);
     spread_cells(sheet, spread, region->total_ns, mark);
@@ -90,7 +90,7 @@ static void write_table(struct stw_buffer *out, struct sheet *sheet, const struc
     struct stw_table *table = &sheet->table;
     struct stw_buffer line = {0};
 
-    if (!sheet->merged.wall.count && !run->regions.count)
+    if (!sheet->merged.wall.count && !run->trees[STW_REGIONS].count)
         return;
     stw_put(stw_table_left(table, STW_DIM), "region");
     for (size_t i = 0; i < STW_COUNT(headings); i++)

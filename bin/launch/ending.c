@@ -27,15 +27,7 @@ int status_of_run(const struct stw_run *run)
     return (int)(run->signal == STW_ABSENT ? run->exit_code : EXIT_SIGNALLED + run->signal);
 }
 
-bool has_note(const struct stw_run *run, const char *kind)
-{
-    for (size_t i = 0; i < run->note_count; i++)
-        if (strcmp(run->notes[i].kind, kind) == 0)
-            return true;
-    return false;
-}
-
-bool is_innermost_open(const struct stw_region *region)
+bool is_innermost_open(const struct stw_row *region)
 {
     STW_EACH_CHILD(child, region)
         if (child->unfinished)
@@ -47,13 +39,12 @@ void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
 {
     struct stw_buffer path = {0};
 
-    STW_EACH_REGION(region, &so_far->regions) {
+    STW_EACH_ROW(region, &so_far->trees[STW_REGIONS]) {
         if (!is_innermost_open(region))
             continue;
         stw_buffer_truncate(&path, 0);
         stw_put_path(&path, region, "/", stw_put);
-        need(stw_run_note(run, "open_at_timeout", stw_buffer_text(&path), "open at the time-out",
-                          1));
+        need(stw_run_note(run, STW_NOTE_OPEN_AT_TIMEOUT, stw_buffer_text(&path), 1));
     }
     stw_buffer_clear(&path);
 }

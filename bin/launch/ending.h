@@ -10,10 +10,8 @@ int refuse_command(const char *word, int error, bool may_be_subcommand);
 /* As a shell gives it, or EXIT_TIMED_OUT. */
 int status_of_run(const struct stw_run *run);
 
-bool has_note(const struct stw_run *run, const char *kind);
-
 /* Whether a call of this region is open, and none of a region inside it. */
-bool is_innermost_open(const struct stw_region *region);
+bool is_innermost_open(const struct stw_row *region);
 
 /* Notes in the run which regions are open in a copy of it so far. */
 void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far);

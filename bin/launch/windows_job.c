@@ -125,8 +125,7 @@ void job_name_living(HANDLE job, struct stw_run *run)
         const char *slash =
             QueryFullProcessImageNameA(process, 0, path, &size) ? strrchr(path, '\\') : NULL;
 
-        need(stw_run_note(run, "still_running", slash ? slash + 1 : NULL,
-                          "still running when the command ended", 1));
+        need(stw_run_note(run, STW_NOTE_STILL_RUNNING, slash ? slash + 1 : NULL, 1));
         CloseHandle(process);
     }
     free(members);

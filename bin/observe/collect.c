@@ -152,7 +152,7 @@ static void read_ledger(struct pass *pass, int fd, const struct stw_ledger_heade
     struct steps *steps = &collector->steps;
     struct stw_fate fate = {steps->origin_ns, until_ns, exact,
                             run == steps->run ? steps->most_events : 0};
-    struct stw_region *under = NULL;
+    struct stw_row *under = NULL;
 
     if (header && header->started_ns >= collector->read_ns)
         read_journal(pass);
@@ -228,19 +228,15 @@ static void visit(struct pass *pass, const char *name)
     bool lost_ledger = stw_has_ending(name, STW_LOST_ENDING);
 
     if (lost_ledger || stw_has_ending(name, JOURNAL_LOST_ENDING)) {
-        need(lost_ledger
-                 ? stw_run_note(run, "process_dropped", NULL,
-                                "dropped the regions of a process that had no room for a ledger", 1)
-                 : stw_run_note(run, "no_room", NULL,
-                                "dropped calls for lack of room in the ledger", 1));
+        need(lost_ledger ? stw_run_note(run, STW_NOTE_PROCESS_DROPPED, NULL, 1)
+                         : stw_run_note(run, STW_NOTE_NO_ROOM, NULL, 1));
         share(collector, name, true);
         directory_remove(&collector->directory, name, true);
     } else if (stw_has_ending(name, STW_LEDGER_ENDING)) {
         int fd = directory_read(&collector->directory, name);
 
         if (fd < 0 && pass->last)
-            need(stw_run_note(run, "process_dropped", strerror(errno),
-                              "dropped the regions of a process whose ledger cannot be read", 1));
+            need(stw_run_note(run, STW_NOTE_PROCESS_UNREADABLE, strerror(errno), 1));
         if (fd < 0 ? pass->last : visit_ledger(pass, fd, name))
             pass->folded += directory_remove(&collector->directory, name, false);
         if (fd >= 0)
@@ -291,10 +287,10 @@ void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t 
     const struct stw_run *run = collector->steps.run;
 
     walk(&(struct pass){.collector = collector, .now_ns = now_ns, .copy = copy});
-    need(stw_tree_merge(&copy->regions, &run->regions, NULL, NULL));
+    need(stw_tree_merge(&copy->trees[STW_REGIONS], &run->trees[STW_REGIONS], NULL, NULL));
     for (const struct stw_note *note = run->notes; note && note < run->notes + run->note_count;
          note++)
-        need(stw_run_note(copy, note->kind, note->subject, note->text, note->count));
+        need(stw_run_add_note(copy, note));
     steps_check_alive(&collector->steps, now_ns);
     steps_add_open(&collector->steps, copy, now_ns);
 }
@@ -305,17 +301,13 @@ void collector_finish(struct collector *collector, enum call_kind ending, uint64
 
     walk(&(struct pass){.collector = collector, .now_ns = ended_ns, .last = true});
     if (collector->directory.path && access(collector->directory.path, F_OK) != 0)
-        need(stw_run_note(run, "directory_removed", NULL,
-                          "regions may be missing: the temporary directory was removed", 1));
+        need(stw_run_note(run, STW_NOTE_DIRECTORY_REMOVED, NULL, 1));
     if (!collector->directory.path)
-        need(stw_run_note(run, "no_directory", strerror(collector->directory.error),
-                          "no regions could be recorded, for lack of a temporary directory", 1));
+        need(stw_run_note(run, STW_NOTE_NO_DIRECTORY, strerror(collector->directory.error), 1));
     else if (collector->outer)
         journal_write(collector->outer,
                       (struct call){.kind = ending, .scope = collector->steps.top}, NULL);
-    need(stw_run_note(run, "damaged", NULL,
-                      "passed over a ledger that is damaged in whole or in part",
-                      collector->calls.damaged));
+    need(stw_run_note(run, STW_NOTE_DAMAGED, NULL, collector->calls.damaged));
     steps_finish(&collector->steps, ending, ended_ns);
     steps_clear(&collector->steps);
     collector->calls.damaged = false;

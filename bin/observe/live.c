@@ -62,7 +62,7 @@ static void put_open_regions(struct stw_buffer *out, const struct stw_run *run,
 {
     struct stw_buffer line = {0};
 
-    STW_EACH_REGION(region, &run->regions) {
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
         if (line.size < 4 * style->width && is_innermost_open(region)) {
             stw_put(&line, line.size ? ", " : "now in ");
             stw_put_path(&line, region, " > ", stw_put_visible);

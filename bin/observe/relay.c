@@ -239,8 +239,7 @@ void relay_read(struct relay *relay, struct steps *steps, uint64_t latest_ns)
         }
         if (call.kind == CALL_KILLED) {
             complain("cannot pass the command's output on: %s", strerror((int)call.outer));
-            need(stw_run_note(steps->run, "output_lost", strerror((int)call.outer),
-                              "the command's output could not be passed on", 1));
+            need(stw_run_note(steps->run, STW_NOTE_OUTPUT_LOST, strerror((int)call.outer), 1));
         }
         waitpid(relay->pid, NULL, 0);
     }

@@ -7,7 +7,7 @@
 
 /* An open call. */
 struct frame {
-    struct stw_region *region;
+    struct stw_row *region;
     uint64_t start_ns;
     int64_t recursion; /* direct recursive calls that are open inside it */
     bool is_step;
@@ -16,7 +16,7 @@ struct frame {
 /* From this moment on, this region was the innermost. */
 struct turn {
     uint64_t at_ns;
-    struct stw_region *region;
+    struct stw_row *region;
 };
 
 /* A scope outlasts its end, since a program may be found to have begun in it. */
@@ -25,7 +25,7 @@ struct scope {
     struct scope *hash_next;
     struct scope *next_open;
     struct scope *outer;
-    struct stw_region *base; /* what its frames are inside */
+    struct stw_row *base; /* what its frames are inside */
     struct frame *frames;
     size_t depth;
     size_t floor;   /* 1 if its first frame is that of `stepwatch region`, which no call ends */
@@ -92,14 +92,14 @@ static struct scope *find_scope(struct steps *steps, uint64_t id)
     return scope;
 }
 
-static struct stw_region *innermost(const struct scope *scope)
+static struct stw_row *innermost(const struct scope *scope)
 {
     return scope->depth ? scope->frames[scope->depth - 1].region : scope->base;
 }
 
-static void note(struct steps *steps, const char *kind, const char *subject, const char *text)
+static void note(struct steps *steps, enum stw_note_kind kind, const char *subject)
 {
-    need(stw_run_note(steps->run, kind, subject, text, 1));
+    need(stw_run_note(steps->run, kind, subject, 1));
 }
 
 static void widen(struct steps *steps, int64_t width)
@@ -109,19 +109,19 @@ static void widen(struct steps *steps, int64_t width)
 
 static bool push(struct steps *steps, struct scope *scope, const char *name, bool is_step)
 {
-    struct stw_tree *tree = &steps->run->regions;
-    struct stw_region *parent = innermost(scope);
+    struct stw_tree *tree = &steps->run->trees[STW_REGIONS];
+    struct stw_row *parent = innermost(scope);
 
     if (parent && parent->depth >= STW_MAX_DEPTH) {
-        note(steps, "too_deep", NULL, "dropped calls nested more than 512 deep");
+        note(steps, STW_NOTE_TOO_DEEP, NULL);
         return false;
     }
     if (tree->count >= STW_MAX_THREAD_REGIONS && !stw_tree_find(tree, parent, name)) {
-        note(steps, "too_many_regions", NULL, "dropped steps past 250,000 regions");
+        note(steps, STW_NOTE_TOO_MANY_STEPS, NULL);
         return false;
     }
 
-    struct stw_region *region = stw_tree_add(tree, parent, name, scope->now_ns);
+    struct stw_row *region = stw_tree_add(tree, parent, name, scope->now_ns);
 
     need(region && STW_APPEND(scope->frames, scope->depth));
     scope->frames[scope->depth - 1] = (struct frame){region, scope->now_ns, 0, is_step};
@@ -136,16 +136,15 @@ static bool push(struct steps *steps, struct scope *scope, const char *name, boo
 static void add_call(const struct steps *steps, struct stw_run *run, const struct scope *scope,
                      const struct frame *frame, uint64_t end_ns, bool finished)
 {
-    struct stw_region *region = run == steps->run ? frame->region : twin_region(run, frame->region);
+    struct stw_row *region = run == steps->run ? frame->region : twin_region(run, frame->region);
     int64_t ns = end_ns > frame->start_ns ? (int64_t)(end_ns - frame->start_ns) : 0;
 
-    need(stw_region_add_call(region, ns, finished));
+    need(stw_row_add_call(region, ns, finished));
     region->unfinished += finished ? 0 : frame->recursion;
     if (!steps->most_events || run != steps->run)
         return;
     if (run->event_count >= steps->most_events) {
-        need(stw_run_note(run, "events_cut", NULL,
-                          "calls past the trace limit are in the totals alone", 1));
+        need(stw_run_note(run, STW_NOTE_EVENTS_CUT, NULL, 1));
         return;
     }
     need(STW_APPEND(run->events, run->event_count));
@@ -194,7 +193,7 @@ static void end(struct steps *steps, struct scope *scope, const char *name)
     while (depth > scope->floor && name && strcmp(scope->frames[depth - 1].region->name, name) != 0)
         depth--;
     if (depth == scope->floor) {
-        note(steps, "end_without_begin", name, "ignored an end with no begin");
+        note(steps, STW_NOTE_END_WITHOUT_BEGIN, name);
         return;
     }
     while (scope->depth > depth) {
@@ -235,7 +234,7 @@ static void open_scope(struct steps *steps, const struct call *call, const char 
         return;
 
     /* Calls that overlap are summed, as those of threads are. */
-    struct stw_region *region = scope->frames[0].region;
+    struct stw_row *region = scope->frames[0].region;
     int64_t overlapping = 0;
 
     scope->floor = 1;
@@ -248,7 +247,7 @@ static void open_scope(struct steps *steps, const struct call *call, const char 
 static void close_scope(struct steps *steps, struct scope *scope, bool exited)
 {
     struct scope **link = &steps->open;
-    struct stw_region *own = scope->floor ? scope->frames[0].region : scope->base;
+    struct stw_row *own = scope->floor ? scope->frames[0].region : scope->base;
 
     while (scope->depth)
         pop(steps, scope, exited && !is_in(scope, false));
@@ -295,7 +294,7 @@ void steps_take(struct steps *steps, const struct call *call, const char *name)
     }
 }
 
-bool steps_place(struct steps *steps, uint64_t id, uint64_t at_ns, struct stw_region **region)
+bool steps_place(struct steps *steps, uint64_t id, uint64_t at_ns, struct stw_row **region)
 {
     const struct scope *scope = find_scope(steps, id);
     size_t low = 0;
@@ -324,13 +323,13 @@ void steps_check_alive(struct steps *steps, uint64_t now_ns)
             scope->seen_ns = now_ns;
 }
 
-struct stw_region *twin_region(struct stw_run *run, const struct stw_region *region)
+struct stw_row *twin_region(struct stw_run *run, const struct stw_row *region)
 {
     if (!region || !region->parent)
         return NULL;
 
-    struct stw_region *twin = stw_tree_add(&run->regions, twin_region(run, region->parent),
-                                           region->name, region->first_ns);
+    struct stw_row *twin = stw_tree_add(&run->trees[STW_REGIONS], twin_region(run, region->parent),
+                                        region->name, region->first_ns);
 
     need(twin);
     return twin;
@@ -348,7 +347,7 @@ void steps_add_open(const struct steps *steps, struct stw_run *run, uint64_t now
         }
     }
     if (steps->width)
-        run->regions.root->threads += steps->width - !steps->at_top;
+        run->trees[STW_REGIONS].root->threads += steps->width - !steps->at_top;
 }
 
 void steps_finish(struct steps *steps, enum call_kind kind, uint64_t at_ns)

@@ -25,7 +25,7 @@ struct steps {
 void steps_take(struct steps *steps, const struct call *call, const char *name);
 
 /* Whether the scope is of this run, and if so the region that was open in it then, or NULL. */
-bool steps_place(struct steps *steps, uint64_t scope, uint64_t at_ns, struct stw_region **region);
+bool steps_place(struct steps *steps, uint64_t scope, uint64_t at_ns, struct stw_row **region);
 
 /* Notes which scopes still have their process. */
 void steps_check_alive(struct steps *steps, uint64_t now_ns);
@@ -39,6 +39,6 @@ void steps_finish(struct steps *steps, enum call_kind kind, uint64_t at_ns);
 void steps_clear(struct steps *steps);
 
 /* The region with the same path in this run, which is added if need be. NULL stays NULL. */
-struct stw_region *twin_region(struct stw_run *run, const struct stw_region *region);
+struct stw_row *twin_region(struct stw_run *run, const struct stw_row *region);
 
 #endif

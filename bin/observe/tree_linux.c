@@ -165,7 +165,7 @@ static void name_leftover(int pid, struct stw_run *run)
         for (size_t i = 0; i + 1 < size && i < LONGEST_NAME; i++)
             if (!name[i])
                 name[i] = ' ';
-        need(stw_run_note(run, "still_running", name, "still running when the command ended", 1));
+        need(stw_run_note(run, STW_NOTE_STILL_RUNNING, name, 1));
     }
     free(name);
 }

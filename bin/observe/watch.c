@@ -325,8 +325,7 @@ static void store_ending(struct watch *watch)
     } else {
         run->exit_code = WEXITSTATUS(board->status);
     }
-    need(stw_run_note(run, "suspended", NULL, "the wall time includes a suspension",
-                      board->suspended));
+    need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, board->suspended));
     if (alone)
         return;
     if (watch->launcher->measures) {
@@ -390,8 +389,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
 
     if (launcher->measures)
         collector_finish(&launcher->collector, ending, watch.board->ended_ns);
-    need(stw_run_note(run, "no_match", NULL, "no line of output matched --step-on",
-                      job->step_on && !watch.line_steps.count));
+    need(stw_run_note(run, STW_NOTE_NO_MATCH, NULL, job->step_on && !watch.line_steps.count));
     steps_finish(&watch.line_steps, ending, watch.board->ended_ns);
     sampler_store(&watch.sampler, run);
     stw_run_finish(run);

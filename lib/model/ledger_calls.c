@@ -58,8 +58,7 @@ static void find_end(struct reader *reader)
 static void note_jumps(struct reader *reader, const struct node *node, uint64_t calls)
 {
     node->region->lower_bound |= calls > 0;
-    note(reader, "clock_jump", node->region->name, "the clock jumped, so calls went untimed",
-         calls);
+    note(reader, STW_NOTE_CLOCK_JUMP, node->region->name, calls);
 }
 
 /* Adds the finished calls to the region's times, and returns their total. */
@@ -116,7 +115,7 @@ static int64_t add_open(struct reader *reader, const struct node *node)
 static void add_calls(struct reader *reader, struct node *node)
 {
     const struct stw_region_entry *entry = node->entry;
-    struct stw_region *region = node->region;
+    struct stw_row *region = node->region;
     uint64_t finished = entry->phase / 2;
     uint64_t pending = entry->launched > finished ? entry->launched - finished : 0;
     uint64_t open = entry->phase % 2;
@@ -183,7 +182,7 @@ static bool is_sampled(const struct node *node)
 }
 
 struct use {
-    struct stw_region *region;
+    struct stw_row *region;
     uint32_t tree;
     int64_t threads;
 };

@@ -44,15 +44,10 @@ static const char *text_in(const struct stw_entry *head, size_t at)
 
 static bool read_tree(struct reader *reader, const struct stw_entry *head)
 {
-    static const struct {
-        const char *kind;
-        const char *text;
-    } drops[] = {
-        [STW_DROP_DEPTH] = {"too_deep", "dropped calls nested more than 512 deep"},
-        [STW_DROP_REGIONS] = {"too_many_regions", "dropped calls past 250,000 regions in a thread"},
-        [STW_DROP_NAME] = {"bad_name", "dropped calls with no name or one over 16,384 bytes"},
-        [STW_DROP_ROOM] = {"no_room", "dropped calls for lack of room in the ledger"},
-        [STW_DROP_WORK] = {"work_dropped", "dropped work that could not be credited"},
+    static const enum stw_note_kind drops[] = {
+        [STW_DROP_DEPTH] = STW_NOTE_TOO_DEEP,    [STW_DROP_REGIONS] = STW_NOTE_TOO_MANY_REGIONS,
+        [STW_DROP_NAME] = STW_NOTE_BAD_NAME,     [STW_DROP_ROOM] = STW_NOTE_NO_ROOM,
+        [STW_DROP_WORK] = STW_NOTE_WORK_DROPPED,
     };
     const struct stw_tree_entry *tree = (const void *)head;
 
@@ -71,7 +66,7 @@ static bool read_tree(struct reader *reader, const struct stw_entry *head)
     if (!reader->under->parent)
         reader->under->threads = stw_sum(reader->under->threads, (int64_t)tree->threads);
     for (size_t i = 0; i < STW_COUNT(drops); i++)
-        note(reader, drops[i].kind, NULL, drops[i].text, tree->dropped[i]);
+        note(reader, drops[i], NULL, tree->dropped[i]);
     note_events_cut(reader, tree->dropped[STW_DROP_EVENTS]);
     return true;
 }
@@ -97,12 +92,11 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
         (head->detail == STW_KIND_DEVICE && !parent->entry))
         return false;
     if (head->detail == STW_KIND_STRAY) {
-        note(reader, "end_without_begin", *name ? name : NULL, "ignored an end with no begin",
-             entry->phase / 2);
+        note(reader, STW_NOTE_END_WITHOUT_BEGIN, *name ? name : NULL, entry->phase / 2);
         return true;
     }
     if (head->detail == STW_KIND_UNTIMED) {
-        note(reader, "no_device_time", name, "no device time", entry->phase / 2);
+        note(reader, STW_NOTE_NO_DEVICE_TIME, name, entry->phase / 2);
         return true;
     }
     /* The process died between making the region and opening it. */
@@ -117,7 +111,8 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
         .entry = entry,
         .region = head->detail == STW_KIND_DEVICE
                       ? parent->region
-                      : stw_tree_add(&reader->run->regions, parent->region, name, entry->first_ns),
+                      : stw_tree_add(&reader->run->trees[STW_REGIONS], parent->region, name,
+                                     entry->first_ns),
     };
 
     need(reader, made.region && STW_APPEND(reader->nodes, reader->node_count));
@@ -156,7 +151,7 @@ static bool read_work(struct reader *reader, const struct stw_entry *head, const
 
     if (!unit || !isfinite(work->amount))
         return false;
-    need(reader, stw_region_add_work(node->region, work->amount, unit));
+    need(reader, stw_row_add_work(node->region, work->amount, unit));
     return true;
 }
 
@@ -266,8 +261,7 @@ static void read_ledger(struct reader *reader)
     reader->age_ns = age < ABSURD / 2 ? age + age / 50 : ABSURD / 2;
     if (!reader->run->clock)
         need(reader, (reader->run->clock = strdup(header->clock)));
-    note(reader, "no_room", NULL, "dropped calls for lack of room in the ledger",
-         header->untracked_calls);
+    note(reader, STW_NOTE_NO_ROOM, NULL, header->untracked_calls);
     read_entries(reader, false);
     if (reader->fate->most_events)
         read_entries(reader, true);
@@ -276,7 +270,7 @@ static void read_ledger(struct reader *reader)
 }
 
 bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
-                     struct stw_run *run, struct stw_region *under)
+                     struct stw_run *run, struct stw_row *under)
 {
     struct reader reader = {
         .data = data,
@@ -284,15 +278,14 @@ bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
         .header = stw_ledger_header(data, size),
         .fate = fate,
         .run = run,
-        .under = under ? under : stw_tree_root(&run->regions),
+        .under = under ? under : stw_tree_root(&run->trees[STW_REGIONS]),
     };
 
     if (!reader.under)
         return false;
     if (reader.header)
         read_ledger(&reader);
-    note(&reader, "damaged", NULL, "passed over a ledger that is damaged in whole or in part",
-         !reader.header || reader.damaged);
+    note(&reader, STW_NOTE_DAMAGED, NULL, !reader.header || reader.damaged);
     free(reader.nodes);
     return !reader.failed;
 }

@@ -19,6 +19,6 @@ const struct stw_ledger_header *stw_ledger_header(const void *data, size_t size)
 /* Adds the ledger's regions below the run's region `under`, or at the top if that is NULL. Damage
  * becomes a note. False if memory runs out. */
 bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
-                     struct stw_run *run, struct stw_region *under);
+                     struct stw_run *run, struct stw_row *under);
 
 #endif

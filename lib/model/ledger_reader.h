@@ -14,7 +14,7 @@ struct node {
     uint32_t tree;   /* an index too */
     uint32_t depth;
     const struct stw_region_entry *entry; /* NULL for a tree */
-    struct stw_region *region;
+    struct stw_row *region;
     uint64_t bucketed;   /* calls in its histogram blocks */
     int64_t children_ns; /* the time that is certain to lie inside it */
     int64_t guessed_ns;  /* and the estimates of its sampled children */
@@ -28,7 +28,7 @@ struct reader {
     const struct stw_ledger_header *header;
     const struct stw_fate *fate;
     struct stw_run *run;
-    struct stw_region *under;
+    struct stw_row *under;
     struct stw_calibration calibration;
     uint64_t age_ns; /* nothing in the ledger can have taken longer */
     uint64_t end_ns; /* when open calls ended */
@@ -44,18 +44,18 @@ static inline void need(struct reader *reader, bool done)
     reader->failed |= !done;
 }
 
-static inline void note(struct reader *reader, const char *kind, const char *subject,
-                        const char *text, uint64_t count)
+static inline void note(struct reader *reader, enum stw_note_kind kind, const char *subject,
+                        uint64_t count)
 {
     if (count < ABSURD)
-        need(reader, stw_run_note(reader->run, kind, subject, text, (int64_t)count));
+        need(reader, stw_run_note(reader->run, kind, subject, (int64_t)count));
     else
         reader->damaged++;
 }
 
 static inline void note_events_cut(struct reader *reader, uint64_t count)
 {
-    note(reader, "events_cut", NULL, "calls past the trace limit are in the totals alone", count);
+    note(reader, STW_NOTE_EVENTS_CUT, NULL, count);
 }
 
 static inline bool is_span(const struct stw_region_entry *entry)

@@ -8,11 +8,6 @@
 #include "model/model.h"
 #include "os/os.h"
 
-/* Past this many notes, further subjects of a kind share one. */
-enum {
-    MOST_NOTES = 200
-};
-
 const struct stw_run_field stw_run_fields[] = {
     {STW_RUN_FIELD(wall_ns)},
     {STW_RUN_FIELD(user_ns)},
@@ -169,11 +164,8 @@ struct stw_run *stw_result_add_run(struct stw_result *result)
 
 void stw_run_clear(struct stw_run *run)
 {
-    for (size_t i = 0; i < run->note_count; i++) {
-        free(run->notes[i].kind);
-        free(run->notes[i].subject);
-        free(run->notes[i].text);
-    }
+    for (size_t i = 0; i < run->note_count; i++)
+        stw_note_clear(&run->notes[i]);
     for (size_t i = 0; i < run->measurement_count; i++) {
         free(run->measurements[i].name);
         free(run->measurements[i].unit);
@@ -190,66 +182,24 @@ void stw_run_clear(struct stw_run *run)
     free(run->events);
     free(run->host);
     free(run->clock);
-    stw_tree_clear(&run->regions);
+    STW_EACH_KIND(kind)
+        stw_tree_clear(&run->trees[kind]);
     stw_run_init(run);
-}
-
-bool stw_note_is_of_view(const struct stw_note *note)
-{
-    return strcmp(note->kind, "filtered") == 0 || strcmp(note->kind, "flattened") == 0;
-}
-
-bool stw_run_has_note(const struct stw_run *run, const char *kind)
-{
-    for (size_t i = 0; i < run->note_count; i++)
-        if (strcmp(run->notes[i].kind, kind) == 0)
-            return true;
-    return false;
-}
-
-bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
-                  int64_t count)
-{
-    if (count <= 0)
-        return true;
-    for (size_t i = 0; i < run->note_count; i++) {
-        struct stw_note *note = &run->notes[i];
-
-        if (strcmp(note->kind, kind) == 0 &&
-            (subject ? note->subject && strcmp(note->subject, subject) == 0 : !note->subject)) {
-            note->count = stw_note_is_of_view(note) ? 1 : stw_sum(note->count, count);
-            return true;
-        }
-    }
-    if (subject && run->note_count >= MOST_NOTES)
-        return stw_run_note(run, kind, NULL, text, count);
-
-    struct stw_note note = {strdup(kind), subject ? strdup(subject) : NULL, strdup(text), count};
-
-    if (note.kind && note.text && (note.subject || !subject) &&
-        STW_APPEND(run->notes, run->note_count)) {
-        run->notes[run->note_count - 1] = note;
-        return true;
-    }
-    free(note.kind);
-    free(note.subject);
-    free(note.text);
-    return false;
 }
 
 void stw_run_finish(struct stw_run *run)
 {
-    const struct stw_region *root = run->regions.root;
-    bool known = run->regions.count && root->threads == 1 && run->wall_ns != STW_ABSENT;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
+    bool known = run->trees[STW_REGIONS].count && root->threads == 1 && run->wall_ns != STW_ABSENT;
 
-    stw_tree_finish(&run->regions);
+    stw_tree_finish(&run->trees[STW_REGIONS]);
     run->outside_ns = STW_ABSENT;
     if (!known)
         return;
     STW_EACH_CHILD(region, root)
         known = known && !region->lower_bound;
     if (known) {
-        int64_t inside = stw_region_children_ns(root);
+        int64_t inside = stw_row_children_ns(root);
 
         run->outside_ns = run->wall_ns > inside ? run->wall_ns - inside : 0;
     }

@@ -12,23 +12,16 @@
 
 #include "base/list.h"
 #include "ledger/layout.h"
-#include "model/regions.h"
+#include "model/notes.h"
+#include "model/rows.h"
 
 enum {
     STW_REPORT_VERSION = 1
 };
 
-/* Something that was dropped, mismatched or left running. */
-struct stw_note {
-    char *kind;    /* a fixed word, for programs */
-    char *subject; /* a region's or process's name, or NULL */
-    char *text;    /* a phrase for people */
-    int64_t count;
-};
-
 /* One call on the timeline. */
 struct stw_event {
-    const struct stw_region *region; /* in the same run */
+    const struct stw_row *region; /* in the same run */
     int64_t pid;
     int64_t thread;   /* its id, or for a device span the number of its stream or queue */
     int64_t start_ns; /* since the run began */
@@ -87,7 +80,7 @@ struct stw_run {
     char **command;
     size_t command_count;
     char *clock; /* that timed the regions */
-    struct stw_tree regions;
+    struct stw_tree trees[STW_ROW_KINDS];
     struct stw_note *notes;
     size_t note_count;
     struct stw_measurement *measurements;
@@ -210,15 +203,6 @@ void stw_result_clear(struct stw_result *result);
 struct stw_run *stw_result_add_run(struct stw_result *result);
 void stw_run_init(struct stw_run *run);
 void stw_run_clear(struct stw_run *run);
-
-/* Whether it says how a run is shown, and not what happened in it. Its count stays 1. */
-bool stw_note_is_of_view(const struct stw_note *note);
-
-bool stw_run_has_note(const struct stw_run *run, const char *kind);
-
-/* Adds to the count of the note of this kind and subject. Nothing is noted for a count of 0. */
-bool stw_run_note(struct stw_run *run, const char *kind, const char *subject, const char *text,
-                  int64_t count);
 
 /* Works out what follows from the regions, once they and wall_ns are in. */
 void stw_run_finish(struct stw_run *run);

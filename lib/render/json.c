@@ -164,7 +164,7 @@ static void put_times(struct stw_buffer *out, const char *prefix, const struct s
     stw_put_char(out, ']');
 }
 
-static void put_work(struct stw_buffer *out, const struct stw_region *region)
+static void put_work(struct stw_buffer *out, const struct stw_row *region)
 {
     for (size_t i = 0; i < region->work_count; i++) {
         if (i < 2)
@@ -176,7 +176,7 @@ static void put_work(struct stw_buffer *out, const struct stw_region *region)
     }
 }
 
-static void put_spread(struct stw_buffer *out, const struct stw_region *region,
+static void put_spread(struct stw_buffer *out, const struct stw_row *region,
                        const struct stw_result *result)
 {
     const struct stw_spread *spread = &region->spread;
@@ -193,7 +193,7 @@ static void put_spread(struct stw_buffer *out, const struct stw_region *region,
     stw_put_char(out, '}');
 }
 
-static void put_region(struct stw_buffer *out, const struct stw_region *region,
+static void put_region(struct stw_buffer *out, const struct stw_row *region,
                        const struct stw_result *result)
 {
     stw_put(out, "{\"path\": [");
@@ -228,7 +228,7 @@ static void put_region(struct stw_buffer *out, const struct stw_region *region,
 static void put_note(struct stw_buffer *out, const struct stw_note *note)
 {
     stw_put_char(out, '{');
-    string(out, "kind", note->kind);
+    string(out, "kind", note->word);
     string(out, "subject", note->subject);
     string(out, "text", note->text);
     integer(out, "count", note->count);
@@ -287,12 +287,12 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
 {
     size_t index = 0;
 
-    if (run->regions.root) {
-        tally(out, "threads", run->regions.root->threads);
-        put_work(out, run->regions.root);
+    if (run->trees[STW_REGIONS].root) {
+        tally(out, "threads", run->trees[STW_REGIONS].root->threads);
+        put_work(out, run->trees[STW_REGIONS].root);
     }
     open_list(out, 7, "regions");
-    STW_EACH_REGION(region, &run->regions) {
+    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
         region->index = index++;
         item(out, 8);
         put_region(out, region, result);

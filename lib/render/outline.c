@@ -18,18 +18,17 @@ struct walk {
     bool all;
 };
 
-bool stw_region_is_alarming(const struct stw_region *region)
+bool stw_row_is_alarming(const struct stw_row *region)
 {
     return region->unfinished || region->left_open || region->device_lost;
 }
 
 /* Keeps `best` in falling order of weight. */
-static void offer(struct stw_region **best, size_t room, struct stw_region *region)
+static void offer(struct stw_row **best, size_t room, struct stw_row *region)
 {
     size_t at = room;
 
-    for (; at > 0 && (!best[at - 1] || stw_region_weight(region) > stw_region_weight(best[at - 1]));
-         at--)
+    for (; at > 0 && (!best[at - 1] || stw_row_weight(region) > stw_row_weight(best[at - 1])); at--)
         if (at < room)
             best[at] = best[at - 1];
     if (at < room)
@@ -40,30 +39,29 @@ static void offer(struct stw_region **best, size_t room, struct stw_region *regi
  * misused the calls, and the ones around them. */
 static void choose(const struct stw_tree *tree)
 {
-    struct stw_region *best[FOLDED_ROWS + MOST_ALARMING] = {NULL};
+    struct stw_row *best[FOLDED_ROWS + MOST_ALARMING] = {NULL};
 
-    STW_EACH_REGION(region, tree) {
+    STW_EACH_ROW(region, tree) {
         region->index = 0;
         offer(best, FOLDED_ROWS, region);
-        if (stw_region_is_alarming(region))
+        if (stw_row_is_alarming(region))
             offer(best + FOLDED_ROWS, MOST_ALARMING, region);
     }
     for (size_t i = 0; i < STW_COUNT(best); i++)
-        for (struct stw_region *region = best[i]; region; region = region->parent)
+        for (struct stw_row *region = best[i]; region; region = region->parent)
             region->index = 1;
 }
 
-static size_t count_within(const struct stw_region *top)
+static size_t count_within(const struct stw_row *top)
 {
     size_t count = 0;
 
-    for (const struct stw_region *region = top; region; region = stw_region_next(region, top))
+    for (const struct stw_row *region = top; region; region = stw_row_next(region, top))
         count++;
     return count;
 }
 
-static const char *branch(struct walk *walk, size_t trunk, const struct stw_region *parent,
-                          bool last)
+static const char *branch(struct walk *walk, size_t trunk, const struct stw_row *parent, bool last)
 {
     stw_buffer_truncate(&walk->lines, trunk);
     if (parent->depth > DEEPEST_DRAWN)
@@ -73,7 +71,7 @@ static const char *branch(struct walk *walk, size_t trunk, const struct stw_regi
     return stw_buffer_text(&walk->lines);
 }
 
-static void walk_children(struct walk *walk, const struct stw_region *parent)
+static void walk_children(struct walk *walk, const struct stw_row *parent)
 {
     const struct stw_outline *outline = walk->outline;
     size_t trunk = walk->lines.size;
@@ -106,7 +104,7 @@ static void walk_children(struct walk *walk, const struct stw_region *parent)
 
 size_t stw_outline_walk(const struct stw_run *run, bool all, const struct stw_outline *outline)
 {
-    const struct stw_tree *tree = &run->regions;
+    const struct stw_tree *tree = &run->trees[STW_REGIONS];
     struct walk walk = {.outline = outline, .all = all || tree->count <= MOST_ROWS};
 
     if (!walk.all)
@@ -123,5 +121,5 @@ void stw_put_folded(struct stw_buffer *out, size_t folded, const struct stw_run 
 {
     if (folded)
         stw_putf(out, "%s of %s regions are folded; --all or a JSON report has them all.",
-                 stw_show_count(folded).text, stw_show_count(run->regions.count).text);
+                 stw_show_count(folded).text, stw_show_count(run->trees[STW_REGIONS].count).text);
 }

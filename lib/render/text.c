@@ -31,7 +31,7 @@ static void put_tally(struct stw_buffer *out, size_t start, int64_t count, const
     }
 }
 
-void stw_put_remarks(struct stw_buffer *out, const struct stw_region *region, bool running)
+void stw_put_remarks(struct stw_buffer *out, const struct stw_row *region, bool running)
 {
     size_t start = out->size;
 
@@ -111,7 +111,7 @@ void stw_share_cell(struct stw_table *table, enum stw_ink ink, int64_t ns, int64
         stw_put(cell, stw_show_fixed(100 * (double)ns / (double)wall_ns, 1).text);
 }
 
-void stw_name_cell(struct stw_table *table, const struct stw_region *region, const char *lines)
+void stw_name_cell(struct stw_table *table, const struct stw_row *region, const char *lines)
 {
     struct stw_buffer *name = stw_table_left(table, region->unfinished ? STW_YELLOW : STW_PLAIN);
 
@@ -119,17 +119,17 @@ void stw_name_cell(struct stw_table *table, const struct stw_region *region, con
     stw_put_visible(name, *region->name ? region->name : "\"\"");
 }
 
-const char *stw_region_mark(const struct stw_region *region)
+const char *stw_row_mark(const struct stw_row *region)
 {
     return region->lower_bound ? ">" : region->estimated ? "~" : "";
 }
 
-void stw_put_rates(struct stw_buffer *out, const struct stw_region *region)
+void stw_put_rates(struct stw_buffer *out, const struct stw_row *region)
 {
     size_t start = out->size;
 
     for (size_t i = 0; i < region->work_count; i++) {
-        double rate = stw_region_rate(region, &region->work[i]);
+        double rate = stw_row_rate(region, &region->work[i]);
 
         if (isfinite(rate)) {
             separate(out, start, ", ");
@@ -139,11 +139,11 @@ void stw_put_rates(struct stw_buffer *out, const struct stw_region *region)
     }
 }
 
-static void region_row(void *context, const struct stw_region *region, const char *lines)
+static void region_row(void *context, const struct stw_row *region, const char *lines)
 {
     struct sheet *sheet = context;
     struct stw_table *table = &sheet->table;
-    const char *mark = stw_region_mark(region);
+    const char *mark = stw_row_mark(region);
 
     stw_name_cell(table, region, lines);
     stw_time_cell(table, STW_BOLD, mark, (double)region->total_ns);
@@ -159,7 +159,7 @@ static void region_row(void *context, const struct stw_region *region, const cha
     stw_time_cell(table, STW_PLAIN, "", stw_times_mean(&region->device));
     stw_time_cell(table, STW_PLAIN, "", (double)region->device.p99_ns);
     stw_put_rates(stw_table_left(table, STW_GREEN), region);
-    stw_put_remarks(stw_table_left(table, stw_region_is_alarming(region) ? STW_YELLOW : STW_DIM),
+    stw_put_remarks(stw_table_left(table, stw_row_is_alarming(region) ? STW_YELLOW : STW_DIM),
                     region, sheet->run->running);
     stw_table_end_row(table);
     sheet->summed |= region->threads > 1;
@@ -206,7 +206,7 @@ static void write_table(struct stw_buffer *out, const struct stw_run *run,
 
     stw_put_char(out, '\n');
     stw_table_write(&sheet.table, out, style);
-    stw_put(&line, sheet.summed || run->regions.root->threads > 1 ? STW_SUMMED : "");
+    stw_put(&line, sheet.summed || run->trees[STW_REGIONS].root->threads > 1 ? STW_SUMMED : "");
     stw_put_line(out, style, STW_DIM, &line);
     stw_put_folded(&line, folded, run);
     stw_put_line(out, style, STW_DIM, &line);
@@ -217,7 +217,7 @@ void stw_text_write_regions(struct stw_buffer *out, const struct stw_run *run,
 {
     struct stw_buffer line = {0};
 
-    if (run->regions.count)
+    if (run->trees[STW_REGIONS].count)
         write_table(out, run, style);
     for (size_t i = 0; i < run->measurement_count; i++) {
         const struct stw_measurement *measurement = &run->measurements[i];
@@ -252,7 +252,7 @@ static void put_figure(struct stw_buffer *out, const struct stw_style *style, si
 static void write_figures(struct stw_buffer *out, const struct stw_run *run,
                           const struct stw_style *style)
 {
-    const struct stw_region *root = run->regions.root;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
     size_t start = out->size;
     int64_t memory = stw_run_peak_memory(run);
 

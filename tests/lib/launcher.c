@@ -74,15 +74,15 @@ START_TEST(leftovers_are_no_part_of_later_runs)
     job.streams[1] = in[1];
     run_shell("echo; read -r _; stepwatch step fresh");
     ck_assert_uint_eq(run.note_count, 0);
-    ck_assert_uint_eq(run.regions.count, 1);
-    ck_assert_ptr_nonnull(stw_tree_find(&run.regions, NULL, "fresh"));
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, 1);
+    ck_assert_ptr_nonnull(stw_tree_find(&run.trees[STW_REGIONS], NULL, "fresh"));
     job.timeout_ns = 1000000;
     run_shell("sleep 60");
     ck_assert(run.timed_out);
     ck_assert_int_eq(write(in[1], "\n", 1), 1);
     ck_assert_int_eq(read(out[0], &byte, 1), 1);
     run_shell(":");
-    ck_assert(!run.timed_out && run.exit_code == 0 && !run.regions.count);
+    ck_assert(!run.timed_out && run.exit_code == 0 && !run.trees[STW_REGIONS].count);
 }
 END_TEST
 

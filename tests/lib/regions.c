@@ -26,9 +26,9 @@ static void read_back(void)
     free(ledger);
 }
 
-static const struct stw_region *region(const char *path)
+static const struct stw_row *region(const char *path)
 {
-    const struct stw_region *found = stw_tree_find_path(&run.regions, path);
+    const struct stw_row *found = stw_tree_find_path(&run.trees[STW_REGIONS], path);
 
     ck_assert_msg(found, "no region %s", path);
     return found;
@@ -39,7 +39,7 @@ static int64_t noted(const char *kind)
     int64_t count = 0;
 
     for (size_t i = 0; i < run.note_count; i++)
-        count += strcmp(run.notes[i].kind, kind) == 0 ? run.notes[i].count : 0;
+        count += strcmp(run.notes[i].word, kind) == 0 ? run.notes[i].count : 0;
     return count;
 }
 
@@ -195,7 +195,7 @@ START_TEST(an_outer_end_closes_what_was_left_open)
     ck_assert_int_eq(region("after")->count, 1);
     ck_assert_int_eq(noted("end_without_begin"), 4);
     ck_assert_str_eq(run.notes[0].subject, "never begun");
-    ck_assert_uint_eq(run.regions.count, 4);
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, 4);
 }
 END_TEST
 
@@ -216,7 +216,7 @@ START_TEST(direct_recursion_is_one_row)
     descend(2000);
     descend(2000);
     read_back();
-    ck_assert_uint_eq(run.regions.count, 2);
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, 2);
     ck_assert_int_eq(region("descend")->count, 4000);
     ck_assert_int_eq(region("descend")->recursive, 3998);
     ck_assert_int_eq(region("descend/leaf")->count, 4000);
@@ -254,13 +254,13 @@ START_TEST(names_are_taken_by_content)
     call("");
     call(NULL);
     read_back();
-    ck_assert_uint_eq(run.regions.count, 100 + 860 + 3);
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, 100 + 860 + 3);
     ck_assert_int_eq(noted("bad_name"), 2);
     ck_assert_int_eq(noted("end_without_begin"), 0);
 
     int64_t calls = 0;
 
-    STW_EACH_REGION(each, &run.regions) {
+    STW_EACH_ROW(each, &run.trees[STW_REGIONS]) {
         calls += each->count;
         ck_assert(each->depth == 1 && (!each->estimated || each->count == 2));
     }
@@ -294,12 +294,12 @@ START_TEST(work_gives_a_rate_for_each_unit)
     }
     read_back();
 
-    const struct stw_region *copy = region("copy");
+    const struct stw_row *copy = region("copy");
 
     ck_assert_uint_eq(copy->work_count, 2);
     ck_assert_double_eq(copy->work[1].amount, 1000);
-    ck_assert_double_eq(stw_region_rate(copy, copy->work), 4e6 * 1e9 / (double)copy->total_ns);
-    ck_assert_double_eq(run.regions.root->work->amount, 7);
+    ck_assert_double_eq(stw_row_rate(copy, copy->work), 4e6 * 1e9 / (double)copy->total_ns);
+    ck_assert_double_eq(run.trees[STW_REGIONS].root->work->amount, 7);
     ck_assert_int_eq(noted("work_dropped"), 4);
 }
 END_TEST
@@ -322,10 +322,10 @@ START_TEST(calls_past_the_depth_limit_are_dropped_cleanly)
     alternate(STW_MAX_DEPTH + past);
     call("after");
     read_back();
-    ck_assert_uint_eq(run.regions.count, STW_MAX_DEPTH + 1);
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, STW_MAX_DEPTH + 1);
     ck_assert_int_eq(noted("too_deep"), 2 * past);
     ck_assert_uint_eq(run.note_count, 1);
-    STW_EACH_REGION(each, &run.regions)
+    STW_EACH_ROW(each, &run.trees[STW_REGIONS])
         ck_assert(!each->unfinished && !each->left_open && (each->count == 2 || each->depth == 1));
 }
 END_TEST
@@ -346,7 +346,7 @@ START_TEST(regions_past_the_limit_are_dropped_cleanly)
     stepwatch_begin("left open");
     stepwatch_end("outer");
     read_back();
-    ck_assert_uint_eq(run.regions.count, STW_MAX_THREAD_REGIONS);
+    ck_assert_uint_eq(run.trees[STW_REGIONS].count, STW_MAX_THREAD_REGIONS);
     ck_assert_int_eq(noted("too_many_regions"), 8);
     ck_assert_int_eq(region("outer/1")->count, 2);
     ck_assert_int_eq(region("outer")->unfinished, 0);

@@ -41,17 +41,17 @@ static const char *random_name(void)
 }
 
 /* Returns the call's length. */
-static int64_t add_call(struct stw_tree *tree, struct stw_region *parent, const char *name)
+static int64_t add_call(struct stw_tree *tree, struct stw_row *parent, const char *name)
 {
-    struct stw_region *region = stw_tree_add(tree, parent, name, tree->count);
+    struct stw_row *region = stw_tree_add(tree, parent, name, tree->count);
     int64_t ns = below(INT64_C(1) << below(36));
 
     ck_assert_ptr_nonnull(region);
     for (int64_t i = region->depth < 4 ? below(3) : 0; i > 0; i--)
         ns += add_call(tree, region, random_name());
-    ck_assert(stw_region_add_call(region, ns, !parent || below(20)));
+    ck_assert(stw_row_add_call(region, ns, !parent || below(20)));
     if (!below(4))
-        ck_assert(stw_region_add_work(region, (double)below(1000) / 8, random_name()));
+        ck_assert(stw_row_add_work(region, (double)below(1000) / 8, random_name()));
     return ns;
 }
 
@@ -72,13 +72,13 @@ static void make_job(struct job *job, int seed)
         run->rank = rank;
         run->ranks = RANKS + seed % 2;
         for (int64_t i = below(MOST_CALLS); i >= 0; i--) {
-            int64_t ns = add_call(&run->regions, NULL, "main");
+            int64_t ns = add_call(&run->trees[STW_REGIONS], NULL, "main");
 
             job->calls[job->call_count++] = (double)ns;
             job->top_ns += ns;
         }
-        job->top_ns += add_call(&run->regions, NULL, random_name());
-        ck_assert(stw_run_note(run, "damaged", "x", "text", below(3)));
+        job->top_ns += add_call(&run->trees[STW_REGIONS], NULL, random_name());
+        ck_assert(stw_run_note(run, STW_NOTE_DAMAGED, "x", below(3)));
         stw_run_finish(run);
         stw_json_write(&job->files[rank], &report);
         stw_report_clear(&report);
@@ -176,7 +176,7 @@ START_TEST(self_times_add_up_when_merged_or_flat)
 
     make_job(&job, _i);
     read_files(&gathering, job.files, RANKS);
-    STW_EACH_REGION(region, &gathering.report.results->merged->regions) {
+    STW_EACH_ROW(region, &gathering.report.results->merged->trees[STW_REGIONS]) {
         self_ns += region->self_ns;
         ck_assert_int_le(region->self_ns, region->total_ns);
         ck_assert_int_le(region->total_ns, job.top_ns);
@@ -197,7 +197,7 @@ START_TEST(merged_percentiles_are_those_of_all_calls)
     stw_sort(job.calls, job.call_count);
 
     const struct stw_times *times =
-        &stw_tree_find(&gathering.report.results->merged->regions, NULL, "main")->times;
+        &stw_tree_find(&gathering.report.results->merged->trees[STW_REGIONS], NULL, "main")->times;
     size_t middle = (job.call_count + 1) / 2 - 1, tail = (job.call_count * 99 + 99) / 100 - 1;
 
     ck_assert_int_eq(times->count, (int64_t)job.call_count);

@@ -1,0 +1,381 @@
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "base/list.h"
+#include "model/rows.h"
+
+const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
+    [STW_REGIONS] = {"region", "regions"},
+};
+
+static struct stw_row *new_row(const char *name)
+{
+    size_t size = strlen(name) + 1;
+    struct stw_row *row = calloc(1, sizeof *row + size);
+
+    if (row) {
+        row->times = STW_NO_TIMES;
+        row->device = STW_NO_TIMES;
+        memcpy(row->name, name, size);
+    }
+    return row;
+}
+
+struct stw_row *stw_tree_root(struct stw_tree *tree)
+{
+    if (!tree->root)
+        tree->root = new_row("");
+    return tree->root;
+}
+
+static struct stw_row **chain(const struct stw_tree *tree, const struct stw_row *parent,
+                              const char *name, size_t length)
+{
+    return &tree->table[stw_hash((uintptr_t)parent, name, length) & (tree->table_size - 1)];
+}
+
+static void link_row(const struct stw_tree *tree, struct stw_row *row)
+{
+    struct stw_row **head = chain(tree, row->parent, row->name, strlen(row->name));
+
+    row->hash_next = *head;
+    *head = row;
+}
+
+static bool grow_table(struct stw_tree *tree)
+{
+    size_t size = tree->table_size ? 4 * tree->table_size : 4;
+    struct stw_row **table = calloc(size, sizeof(struct stw_row *));
+
+    if (!table)
+        return false;
+    free(tree->table);
+    tree->table = table;
+    tree->table_size = size;
+    STW_EACH_ROW(row, tree)
+        link_row(tree, row);
+    return true;
+}
+
+static struct stw_row *find(const struct stw_tree *tree, const struct stw_row *parent,
+                            const char *name, size_t length)
+{
+    struct stw_row *row = tree->table ? *chain(tree, parent, name, length) : NULL;
+
+    while (row &&
+           (row->parent != parent || strncmp(row->name, name, length) != 0 || row->name[length]))
+        row = row->hash_next;
+    return row;
+}
+
+struct stw_row *stw_tree_find(const struct stw_tree *tree, const struct stw_row *parent,
+                              const char *name)
+{
+    return find(tree, parent ? parent : tree->root, name, strlen(name));
+}
+
+static struct stw_row *find_below(const struct stw_tree *tree, const struct stw_row *parent,
+                                  const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct stw_row *row = find(tree, parent, path, (size_t)(slash - path));
+
+        if (row && (row = find_below(tree, row, slash + 1)))
+            return row;
+    }
+    return find(tree, parent, path, strlen(path));
+}
+
+struct stw_row *stw_tree_find_path(const struct stw_tree *tree, const char *path)
+{
+    return find_below(tree, tree->root, path);
+}
+
+struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, const char *name,
+                             uint64_t first_ns)
+{
+    if (!parent && !(parent = stw_tree_root(tree)))
+        return NULL;
+
+    struct stw_row *row = stw_tree_find(tree, parent, name);
+
+    if (row) {
+        row->first_ns = first_ns < row->first_ns ? first_ns : row->first_ns;
+        return row;
+    }
+    if ((tree->count == tree->table_size && !grow_table(tree)) || !(row = new_row(name)))
+        return NULL;
+    row->parent = parent;
+    row->depth = parent->depth + 1;
+    row->first_ns = first_ns;
+    *(parent->last_child ? &parent->last_child->next : &parent->first_child) = row;
+    parent->last_child = row;
+    link_row(tree, row);
+    tree->count++;
+    return row;
+}
+
+struct stw_row *stw_row_next(const struct stw_row *row, const struct stw_row *top)
+{
+    if (row->first_child)
+        return row->first_child;
+    while (row != top && !row->next)
+        row = row->parent;
+    return row == top ? NULL : row->next;
+}
+
+bool stw_row_add_call(struct stw_row *row, int64_t ns, bool finished)
+{
+    row->count = stw_sum(row->count, 1);
+    row->unfinished = stw_sum(row->unfinished, !finished);
+    row->total_ns = stw_sum(row->total_ns, ns);
+    return !finished || stw_times_add_call(&row->times, ns);
+}
+
+bool stw_row_add_work(struct stw_row *row, double amount, const char *unit)
+{
+    size_t at = 0;
+
+    for (size_t end = row->work_count; at < end;) {
+        size_t middle = at + (end - at) / 2;
+
+        if (strcmp(row->work[middle].unit, unit) < 0)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    if (at == row->work_count || strcmp(row->work[at].unit, unit) != 0) {
+        char *copy = strdup(unit);
+
+        if (!copy || !STW_APPEND(row->work, row->work_count)) {
+            free(copy);
+            return false;
+        }
+        memmove(row->work + at + 1, row->work + at, (row->work_count - at - 1) * sizeof *row->work);
+        row->work[at] = (struct stw_work){0, copy};
+    }
+    row->work[at].amount += amount;
+    return true;
+}
+
+bool stw_row_merge(struct stw_row *into, const struct stw_row *from)
+{
+    into->count = stw_sum(into->count, from->count);
+    into->total_ns = stw_sum(into->total_ns, from->total_ns);
+    into->self_ns = stw_sum(into->self_ns, from->self_ns);
+    into->unfinished = stw_sum(into->unfinished, from->unfinished);
+    into->recursive = stw_sum(into->recursive, from->recursive);
+    into->left_open = stw_sum(into->left_open, from->left_open);
+    into->threads = stw_sum(into->threads, from->threads);
+    into->device_lost = stw_sum(into->device_lost, from->device_lost);
+    into->estimated |= from->estimated;
+    into->lower_bound |= from->lower_bound;
+    for (size_t i = 0; i < from->work_count; i++)
+        if (!stw_row_add_work(into, from->work[i].amount, from->work[i].unit))
+            return false;
+    return stw_times_merge(&into->times, &from->times) &&
+           stw_times_merge(&into->device, &from->device);
+}
+
+struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
+                                  const struct stw_row *row)
+{
+    while (last && last->depth >= row->depth)
+        last = last->parent;
+    return stw_tree_add(tree, last, row->name, row->first_ns);
+}
+
+bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from,
+                    void (*twins)(struct stw_row *into, const struct stw_row *from, void *),
+                    void *context)
+{
+    if (!from->root)
+        return true;
+
+    struct stw_row *top = stw_tree_root(into);
+    struct stw_row *twin = NULL;
+
+    if (!top)
+        return false;
+    top->threads = stw_sum(top->threads, from->root->threads);
+    for (size_t i = 0; i < from->root->work_count; i++)
+        if (!stw_row_add_work(top, from->root->work[i].amount, from->root->work[i].unit))
+            return false;
+    STW_EACH_ROW(row, from) {
+        twin = stw_tree_add_twin(into, twin, row);
+        if (!twin || !stw_row_merge(twin, row))
+            return false;
+        if (twins)
+            twins(twin, row, context);
+    }
+    return true;
+}
+
+/* A stable merge sort of the first `count` rows at `*list`, which moves past them. */
+static struct stw_row *sort_siblings(struct stw_row **list, size_t count)
+{
+    struct stw_row *head = *list;
+
+    if (count == 1) {
+        *list = head->next;
+        head->next = NULL;
+        return head;
+    }
+
+    struct stw_row *a = sort_siblings(list, count / 2);
+    struct stw_row *b = sort_siblings(list, count - count / 2);
+    struct stw_row **tail = &head;
+
+    while (a && b) {
+        struct stw_row **least = b->first_ns < a->first_ns ? &b : &a;
+
+        *tail = *least;
+        tail = &(*least)->next;
+        *least = *tail;
+    }
+    *tail = a ? a : b;
+    return head;
+}
+
+void stw_tree_sort(struct stw_tree *tree)
+{
+    for (struct stw_row *at = tree->root; at; at = stw_row_next(at, tree->root)) {
+        struct stw_row *list = at->first_child;
+        size_t count = 0;
+        bool sorted = true;
+
+        STW_EACH_CHILD(child, at) {
+            sorted = sorted && (!child->next || child->first_ns <= child->next->first_ns);
+            count++;
+        }
+        if (sorted)
+            continue;
+        at->first_child = sort_siblings(&list, count);
+        STW_EACH_CHILD(child, at)
+            at->last_child = child;
+    }
+}
+
+static void find_percentiles(struct stw_row *row)
+{
+    stw_times_finish(&row->times);
+    stw_times_finish(&row->device);
+}
+
+void stw_tree_find_percentiles(struct stw_tree *tree)
+{
+    STW_EACH_ROW(row, tree)
+        find_percentiles(row);
+}
+
+void stw_tree_finish(struct stw_tree *tree)
+{
+    stw_tree_sort(tree);
+    STW_EACH_ROW(row, tree) {
+        row->self_ns = stw_row_self_ns(row);
+        find_percentiles(row);
+    }
+}
+
+int64_t stw_row_children_ns(const struct stw_row *row)
+{
+    int64_t total = 0;
+
+    STW_EACH_CHILD(child, row)
+        total = stw_sum(total, child->total_ns);
+    return total;
+}
+
+int64_t stw_row_self_ns(const struct stw_row *row)
+{
+    int64_t inside = stw_row_children_ns(row);
+
+    return row->total_ns > inside ? row->total_ns - inside : 0;
+}
+
+int64_t stw_row_weight(const struct stw_row *row)
+{
+    return row->total_ns > row->device.total_ns ? row->total_ns : row->device.total_ns;
+}
+
+/* Returns how many rows there were. */
+static size_t free_rows(struct stw_row *top)
+{
+    const struct stw_row *end = top ? top->parent : NULL;
+    size_t count = 0;
+
+    for (struct stw_row *row = top; row != end;) {
+        struct stw_row *child = row->first_child;
+        struct stw_row *parent = row->parent;
+
+        if (child) {
+            row->first_child = child->next;
+            row = child;
+            continue;
+        }
+        for (size_t i = 0; i < row->work_count; i++)
+            free(row->work[i].unit);
+        free(row->work);
+        stw_times_clear(&row->times);
+        stw_times_clear(&row->device);
+        free(row);
+        row = parent;
+        count++;
+    }
+    return count;
+}
+
+void stw_tree_prune(struct stw_tree *tree)
+{
+    if (!tree->count)
+        return;
+    memset((void *)tree->table, 0, tree->table_size * sizeof(struct stw_row *));
+    for (struct stw_row *at = tree->root; at; at = stw_row_next(at, tree->root)) {
+        at->last_child = NULL;
+        for (struct stw_row **link = &at->first_child; *link;) {
+            struct stw_row *child = *link;
+
+            if (child->index) {
+                link_row(tree, child);
+                at->last_child = child;
+                link = &child->next;
+            } else {
+                *link = child->next;
+                tree->count -= free_rows(child);
+            }
+        }
+    }
+}
+
+void stw_tree_clear(struct stw_tree *tree)
+{
+    free_rows(tree->root);
+    free(tree->table);
+    *tree = (struct stw_tree){0};
+}
+
+double stw_row_rate(const struct stw_row *row, const struct stw_work *work)
+{
+    int64_t ns = row->device.count ? row->device.total_ns : row->total_ns;
+
+    /* Work whose time is missing in part would make the rate too high. */
+    if (ns <= 0 || row->device_lost || row->lower_bound ||
+        (row->device.count && row->device.count < row->count - row->recursive))
+        return (double)NAN;
+    return work->amount * 1e9 / (double)ns;
+}
+
+void stw_put_path(struct stw_buffer *out, const struct stw_row *row, const char *separator,
+                  void (*put)(struct stw_buffer *, const char *))
+{
+    if (row->depth > 1) {
+        stw_put_path(out, row->parent, separator, put);
+        stw_put(out, separator);
+    }
+    put(out, row->name);
+}

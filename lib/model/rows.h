@@ -1,0 +1,155 @@
+/* A run holds one tree of rows for each kind, merged by path across threads and processes. */
+#ifndef STW_ROWS_H
+#define STW_ROWS_H
+
+#include <math.h>
+
+#include "model/times.h"
+
+enum stw_row_kind {
+    STW_REGIONS,
+    STW_ROW_KINDS
+};
+
+struct stw_row_type {
+    const char *singular; /* heads the column of names, and begins a metric as in "region:solve" */
+    const char *plural;   /* names the list in the JSON */
+};
+
+extern const struct stw_row_type stw_row_types[STW_ROW_KINDS];
+
+#define STW_EACH_KIND(kind) for (enum stw_row_kind kind = 0; (kind) < STW_ROW_KINDS; (kind)++)
+
+struct stw_work {
+    double amount;
+    char *unit;
+};
+
+/* A row's total in each of the ranks or runs that were merged. */
+struct stw_spread {
+    int64_t count; /* of those that have the row; 0 if nothing was merged */
+    int64_t min_ns;
+    int64_t max_ns;
+    int64_t slowest; /* the index of that run in its result */
+};
+
+/* The mean of `total_ns` over those that have the row. */
+static inline double spread_mean(const struct stw_spread *spread, int64_t total_ns)
+{
+    return (double)total_ns / (double)(spread->count ? spread->count : 1);
+}
+
+/* The longest over that mean: 1 is even. NaN with fewer than two, or no time. */
+static inline double spread_imbalance(const struct stw_spread *spread, int64_t total_ns)
+{
+    if (spread->count < 2 || total_ns <= 0)
+        return (double)NAN;
+    return (double)spread->max_ns / spread_mean(spread, total_ns);
+}
+
+struct stw_row {
+    struct stw_row *parent; /* NULL for the root, which stands for the whole run */
+    struct stw_row *first_child;
+    struct stw_row *last_child;
+    struct stw_row *next;
+    struct stw_row *hash_next;
+    unsigned depth;    /* 1 at the top level */
+    uint64_t first_ns; /* orders siblings */
+    size_t index;      /* free for whoever is writing the tree out */
+
+    int64_t count; /* all calls: finished, unfinished and recursive */
+    int64_t total_ns;
+    int64_t self_ns;
+    int64_t unfinished;
+    int64_t recursive;
+    int64_t left_open;
+    int64_t threads; /* how many threads' time is summed here; at the root, how many recorded */
+    bool estimated;
+    bool lower_bound;        /* total_ns is the least it can have been */
+    struct stw_times times;  /* of the finished, outermost calls */
+    struct stw_times device; /* of their spans on a GPU */
+    int64_t device_lost;
+    struct stw_work *work; /* one for each unit, in the units' order */
+    size_t work_count;
+    struct stw_spread spread;
+    char name[];
+};
+
+/* All zeros is an empty tree. */
+struct stw_tree {
+    struct stw_row *root;
+    struct stw_row **table;
+    size_t table_size;
+    size_t count; /* without the root */
+};
+
+/* Those that return a pointer or bool give NULL or false when memory runs out. */
+
+struct stw_row *stw_tree_root(struct stw_tree *tree);
+
+/* The child of this name, added if it is new. Children stand in order of `first_ns`, and else in
+ * the order of adding, once the tree is sorted. A NULL parent is the root. */
+struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, const char *name,
+                             uint64_t first_ns);
+
+/* The child of this name, or NULL. A NULL parent is the root. */
+struct stw_row *stw_tree_find(const struct stw_tree *tree, const struct stw_row *parent,
+                              const char *name);
+
+/* The row with this path, its names joined by `/`, or NULL. A name may itself hold a `/`. */
+struct stw_row *stw_tree_find_path(const struct stw_tree *tree, const char *path);
+
+/* For a walk of another tree, parents first: the row of `tree` with the same path, added with no
+ * figures if it is new. `last` is the one for the row before, or NULL. */
+struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
+                                  const struct stw_row *row);
+
+/* Adds all of `from`. If `twins` is given, it is called with each row of `from` and the one that
+ * it went into. */
+bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from,
+                    void (*twins)(struct stw_row *into, const struct stw_row *from, void *),
+                    void *context);
+
+void stw_tree_sort(struct stw_tree *tree);
+
+void stw_tree_find_percentiles(struct stw_tree *tree);
+
+/* Sorts the tree and works out self times and percentiles. It may be added to and finished again.
+ */
+void stw_tree_finish(struct stw_tree *tree);
+
+/* Removes each row whose `index` is 0, with all below it. */
+void stw_tree_prune(struct stw_tree *tree);
+
+void stw_tree_clear(struct stw_tree *tree);
+
+/* The row after this one with parents before children, within `top`. NULL at the end. */
+struct stw_row *stw_row_next(const struct stw_row *row, const struct stw_row *top);
+
+#define STW_EACH_ROW(row, tree)                                                                    \
+    for (struct stw_row *row = (tree)->root ? (tree)->root->first_child : NULL; row;               \
+         (row) = stw_row_next(row, (tree)->root))
+
+#define STW_EACH_CHILD(child, row)                                                                 \
+    for (struct stw_row *child = (row)->first_child; child; (child) = (child)->next)
+
+/* Counts one call, finished or not. */
+bool stw_row_add_call(struct stw_row *row, int64_t ns, bool finished);
+bool stw_row_add_work(struct stw_row *row, double amount, const char *unit);
+bool stw_row_merge(struct stw_row *into, const struct stw_row *from);
+int64_t stw_row_children_ns(const struct stw_row *row);
+/* What its children leave of its total. */
+int64_t stw_row_self_ns(const struct stw_row *row);
+
+/* Its total on the host or on the device, whichever is longer. */
+int64_t stw_row_weight(const struct stw_row *row);
+
+/* Work a second: against the device's time where there is one. NaN if there is no time. */
+double stw_row_rate(const struct stw_row *row, const struct stw_work *work);
+
+/* Puts the names on the way to the row with `put`, and `separator` between them. */
+struct stw_buffer;
+void stw_put_path(struct stw_buffer *out, const struct stw_row *row, const char *separator,
+                  void (*put)(struct stw_buffer *, const char *));
+
+#endif
