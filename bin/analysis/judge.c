@@ -93,9 +93,9 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
     return (double)(region->device.count ? region->device.total_ns : region->total_ns);
 }
 
-struct stw_figure metric_show(const struct metric *metric, double value)
+bool is_benchmark(const struct stw_result *result)
 {
-    return metric->kind == METRIC_MEMORY ? stw_show_bytes(value) : stw_show_time(value);
+    return !result->run_count || result->runs[0].order != STW_ABSENT;
 }
 
 bool run_counts(const struct stw_run *run)

@@ -5,6 +5,7 @@
 #include "bench/parameters.h"
 #include "bench/stop.h"
 #include "format/output.h"
+#include "format/words.h"
 
 /* The values of a repeatable option; they point into argv. */
 struct texts {

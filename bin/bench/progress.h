@@ -3,6 +3,7 @@
 #define STW_BENCH_PROGRESS_H
 
 #include "bench/stop.h"
+#include "format/words.h"
 
 struct progress {
     unsigned width; /* 0: there is no bar */

@@ -1,10 +1,11 @@
 /* stepwatch compare [OPTIONS] OLD NEW */
 #include "config.h"
 
-#include "analysis/caveats.h"
 #include "analysis/changes.h"
 #include "analysis/gather.h"
 #include "cmd/input.h"
+#include "format/caveats.h"
+#include "format/words.h"
 #include "util/cli.h"
 
 static const char help[] =

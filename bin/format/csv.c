@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/judge.h"
 #include "analysis/merge.h"
 #include "format/escape.h"
 #include "format/format.h"
+#include "format/words.h"
 #include "render/text.h"
 #include "util/cli.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/caveats.h"
+#include "format/caveats.h"
 #include "format/sheet.h"
 #include "render/text.h"
 

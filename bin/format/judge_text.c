@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/judge.h"
+#include "format/words.h"
 #include "render/text.h"
 #include "util/cli.h"
 
@@ -18,11 +18,6 @@ struct page {
     const struct view *view;
     const struct stw_style *style;
 };
-
-bool is_benchmark(const struct stw_result *result)
-{
-    return !result->run_count || result->runs[0].order != STW_ABSENT;
-}
 
 static struct stw_figure show(const struct page *page, const struct metric *metric, double value)
 {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/judge.h"
+#include "format/words.h"
 #include "render/text.h"
 #include "util/cli.h"
 
@@ -30,6 +30,11 @@ static const struct wording *wording_of(const struct metric *metric)
                                           "memory"};
 
     return metric->kind == METRIC_CPU ? &cpu : metric->kind == METRIC_MEMORY ? &memory : &time;
+}
+
+struct stw_figure metric_show(const struct metric *metric, double value)
+{
+    return metric->kind == METRIC_MEMORY ? stw_show_bytes(value) : stw_show_time(value);
 }
 
 static struct stw_figure joined(const char *before, struct stw_figure number, const char *after)

@@ -2,8 +2,8 @@
 #ifndef STW_SHEET_H
 #define STW_SHEET_H
 
-#include "analysis/judge.h"
 #include "analysis/merge.h"
+#include "format/words.h"
 
 /* All text here is raw: the medium escapes it. */
 struct cell {

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "analysis/judge.h"
 #include "analysis/merge.h"
 #include "format/format.h"
 #include "format/views.h"
+#include "format/words.h"
 #include "render/text.h"
 
 static void write_result(struct stw_buffer *out, const struct stw_report *report,

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "analysis/caveats.h"
-#include "analysis/judge.h"
 #include "analysis/merge.h"
+#include "format/caveats.h"
 #include "format/views.h"
+#include "format/words.h"
 
 struct page {
     struct stw_buffer *out;

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "analysis/caveats.h"
 #include "analysis/judge.h"
 #include "analysis/merge.h"
 #include "analysis/ranks.h"
+#include "format/caveats.h"
 #include "render/text.h"
 #include "util/cli.h"
 
