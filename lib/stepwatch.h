@@ -7,11 +7,17 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Names that end in an underscore serve this header alone. */
+/* Whatever warnings a program turns on, they are not about this file. */
+#if defined(__GNUC__) && !defined(STEPWATCH_BUILDING_) && __INCLUDE_LEVEL__
+#pragma GCC system_header
+#endif
+
+/* Names that end in an underscore serve this header alone. Parameters have one too, so that a
+ * program's macros do not replace them. */
 #if defined(_WIN32) && defined(STEPWATCH_BUILDING_) && defined(DLL_EXPORT)
 #define STEPWATCH_API_ __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)
-#define STEPWATCH_API_ __attribute__((visibility("default")))
+#define STEPWATCH_API_ __attribute__((__visibility__("default")))
 #else
 #define STEPWATCH_API_
 #endif
@@ -19,15 +25,26 @@
 /* Calls these without the jump through the procedure linkage table. */
 #if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__CUDACC__) &&           \
     defined(__ELF__)
-#define STEPWATCH_HOT_ STEPWATCH_API_ __attribute__((noplt))
+#define STEPWATCH_HOT_ STEPWATCH_API_ __attribute__((__noplt__))
 #else
 #define STEPWATCH_HOT_ STEPWATCH_API_
 #endif
 
 #ifdef __GNUC__
-#define STEPWATCH_INLINE_ static __inline__ __attribute__((unused))
+#define STEPWATCH_INLINE_ static __inline__ __attribute__((__unused__))
 #else
 #define STEPWATCH_INLINE_ static inline
+#endif
+
+/* A body that stands in for direct calls of a library's function. Unlike a macro, it leaves alone
+ * declarations and members of that name, and the function's address is still the library's. The
+ * body reaches the library through a pointer that STEPWATCH_HIDE_ hides from the compiler, which
+ * would otherwise take the call for recursion. A shortcut only saves time, so the compiler may
+ * pass it over; a wrapper is always used. */
+#if defined(__GNUC__) && !defined(STEPWATCH_BUILDING_)
+#define STEPWATCH_SHORTCUT_ extern __inline__ __attribute__((__gnu_inline__))
+#define STEPWATCH_WRAPPER_ STEPWATCH_SHORTCUT_ __attribute__((__always_inline__))
+#define STEPWATCH_HIDE_(pointer) __asm__("" : "+r"(pointer))
 #endif
 
 #ifdef __cplusplus
@@ -40,14 +57,13 @@ typedef enum stepwatch_format {
 } stepwatch_format;
 
 /* A null CUDA stream is the one that the caller's kernels use. */
-STEPWATCH_INLINE_ void *stepwatch_stream_(void *stream)
-{
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-    return stream ? stream : (void *)2; /* cudaStreamPerThread */
+#define STEPWATCH_DEFAULT_STREAM_ ((void *)2) /* cudaStreamPerThread */
+#define STEPWATCH_STREAMED_ STEPWATCH_WRAPPER_
 #else
-    return stream;
+#define STEPWATCH_DEFAULT_STREAM_ NULL
+#define STEPWATCH_STREAMED_ STEPWATCH_SHORTCUT_
 #endif
-}
 
 #ifndef STEPWATCH_DISABLE
 
@@ -60,40 +76,40 @@ STEPWATCH_INLINE_ void *stepwatch_stream_(void *stream)
  */
 
 /* Opens a region inside the innermost open one. */
-STEPWATCH_HOT_ void stepwatch_begin(const char *name);
+STEPWATCH_HOT_ void stepwatch_begin(const char *name_);
 
 /* Closes the nearest open region of this name, and all inside it. NULL: the innermost region. */
-STEPWATCH_HOT_ void stepwatch_end(const char *name);
+STEPWATCH_HOT_ void stepwatch_end(const char *name_);
 
 /* Ends the step before it and begins this one, at one moment. NULL: only ends. */
-STEPWATCH_HOT_ void stepwatch_step(const char *name);
+STEPWATCH_HOT_ void stepwatch_step(const char *name_);
 
 /* Credits work to the innermost region, which the report turns into a rate. */
-STEPWATCH_API_ void stepwatch_work(double amount, const char *unit);
+STEPWATCH_API_ void stepwatch_work(double amount_, const char *unit_);
 
 /* The calls behind STEPWATCH_SCOPE and STEPWATCH_SCOPE_SAMPLED. Pass what a begin returned (NULL
  * when regions are off) to the matching end, once, in the same thread. */
-STEPWATCH_HOT_ void *stepwatch_scope_begin(const char *name);
-STEPWATCH_HOT_ void stepwatch_scope_end(void *scope);
-STEPWATCH_HOT_ void *stepwatch_sampled_begin(const char *name, size_t length);
-STEPWATCH_HOT_ void stepwatch_sampled_end(void *scope);
+STEPWATCH_HOT_ void *stepwatch_scope_begin(const char *name_);
+STEPWATCH_HOT_ void stepwatch_scope_end(void *scope_);
+STEPWATCH_HOT_ void *stepwatch_sampled_begin(const char *name_, size_t length_);
+STEPWATCH_HOT_ void stepwatch_sampled_end(void *scope_);
 
 /* For a name of known size, whose trailing blanks do not count: a literal, or Fortran's. These do
  * what the last call at this place did if the name is the same, and else return NULL. */
-STEPWATCH_HOT_ void *stepwatch_begin_again_(const char *name, size_t size);
-STEPWATCH_HOT_ void *stepwatch_end_again_(const char *name, size_t size);
-STEPWATCH_HOT_ void *stepwatch_step_again_(const char *name, size_t size);
+STEPWATCH_HOT_ void *stepwatch_begin_again_(const char *name_, size_t size_);
+STEPWATCH_HOT_ void *stepwatch_end_again_(const char *name_, size_t size_);
+STEPWATCH_HOT_ void *stepwatch_step_again_(const char *name_, size_t size_);
 
 /* Regions that a device times as well, on a CUDA stream or an OpenCL queue. They never wait for
  * it. A region ends on the stream that it began on; those of different streams may overlap. */
-STEPWATCH_API_ void stepwatch_cuda_begin(const char *name, void *stream);
-STEPWATCH_API_ void stepwatch_cuda_end(const char *name, void *stream);
-STEPWATCH_API_ void stepwatch_opencl_begin(const char *name, void *queue);
-STEPWATCH_API_ void stepwatch_opencl_end(const char *name, void *queue);
+STEPWATCH_API_ void stepwatch_cuda_begin(const char *name_, void *stream_);
+STEPWATCH_API_ void stepwatch_cuda_end(const char *name_, void *stream_);
+STEPWATCH_API_ void stepwatch_opencl_begin(const char *name_, void *queue_);
+STEPWATCH_API_ void stepwatch_opencl_end(const char *name_, void *queue_);
 
 /* One call of a region, whose device time is that of the command behind this cl_event. The caller
  * may release the event at once. */
-STEPWATCH_API_ void stepwatch_opencl_event(const char *name, void *event);
+STEPWATCH_API_ void stepwatch_opencl_event(const char *name_, void *event_);
 
 /* Waits for the device time of all GPU regions that have ended. Returns 0, or -1 with errno and
  * stepwatch_gpu_error() if a device failed to deliver one since the last flush. */
@@ -111,134 +127,135 @@ STEPWATCH_API_ void stepwatch_enable(void);
 
 /* Turns regions on, and writes a report at exit as STEPWATCH_OUTPUT=path does. The path is copied.
  * Returns 0, or -1 with errno if it cannot be written. */
-STEPWATCH_API_ int stepwatch_output(const char *path);
+STEPWATCH_API_ int stepwatch_output(const char *path_);
 
 /* Writes what this process has recorded so far. Returns 0, or -1 with errno. */
-STEPWATCH_API_ int stepwatch_report(FILE *stream, stepwatch_format format);
-
-#ifdef __cplusplus
-#define STEPWATCH_NULL_ nullptr
-#else
-#define STEPWATCH_NULL_ NULL
-#endif
+STEPWATCH_API_ int stepwatch_report(FILE *stream_, stepwatch_format format_);
 
 /* Zero once regions are known to be off. */
 STEPWATCH_API_ extern int stepwatch_active_;
 
-#if defined(__GNUC__) && !defined(STEPWATCH_BUILDING_)
+#ifdef STEPWATCH_WRAPPER_
 #define STEPWATCH_ON_ (__atomic_load_n(&stepwatch_active_, __ATOMIC_RELAXED) != 0)
+#define STEPWATCH_LENGTH_(name_) __builtin_strlen(name_)
 
 /* A name whose length the compiler knows is quicker to compare. */
-STEPWATCH_INLINE_ void *stepwatch_try_(void *(*again)(const char *, size_t), const char *name)
+STEPWATCH_INLINE_ void *stepwatch_try_(void *(*again_)(const char *, size_t), const char *name_)
 {
-    const size_t size = name ? __builtin_strlen(name) : 0;
+    const size_t size_ = name_ ? __builtin_strlen(name_) : 0;
 
-    return __builtin_constant_p(size) && size && name[size - 1] != ' ' ? again(name, size)
-                                                                       : STEPWATCH_NULL_;
+    return __builtin_constant_p(size_) && size_ && name_[size_ - 1] != ' ' ? again_(name_, size_)
+                                                                           : NULL;
 }
 
-/* Test the flag inline. The arguments are evaluated whether regions are on or off. */
-STEPWATCH_INLINE_ void stepwatch_named_(void (*call)(const char *),
-                                        void *(*again)(const char *, size_t), const char *name)
+/* These test the flag inline. The arguments are evaluated whether regions are on or off. */
+STEPWATCH_INLINE_ void stepwatch_named_(void (*call_)(const char *),
+                                        void *(*again_)(const char *, size_t), const char *name_)
 {
-    if (STEPWATCH_ON_ && !stepwatch_try_(again, name))
-        call(name);
+    if (STEPWATCH_ON_ && !stepwatch_try_(again_, name_)) {
+        STEPWATCH_HIDE_(call_);
+        call_(name_);
+    }
 }
 
-STEPWATCH_INLINE_ void stepwatch_work_(double amount, const char *unit)
+STEPWATCH_SHORTCUT_ void stepwatch_begin(const char *name_)
 {
+    stepwatch_named_(stepwatch_begin, stepwatch_begin_again_, name_);
+}
+
+STEPWATCH_SHORTCUT_ void stepwatch_end(const char *name_)
+{
+    stepwatch_named_(stepwatch_end, stepwatch_end_again_, name_);
+}
+
+STEPWATCH_SHORTCUT_ void stepwatch_step(const char *name_)
+{
+    stepwatch_named_(stepwatch_step, stepwatch_step_again_, name_);
+}
+
+STEPWATCH_SHORTCUT_ void stepwatch_work(double amount_, const char *unit_)
+{
+    void (*call_)(double, const char *) = stepwatch_work;
+
+    if (STEPWATCH_ON_) {
+        STEPWATCH_HIDE_(call_);
+        call_(amount_, unit_);
+    }
+}
+
+STEPWATCH_INLINE_ void stepwatch_streamed_(void (*call_)(const char *, void *), const char *name_,
+                                           void *stream_)
+{
+    STEPWATCH_HIDE_(call_);
     if (STEPWATCH_ON_)
-        stepwatch_work(amount, unit);
+        call_(name_, stream_ ? stream_ : STEPWATCH_DEFAULT_STREAM_);
 }
 
-STEPWATCH_INLINE_ void stepwatch_queued_(void (*call)(const char *, void *), const char *name,
-                                         void *queue)
+STEPWATCH_STREAMED_ void stepwatch_cuda_begin(const char *name_, void *stream_)
 {
-    if (STEPWATCH_ON_)
-        call(name, queue);
+    stepwatch_streamed_(stepwatch_cuda_begin, name_, stream_);
 }
 
-#define stepwatch_opencl_begin(...) stepwatch_queued_(stepwatch_opencl_begin, __VA_ARGS__)
-#define stepwatch_opencl_end(...) stepwatch_queued_(stepwatch_opencl_end, __VA_ARGS__)
-#define stepwatch_opencl_event(...) stepwatch_queued_(stepwatch_opencl_event, __VA_ARGS__)
-#define stepwatch_begin(...) stepwatch_named_(stepwatch_begin, stepwatch_begin_again_, __VA_ARGS__)
-#define stepwatch_end(...) stepwatch_named_(stepwatch_end, stepwatch_end_again_, __VA_ARGS__)
-#define stepwatch_step(...) stepwatch_named_(stepwatch_step, stepwatch_step_again_, __VA_ARGS__)
-#define stepwatch_work(...) stepwatch_work_(__VA_ARGS__)
-#define STEPWATCH_LENGTH_(name) __builtin_strlen(name)
+STEPWATCH_STREAMED_ void stepwatch_cuda_end(const char *name_, void *stream_)
+{
+    stepwatch_streamed_(stepwatch_cuda_end, name_, stream_);
+}
+
+/* Destroying a CUDA context destroys its events, and the driver gives no notice. So where CUDA's
+ * headers came first, the calls that destroy one collect its times beforehand. */
+#ifndef STEPWATCH_NO_CUDA_MACROS
+#define STEPWATCH_CLOSING_(result_, function_, parameters, arguments)                              \
+    STEPWATCH_WRAPPER_ result_ function_ parameters                                                \
+    {                                                                                              \
+        __typeof__(function_) *call_ = function_;                                                  \
+                                                                                                   \
+        STEPWATCH_HIDE_(call_);                                                                    \
+        stepwatch_gpu_closing_();                                                                  \
+        return call_ arguments;                                                                    \
+    }
+#if defined(CUDART_VERSION) && defined(__CUDA_RUNTIME_API_H__) && !defined(cudaDeviceReset)
+STEPWATCH_CLOSING_(cudaError_t, cudaDeviceReset, (void), ())
+#endif
+#if defined(__cuda_cuda_h__) && defined(cuDevicePrimaryCtxReset) && !defined(cuCtxDestroy_v2)
+STEPWATCH_CLOSING_(CUresult, cuCtxDestroy_v2, (CUcontext context_), (context_))
+STEPWATCH_CLOSING_(CUresult, cuDevicePrimaryCtxReset_v2, (CUdevice device_), (device_))
+STEPWATCH_CLOSING_(CUresult, cuDevicePrimaryCtxRelease_v2, (CUdevice device_), (device_))
+#endif
+#endif
+
 #else
 #include <string.h>
 #define STEPWATCH_ON_ 1
-#define stepwatch_try_(again, name) STEPWATCH_NULL_
-#define STEPWATCH_LENGTH_(name) strlen(name)
+#define stepwatch_try_(again_, name_) NULL
+#define STEPWATCH_LENGTH_(name_) strlen(name_)
 #endif
 
-#ifndef STEPWATCH_BUILDING_
-STEPWATCH_INLINE_ void stepwatch_streamed_(void (*call)(const char *, void *), const char *name,
-                                           void *stream)
+STEPWATCH_INLINE_ void *stepwatch_scope_enter_(const char *name_)
 {
-    if (STEPWATCH_ON_)
-        call(name, stepwatch_stream_(stream));
-}
-
-#define stepwatch_cuda_begin(...) stepwatch_streamed_(stepwatch_cuda_begin, __VA_ARGS__)
-#define stepwatch_cuda_end(...) stepwatch_streamed_(stepwatch_cuda_end, __VA_ARGS__)
-#endif
-
-/* A CUDA context takes its events along, and the driver gives no notice. So where CUDA's headers
- * came first, the calls that destroy one collect its times beforehand. */
-#ifndef STEPWATCH_NO_CUDA_MACROS
-#if defined(CUDART_VERSION) && defined(__CUDA_RUNTIME_API_H__) && !defined(cudaDeviceReset)
-STEPWATCH_INLINE_ cudaError_t stepwatch_cuda_reset_(void)
-{
-    stepwatch_gpu_closing_();
-    return cudaDeviceReset();
-}
-#define cudaDeviceReset() stepwatch_cuda_reset_()
-#endif
-
-#if defined(CUDA_VERSION) && defined(cuCtxDestroy) && defined(cuDevicePrimaryCtxReset)
-#define STEPWATCH_CLOSING_(function, type)                                                         \
-    STEPWATCH_INLINE_ CUresult stepwatch_##function##_(type target)                                \
-    {                                                                                              \
-        stepwatch_gpu_closing_();                                                                  \
-        return function(target);                                                                   \
-    }
-STEPWATCH_CLOSING_(cuCtxDestroy, CUcontext)
-STEPWATCH_CLOSING_(cuDevicePrimaryCtxReset, CUdevice)
-STEPWATCH_CLOSING_(cuDevicePrimaryCtxRelease, CUdevice)
-#define cuCtxDestroy_v2(context) stepwatch_cuCtxDestroy_(context)
-#define cuDevicePrimaryCtxReset_v2(device) stepwatch_cuDevicePrimaryCtxReset_(device)
-#define cuDevicePrimaryCtxRelease_v2(device) stepwatch_cuDevicePrimaryCtxRelease_(device)
-#endif
-#endif
-
-STEPWATCH_INLINE_ void *stepwatch_scope_enter_(const char *name)
-{
-    void *scope;
+    void *scope_;
 
     if (!STEPWATCH_ON_)
-        return STEPWATCH_NULL_;
-    scope = stepwatch_try_(stepwatch_begin_again_, name);
-    return scope ? scope : stepwatch_scope_begin(name);
+        return NULL;
+    scope_ = stepwatch_try_(stepwatch_begin_again_, name_);
+    return scope_ ? scope_ : stepwatch_scope_begin(name_);
 }
 
-STEPWATCH_INLINE_ void stepwatch_scope_leave_(void *const *scope)
+STEPWATCH_INLINE_ void stepwatch_scope_leave_(void *const *scope_)
 {
-    if (*scope)
-        stepwatch_scope_end(*scope);
+    if (*scope_)
+        stepwatch_scope_end(*scope_);
 }
 
-STEPWATCH_INLINE_ void *stepwatch_sampled_enter_(const char *name)
+STEPWATCH_INLINE_ void *stepwatch_sampled_enter_(const char *name_)
 {
-    return STEPWATCH_ON_ ? stepwatch_sampled_begin(name, name ? STEPWATCH_LENGTH_(name) : 0)
-                         : STEPWATCH_NULL_;
+    return STEPWATCH_ON_ ? stepwatch_sampled_begin(name_, name_ ? STEPWATCH_LENGTH_(name_) : 0)
+                         : NULL;
 }
 
-STEPWATCH_INLINE_ void stepwatch_sampled_leave_(void *const *scope)
+STEPWATCH_INLINE_ void stepwatch_sampled_leave_(void *const *scope_)
 {
-    if (*scope)
-        stepwatch_sampled_end(*scope);
+    if (*scope_)
+        stepwatch_sampled_end(*scope_);
 }
 
 #define STEPWATCH_JOIN2_(a, b) a##b
@@ -250,25 +267,27 @@ extern "C++" {
 class stepwatch_guard_
 {
   public:
-    stepwatch_guard_(void *scope, void (*leave)(void *const *)) : scope_(scope), leave_(leave)
+    stepwatch_guard_(void *opened_, void (*closer_)(void *const *))
+        : scope_(opened_), leave_(closer_)
     {
     }
-    stepwatch_guard_(const stepwatch_guard_ &) = delete;
-    stepwatch_guard_ &operator=(const stepwatch_guard_ &) = delete;
     ~stepwatch_guard_()
     {
         leave_(&scope_);
     }
 
   private:
+    stepwatch_guard_(const stepwatch_guard_ &);
+    stepwatch_guard_ &operator=(const stepwatch_guard_ &);
+
     void *scope_;
     void (*leave_)(void *const *);
 };
 }
-#define STEPWATCH_GUARD_(scope, leave) const stepwatch_guard_ STEPWATCH_GUARD_NAME_(scope, leave)
+#define STEPWATCH_GUARD_(scope_, leave) const stepwatch_guard_ STEPWATCH_GUARD_NAME_(scope_, leave)
 #else
-#define STEPWATCH_GUARD_(scope, leave)                                                             \
-    void *const STEPWATCH_GUARD_NAME_ __attribute__((cleanup(leave), unused)) = (scope)
+#define STEPWATCH_GUARD_(scope_, leave)                                                            \
+    void *const STEPWATCH_GUARD_NAME_ __attribute__((__cleanup__(leave), __unused__)) = (scope_)
 #endif
 
 /* A region from here to the end of the block. In C it needs GCC or Clang. */
@@ -282,23 +301,23 @@ class stepwatch_guard_
 #else /* STEPWATCH_DISABLE: the same calls do nothing, and need no library. */
 
 /* clang-format off */
-STEPWATCH_INLINE_ void stepwatch_begin(const char *name) { (void)name; }
-STEPWATCH_INLINE_ void stepwatch_end(const char *name) { (void)name; }
-STEPWATCH_INLINE_ void stepwatch_step(const char *name) { (void)name; }
-STEPWATCH_INLINE_ void stepwatch_work(double amount, const char *unit) { (void)amount; (void)unit; }
-STEPWATCH_INLINE_ void *stepwatch_scope_begin(const char *name) { (void)name; return NULL; }
-STEPWATCH_INLINE_ void stepwatch_scope_end(void *scope) { (void)scope; }
-STEPWATCH_INLINE_ void *stepwatch_sampled_begin(const char *name, size_t length) { (void)name; (void)length; return NULL; }
-STEPWATCH_INLINE_ void stepwatch_sampled_end(void *scope) { (void)scope; }
-STEPWATCH_INLINE_ void stepwatch_cuda_begin(const char *name, void *stream) { (void)name; (void)stream; }
-STEPWATCH_INLINE_ void stepwatch_cuda_end(const char *name, void *stream) { (void)name; (void)stream; }
-STEPWATCH_INLINE_ void stepwatch_opencl_begin(const char *name, void *queue) { (void)name; (void)queue; }
-STEPWATCH_INLINE_ void stepwatch_opencl_end(const char *name, void *queue) { (void)name; (void)queue; }
-STEPWATCH_INLINE_ void stepwatch_opencl_event(const char *name, void *event) { (void)name; (void)event; }
+STEPWATCH_INLINE_ void stepwatch_begin(const char *name_) { (void)name_; }
+STEPWATCH_INLINE_ void stepwatch_end(const char *name_) { (void)name_; }
+STEPWATCH_INLINE_ void stepwatch_step(const char *name_) { (void)name_; }
+STEPWATCH_INLINE_ void stepwatch_work(double amount_, const char *unit_) { (void)amount_; (void)unit_; }
+STEPWATCH_INLINE_ void *stepwatch_scope_begin(const char *name_) { (void)name_; return NULL; }
+STEPWATCH_INLINE_ void stepwatch_scope_end(void *scope_) { (void)scope_; }
+STEPWATCH_INLINE_ void *stepwatch_sampled_begin(const char *name_, size_t length_) { (void)name_; (void)length_; return NULL; }
+STEPWATCH_INLINE_ void stepwatch_sampled_end(void *scope_) { (void)scope_; }
+STEPWATCH_INLINE_ void stepwatch_cuda_begin(const char *name_, void *stream_) { (void)name_; (void)stream_; }
+STEPWATCH_INLINE_ void stepwatch_cuda_end(const char *name_, void *stream_) { (void)name_; (void)stream_; }
+STEPWATCH_INLINE_ void stepwatch_opencl_begin(const char *name_, void *queue_) { (void)name_; (void)queue_; }
+STEPWATCH_INLINE_ void stepwatch_opencl_end(const char *name_, void *queue_) { (void)name_; (void)queue_; }
+STEPWATCH_INLINE_ void stepwatch_opencl_event(const char *name_, void *event_) { (void)name_; (void)event_; }
 STEPWATCH_INLINE_ int stepwatch_gpu_flush(void) { return 0; }
 STEPWATCH_INLINE_ void stepwatch_enable(void) {}
-STEPWATCH_INLINE_ int stepwatch_output(const char *path) { (void)path; return 0; }
-STEPWATCH_INLINE_ int stepwatch_report(FILE *stream, stepwatch_format format) { (void)stream; (void)format; return 0; }
+STEPWATCH_INLINE_ int stepwatch_output(const char *path_) { (void)path_; return 0; }
+STEPWATCH_INLINE_ int stepwatch_report(FILE *stream_, stepwatch_format format_) { (void)stream_; (void)format_; return 0; }
 /* clang-format on */
 
 #define STEPWATCH_SCOPE(...) stepwatch_begin(__VA_ARGS__)
@@ -317,59 +336,64 @@ typedef struct stepwatch_timer stepwatch_timer;
 
 /* A timer, paused at zero, to free with stepwatch_timer_free(). The name is copied and may be
  * NULL. Returns NULL with errno on failure. */
-STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new(const char *name);
+STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new(const char *name_);
 
 /* The same, for the work on a CUDA stream or an OpenCL queue, as the device times it. Only the
  * calls that give its value wait. If the device fails, that value is NaN, with errno, until the
  * timer is zeroed. Without a driver or a device these fail with ENODEV. */
-STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_cuda(const char *name, void *stream);
-STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_opencl(const char *name, void *queue);
+STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_cuda(const char *name_, void *stream_);
+STEPWATCH_API_ stepwatch_timer *stepwatch_timer_new_opencl(const char *name_, void *queue_);
 
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#define stepwatch_timer_new_cuda(name, stream)                                                     \
-    stepwatch_timer_new_cuda(name, stepwatch_stream_(stream))
+#ifdef STEPWATCH_WRAPPER_
+STEPWATCH_STREAMED_ stepwatch_timer *stepwatch_timer_new_cuda(const char *name_, void *stream_)
+{
+    stepwatch_timer *(*call_)(const char *, void *) = stepwatch_timer_new_cuda;
+
+    STEPWATCH_HIDE_(call_);
+    return call_(name_, stream_ ? stream_ : STEPWATCH_DEFAULT_STREAM_);
+}
 #endif
 
 /* Why this thread's last failed GPU call failed, or NULL. The text lasts for good. */
 STEPWATCH_API_ const char *stepwatch_gpu_error(void);
 
 /* Frees the timer, printing it first if that was asked for. NULL is allowed. */
-STEPWATCH_API_ void stepwatch_timer_free(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_free(stepwatch_timer *timer_);
 
 /* Zeroes the timer and runs it. */
-STEPWATCH_API_ void stepwatch_timer_start(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_start(stepwatch_timer *timer_);
 
 /* Adds the running interval to the total and counts it. Does nothing when paused. */
-STEPWATCH_API_ void stepwatch_timer_pause(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_pause(stepwatch_timer *timer_);
 
 /* Begins an interval. Does nothing when running. */
-STEPWATCH_API_ void stepwatch_timer_resume(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_resume(stepwatch_timer *timer_);
 
 /* Keeps the total, drops the running interval, and runs from now. */
-STEPWATCH_API_ void stepwatch_timer_restart(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_restart(stepwatch_timer *timer_);
 
 /* Zeroes the timer and pauses it. */
-STEPWATCH_API_ void stepwatch_timer_reset(stepwatch_timer *timer);
+STEPWATCH_API_ void stepwatch_timer_reset(stepwatch_timer *timer_);
 
 /* Counts the running interval and begins the next at the same moment. Returns the seconds of the
  * one that ended. When paused it does nothing and returns 0. */
-STEPWATCH_API_ double stepwatch_timer_lap(stepwatch_timer *timer);
+STEPWATCH_API_ double stepwatch_timer_lap(stepwatch_timer *timer_);
 
 /* The seconds so far, with the running interval if there is one. */
-STEPWATCH_API_ double stepwatch_timer_elapsed(const stepwatch_timer *timer);
+STEPWATCH_API_ double stepwatch_timer_elapsed(const stepwatch_timer *timer_);
 
 /* The number of finished intervals. */
-STEPWATCH_API_ uint64_t stepwatch_timer_count(const stepwatch_timer *timer);
+STEPWATCH_API_ uint64_t stepwatch_timer_count(const stepwatch_timer *timer_);
 
 /* Prints a line with the name, average, total and count; a running interval counts as one.
  * Returns 0, or -1 with errno. */
-STEPWATCH_API_ int stepwatch_timer_print(const stepwatch_timer *timer, FILE *stream);
+STEPWATCH_API_ int stepwatch_timer_print(const stepwatch_timer *timer_, FILE *stream_);
 
 /* That line without its newline, to free(). Returns NULL with errno on failure. */
-STEPWATCH_API_ char *stepwatch_timer_text(const stepwatch_timer *timer);
+STEPWATCH_API_ char *stepwatch_timer_text(const stepwatch_timer *timer_);
 
 /* Has stepwatch_timer_free() print the timer to this stream. NULL: no longer. */
-STEPWATCH_API_ void stepwatch_timer_print_on_free(stepwatch_timer *timer, FILE *stream);
+STEPWATCH_API_ void stepwatch_timer_print_on_free(stepwatch_timer *timer_, FILE *stream_);
 
 /* Nanoseconds on the system's monotonic clock, from an arbitrary start. Thread-safe. */
 STEPWATCH_API_ uint64_t stepwatch_now_ns(void);
@@ -377,6 +401,8 @@ STEPWATCH_API_ uint64_t stepwatch_now_ns(void);
 /*
  * Measuring a function
  */
+
+/* Later releases may add members to the end of these two structs, after any padding. */
 
 /* Zero in any member picks its default. */
 typedef struct stepwatch_measure_options {
@@ -401,23 +427,47 @@ typedef struct stepwatch_measurement {
 
 /* Times function(argument) repeatedly, and adds the result to the report if regions are on.
  * `options` may be NULL. Returns 0, or -1 with errno. Thread-safe. */
-STEPWATCH_API_ int stepwatch_measure(const char *name, void (*function)(void *), void *argument,
-                                     const stepwatch_measure_options *options,
-                                     stepwatch_measurement *result);
+STEPWATCH_API_ int stepwatch_measure(const char *name_, void (*function_)(void *), void *argument_,
+                                     const stepwatch_measure_options *options_,
+                                     stepwatch_measurement *result_);
 
 /* Prints a line with the time per call, its interval and the throughput. 0, or -1 with errno. */
-STEPWATCH_API_ int stepwatch_measurement_print(const stepwatch_measurement *result, FILE *stream);
+STEPWATCH_API_ int stepwatch_measurement_print(const stepwatch_measurement *result_, FILE *stream_);
 
 /* Makes the compiler assume that the object is read and changed here, so that the code that
  * computes it is kept. */
-STEPWATCH_API_ void stepwatch_do_not_optimize(const void *object);
+STEPWATCH_API_ void stepwatch_do_not_optimize(const void *object_);
 
-#if defined(__GNUC__) && !defined(STEPWATCH_BUILDING_)
-STEPWATCH_INLINE_ void stepwatch_do_not_optimize_(const void *object)
+/* stepwatch_measure() and stepwatch_measurement_print(), with the sizes that the structs had when
+ * the caller was compiled. Called through a pointer or from another language, those two use only
+ * the members of release 0.1. */
+STEPWATCH_API_ int stepwatch_measure_sized_(const char *name_, void (*function_)(void *),
+                                            void *argument_,
+                                            const stepwatch_measure_options *options_,
+                                            size_t options_size_, stepwatch_measurement *result_,
+                                            size_t result_size_);
+STEPWATCH_API_ int stepwatch_measurement_print_sized_(const stepwatch_measurement *result_,
+                                                      size_t result_size_, FILE *stream_);
+
+#ifdef STEPWATCH_WRAPPER_
+STEPWATCH_WRAPPER_ int stepwatch_measure(const char *name_, void (*function_)(void *),
+                                         void *argument_, const stepwatch_measure_options *options_,
+                                         stepwatch_measurement *result_)
 {
-    __asm__ __volatile__("" : : "r"(object) : "memory");
+    return stepwatch_measure_sized_(name_, function_, argument_, options_, sizeof *options_,
+                                    result_, sizeof *result_);
 }
-#define stepwatch_do_not_optimize(...) stepwatch_do_not_optimize_(__VA_ARGS__)
+
+STEPWATCH_WRAPPER_ int stepwatch_measurement_print(const stepwatch_measurement *result_,
+                                                   FILE *stream_)
+{
+    return stepwatch_measurement_print_sized_(result_, sizeof *result_, stream_);
+}
+
+STEPWATCH_SHORTCUT_ void stepwatch_do_not_optimize(const void *object_)
+{
+    __asm__ __volatile__("" : : "r"(object_) : "memory");
+}
 #endif
 
 #ifdef __cplusplus

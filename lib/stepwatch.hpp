@@ -16,6 +16,10 @@
 
 #include "stepwatch.h"
 
+#if defined(__GNUC__) && __INCLUDE_LEVEL__
+#pragma GCC system_header
+#endif
+
 namespace stepwatch
 {
 
@@ -25,68 +29,71 @@ class timer
 {
   public:
     // With a stream, which must outlive the timer, it is printed there when it is destroyed.
-    explicit timer(const std::string &name = "timer", std::ostream *at_end = nullptr)
-        : timer(stepwatch_timer_new(name.c_str()), at_end)
+    explicit timer(const std::string &name_ = "timer", std::ostream *at_end_ = nullptr)
+        : timer(stepwatch_timer_new(name_.c_str()), at_end_)
     {
     }
 
-    timer(const std::string &name, std::ostream &at_end) : timer(name, &at_end)
+    timer(const std::string &name_, std::ostream &at_end_) : timer(name_, &at_end_)
     {
     }
 
     // These throw std::system_error, with the reason, if the device cannot be timed.
     // The last parameter is left out: it is filled in by the caller's file, whose default stream
     // may differ from that of the file whose copy of this function is linked.
-    static timer cuda(const std::string &name, void *stream,
-                      void *null_ = stepwatch_stream_(nullptr))
+    static timer cuda(const std::string &name_, void *stream_,
+                      void *null_ = STEPWATCH_DEFAULT_STREAM_)
     {
-        return on_device((stepwatch_timer_new_cuda)(name.c_str(), stream ? stream : null_));
+        // Through a pointer, the call skips the header's wrapper and its default stream.
+        stepwatch_timer *(*volatile create_)(const char *, void *) = stepwatch_timer_new_cuda;
+
+        return on_device_(create_(name_.c_str(), stream_ ? stream_ : null_));
     }
 
-    static timer opencl(const std::string &name, void *queue)
+    static timer opencl(const std::string &name_, void *queue_)
     {
-        return on_device(stepwatch_timer_new_opencl(name.c_str(), queue));
+        return on_device_(stepwatch_timer_new_opencl(name_.c_str(), queue_));
     }
 
-    timer(timer &&other) noexcept : handle_(other.handle_), at_end_(other.at_end_)
+    timer(timer &&other_) noexcept : owned_(other_.owned_), stream_at_end_(other_.stream_at_end_)
     {
-        other.handle_ = nullptr;
-        other.at_end_ = nullptr;
+        other_.owned_ = nullptr;
+        other_.stream_at_end_ = nullptr;
     }
 
-    timer &operator=(timer &&other) noexcept
+    timer &operator=(timer &&other_) noexcept
     {
-        timer replaced(std::move(other));
+        timer replaced_(std::move(other_));
 
-        std::swap(handle_, replaced.handle_);
-        std::swap(at_end_, replaced.at_end_);
+        std::swap(owned_, replaced_.owned_);
+        std::swap(stream_at_end_, replaced_.stream_at_end_);
         return *this;
     }
 
     ~timer()
     {
-        if (at_end_) {
+        if (stream_at_end_) {
             pause();
             try {
-                *at_end_ << str() + '\n' << std::flush;
+                *stream_at_end_ << str() + '\n' << std::flush;
             } catch (...) {
                 // The stream's state tells of the failure; a destructor must not throw.
             }
         }
-        stepwatch_timer_free(handle_);
+        stepwatch_timer_free(owned_);
     }
 
     // clang-format off
-    void start() noexcept { stepwatch_timer_start(handle_); }
-    void pause() noexcept { stepwatch_timer_pause(handle_); }
-    void resume() noexcept { stepwatch_timer_resume(handle_); }
-    void restart() noexcept { stepwatch_timer_restart(handle_); }
-    void reset() noexcept { stepwatch_timer_reset(handle_); }
-    double lap() noexcept { return stepwatch_timer_lap(handle_); }
-    double elapsed() const noexcept { return stepwatch_timer_elapsed(handle_); }
-    std::uint64_t count() const noexcept { return stepwatch_timer_count(handle_); }
-    void print_on_destruction(std::ostream *stream) noexcept { at_end_ = stream; }
-    stepwatch_timer *get() const noexcept { return handle_; }
+    void start() noexcept { stepwatch_timer_start(owned_); }
+    void pause() noexcept { stepwatch_timer_pause(owned_); }
+    void resume() noexcept { stepwatch_timer_resume(owned_); }
+    void restart() noexcept { stepwatch_timer_restart(owned_); }
+    void reset() noexcept { stepwatch_timer_reset(owned_); }
+    double lap() noexcept { return stepwatch_timer_lap(owned_); }
+    double elapsed() const noexcept { return stepwatch_timer_elapsed(owned_); }
+    std::uint64_t count() const noexcept { return stepwatch_timer_count(owned_); }
+    void print_on_destruction(std::ostream *stream_) noexcept { stream_at_end_ = stream_; }
+    stepwatch_timer *get() const noexcept { return owned_; }
     // clang-format on
 
     std::chrono::duration<double> duration() const noexcept
@@ -97,36 +104,37 @@ class timer
     // The line of stepwatch_timer_print(), without its newline.
     std::string str() const
     {
-        const std::unique_ptr<char, void (*)(void *)> text(stepwatch_timer_text(handle_),
-                                                           std::free);
+        const std::unique_ptr<char, void (*)(void *)> text_(stepwatch_timer_text(owned_),
+                                                            std::free);
 
-        if (!text)
+        if (!text_)
             throw std::bad_alloc();
-        return text.get();
+        return text_.get();
     }
 
   private:
-    timer(stepwatch_timer *handle, std::ostream *at_end) : handle_(handle), at_end_(at_end)
+    timer(stepwatch_timer *handle_, std::ostream *at_end_)
+        : owned_(handle_), stream_at_end_(at_end_)
     {
-        if (!handle)
+        if (!handle_)
             throw std::bad_alloc();
         start();
     }
 
-    static timer on_device(stepwatch_timer *handle)
+    static timer on_device_(stepwatch_timer *handle_)
     {
-        if (!handle)
+        if (!handle_)
             throw std::system_error(errno, std::generic_category(), stepwatch_gpu_error());
-        return timer(handle, nullptr);
+        return timer(handle_, nullptr);
     }
 
-    stepwatch_timer *handle_;
-    std::ostream *at_end_;
+    stepwatch_timer *owned_;
+    std::ostream *stream_at_end_;
 };
 
-inline std::ostream &operator<<(std::ostream &stream, const timer &shown)
+inline std::ostream &operator<<(std::ostream &stream_, const timer &shown_)
 {
-    return stream << shown.str();
+    return stream_ << shown_.str();
 }
 
 } // namespace stepwatch

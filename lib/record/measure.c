@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "clock/clock.h"
 #include "model/stats.h"
@@ -12,14 +13,17 @@
 #include "stepwatch.h"
 
 enum {
-    MOST_SAMPLES = 4096
+    MOST_SAMPLES = 4096,
+    /* What a caller that gives no sizes has of each struct. These never change. */
+    BASIC_OPTIONS_SIZE = offsetof(stepwatch_measure_options, unit) + sizeof(const char *),
+    BASIC_RESULT_SIZE = offsetof(stepwatch_measurement, throughput) + sizeof(double),
 };
 
 static const double alpha = 0.01;
 static const double wanted_width = 0.01; /* of the interval, against the median */
-static const double usual_warmup_ns = 1e7;
-static const double usual_limit_ns = 1e9;
-static const double usual_overtime_ns = 9e9; /* to get enough samples for an interval */
+static const double default_warmup_ns = 1e7;
+static const double default_limit_ns = 1e9;
+static const double default_overtime_ns = 9e9; /* to get enough samples for an interval */
 /* Less would describe a moment, such as one burst of another program, and not the function. */
 static const double least_ns = 2e7;
 /* After this, more samples mostly follow the machine's drift. */
@@ -166,11 +170,11 @@ static void take_samples(const struct subject *subject, const stepwatch_measure_
                          struct samples *samples)
 {
     double length_ns = batch_length_ns();
-    double limit_ns = options->max_seconds > 0 ? options->max_seconds * 1e9 : usual_limit_ns;
+    double limit_ns = options->max_seconds > 0 ? options->max_seconds * 1e9 : default_limit_ns;
     double warmup_ns = options->warmup_seconds * 1e9;
 
     if (warmup_ns == 0)
-        warmup_ns = limit_ns / 4 < usual_warmup_ns ? limit_ns / 4 : usual_warmup_ns;
+        warmup_ns = limit_ns / 4 < default_warmup_ns ? limit_ns / 4 : default_warmup_ns;
 
     uint64_t start = stw_system_clock_ns();
     uint64_t batch = warm_up(subject, warmup_ns, length_ns);
@@ -181,14 +185,24 @@ static void take_samples(const struct subject *subject, const stepwatch_measure_
         sample_fixed(subject, samples, options->calls, batch, length_ns);
     else
         sample_until_known(subject, samples, limit_ns,
-                           options->max_seconds > 0 ? 0 : usual_overtime_ns, batch, length_ns);
+                           options->max_seconds > 0 ? 0 : default_overtime_ns, batch, length_ns);
 }
 
-int stepwatch_measure(const char *name, void (*function)(void *), void *argument,
-                      const stepwatch_measure_options *options, stepwatch_measurement *result)
+/* Copies between two releases' versions of a struct. Members that the source lacks become zero. */
+static void copy_struct(void *to, size_t to_size, const void *from, size_t from_size)
 {
-    const stepwatch_measure_options chosen = options ? *options : (stepwatch_measure_options){0};
+    memset(to, 0, to_size);
+    memcpy(to, from, from_size < to_size ? from_size : to_size);
+}
 
+int stepwatch_measure_sized_(const char *name, void (*function)(void *), void *argument,
+                             const stepwatch_measure_options *options, size_t options_size,
+                             stepwatch_measurement *result, size_t result_size)
+{
+    stepwatch_measure_options chosen = {0};
+
+    if (options)
+        copy_struct(&chosen, sizeof chosen, options, options_size);
     if (!function || !is_valid(&chosen)) {
         errno = EINVAL;
         return -1;
@@ -214,42 +228,60 @@ int stepwatch_measure(const char *name, void (*function)(void *), void *argument
     free(samples.ns);
     stw_record_measurement(name ? name : "function", chosen.unit ? chosen.unit : "", &figures);
     if (result)
-        *result = (stepwatch_measurement){
-            .name = name,
-            .unit = chosen.unit,
-            .calls = figures.calls,
-            .samples = figures.samples,
-            .seconds = figures.median_ns / 1e9,
-            .low = figures.low_ns / 1e9,
-            .high = figures.high_ns / 1e9,
-            .mean = figures.mean_ns / 1e9,
-            .throughput = chosen.work > 0 && median.value > 0 ? chosen.work * 1e9 / median.value
-                                                              : (double)NAN,
-        };
+        copy_struct(result, result_size,
+                    &(stepwatch_measurement){
+                        .name = name,
+                        .unit = chosen.unit,
+                        .calls = figures.calls,
+                        .samples = figures.samples,
+                        .seconds = figures.median_ns / 1e9,
+                        .low = figures.low_ns / 1e9,
+                        .high = figures.high_ns / 1e9,
+                        .mean = figures.mean_ns / 1e9,
+                        .throughput = chosen.work > 0 && median.value > 0
+                                          ? chosen.work * 1e9 / median.value
+                                          : (double)NAN,
+                    },
+                    sizeof *result);
     return 0;
 }
 
-int stepwatch_measurement_print(const stepwatch_measurement *result, FILE *stream)
+int stepwatch_measure(const char *name, void (*function)(void *), void *argument,
+                      const stepwatch_measure_options *options, stepwatch_measurement *result)
 {
+    return stepwatch_measure_sized_(name, function, argument, options, BASIC_OPTIONS_SIZE, result,
+                                    BASIC_RESULT_SIZE);
+}
+
+int stepwatch_measurement_print_sized_(const stepwatch_measurement *given, size_t size,
+                                       FILE *stream)
+{
+    stepwatch_measurement result;
     struct stw_buffer line = {0};
 
-    if (!result || !stream) {
+    if (!given || !stream) {
         errno = EINVAL;
         return -1;
     }
-    stw_put_measurement(&line, result->name ? result->name : "function",
-                        result->unit ? result->unit : "",
-                        &(struct stw_measured){.calls = result->calls,
-                                               .median_ns = result->seconds * 1e9,
-                                               .low_ns = result->low * 1e9,
-                                               .high_ns = result->high * 1e9,
-                                               .work = result->throughput * result->seconds});
+    copy_struct(&result, sizeof result, given, size);
+    stw_put_measurement(&line, result.name ? result.name : "function",
+                        result.unit ? result.unit : "",
+                        &(struct stw_measured){.calls = result.calls,
+                                               .median_ns = result.seconds * 1e9,
+                                               .low_ns = result.low * 1e9,
+                                               .high_ns = result.high * 1e9,
+                                               .work = result.throughput * result.seconds});
     stw_put_char(&line, '\n');
 
     bool done = stw_buffer_write(&line, stream);
 
     stw_buffer_clear(&line);
     return done ? 0 : -1;
+}
+
+int stepwatch_measurement_print(const stepwatch_measurement *result, FILE *stream)
+{
+    return stepwatch_measurement_print_sized_(result, BASIC_RESULT_SIZE, stream);
 }
 
 void stepwatch_do_not_optimize(const void *object)
