@@ -102,7 +102,8 @@ static bool write_stream(FILE *stream, const struct format *format, const struct
                          const struct stw_report *report, const struct existing *existing)
 {
     struct stw_style style = stw_style_for(stream);
-    struct stw_buffer text = {.drain = outputs->append ? NULL : stream};
+    struct stw_buffer text = {.drain = outputs->append ? NULL : stream,
+                              .write = stw_os_write_quietly};
 
     style.all = outputs->all;
     style.continued =

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "os/os.h"
 
 /* Room for `size` more bytes, counted as written. NULL if there is none. */
 static char *extend(struct stw_buffer *buffer, size_t size)
@@ -154,40 +153,6 @@ void stw_put_visible(struct stw_buffer *buffer, const char *text)
     }
 }
 
-static size_t measure(const char *text, size_t limit, size_t *columns)
-{
-    const char *at = text;
-
-    for (*columns = 0; *at;) {
-        uint32_t c;
-        size_t length = stw_utf8_decode(at, &c);
-        /* Our own signs are known to be narrow, which spares most reports loading a locale. */
-        bool narrow = length < 2 || c == 0xb5 || c == 0x2026 || (c >= 0x2500 && c < 0x25a0);
-        size_t width = narrow ? 1 : stw_os_char_width(c);
-
-        if (width > limit - *columns)
-            break;
-        *columns += width;
-        at += length ? length : 1;
-    }
-    return (size_t)(at - text);
-}
-
-size_t stw_text_width(const char *text)
-{
-    size_t columns;
-
-    measure(text, SIZE_MAX, &columns);
-    return columns;
-}
-
-size_t stw_text_fit(const char *text, size_t columns)
-{
-    size_t used;
-
-    return measure(text, columns, &used);
-}
-
 const char *stw_buffer_text(const struct stw_buffer *buffer)
 {
     return buffer->data ? buffer->data : "";
@@ -214,7 +179,7 @@ void stw_buffer_drain(struct stw_buffer *buffer)
 {
     if (!buffer->drain || buffer->size < 4 << 20)
         return;
-    if (!buffer->failed && !stw_os_write_quietly(buffer->drain, buffer->data, buffer->size)) {
+    if (!buffer->failed && !buffer->write(buffer->drain, buffer->data, buffer->size)) {
         buffer->failed = true;
         buffer->error = errno;
     }

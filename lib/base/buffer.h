@@ -15,7 +15,8 @@ struct stw_buffer {
     size_t capacity;
     bool failed; /* memory ran out, and the text is incomplete */
     FILE *drain; /* where the start of a long text may go before its end is known, or NULL */
-    int error;   /* of a failed write to it, which sets `failed` too */
+    bool (*write)(FILE *drain, const char *bytes, size_t size); /* sets errno if it fails */
+    int error; /* of a failed write to it, which sets `failed` too */
 };
 
 void stw_put_bytes(struct stw_buffer *buffer, const char *bytes, size_t size);
@@ -47,10 +48,5 @@ static inline size_t stw_utf8_decode(const char *text, uint32_t *code_point)
     *code_point = (unsigned char)*text;
     return *code_point < 0x80 ? 1 : stw_utf8_decode_long(text, code_point);
 }
-
-/* The columns that valid UTF-8 takes on a terminal. */
-size_t stw_text_width(const char *text);
-/* The length in bytes of the longest start of the text that fits in `columns`. */
-size_t stw_text_fit(const char *text, size_t columns);
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef STW_INTERNAL_H
 #define STW_INTERNAL_H
 
-#include STW_OS_HEADER
-
 #define STW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define STW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define STW_INLINE static inline __attribute__((always_inline))

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/hash.h"
 #include "base/list.h"
 #include "model/rows.h"
 
@@ -13,12 +12,13 @@ const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
     [STW_REGIONS] = {"region", "regions"},
 };
 
-static struct stw_row *new_row(const char *name)
+static struct stw_row *new_row(struct stw_tree *tree, const char *name)
 {
     size_t size = strlen(name) + 1;
     struct stw_row *row = calloc(1, sizeof *row + size);
 
     if (row) {
+        row->id = tree->ids++;
         row->times = STW_NO_TIMES;
         row->device = STW_NO_TIMES;
         memcpy(row->name, name, size);
@@ -29,48 +29,19 @@ static struct stw_row *new_row(const char *name)
 struct stw_row *stw_tree_root(struct stw_tree *tree)
 {
     if (!tree->root)
-        tree->root = new_row("");
+        tree->root = new_row(tree, "");
     return tree->root;
-}
-
-static struct stw_row **chain(const struct stw_tree *tree, const struct stw_row *parent,
-                              const char *name, size_t length)
-{
-    return &tree->table[stw_hash((uintptr_t)parent, name, length) & (tree->table_size - 1)];
-}
-
-static void link_row(const struct stw_tree *tree, struct stw_row *row)
-{
-    struct stw_row **head = chain(tree, row->parent, row->name, strlen(row->name));
-
-    row->hash_next = *head;
-    *head = row;
-}
-
-static bool grow_table(struct stw_tree *tree)
-{
-    size_t size = tree->table_size ? 4 * tree->table_size : 4;
-    struct stw_row **table = calloc(size, sizeof(struct stw_row *));
-
-    if (!table)
-        return false;
-    free(tree->table);
-    tree->table = table;
-    tree->table_size = size;
-    STW_EACH_ROW(row, tree)
-        link_row(tree, row);
-    return true;
 }
 
 static struct stw_row *find(const struct stw_tree *tree, const struct stw_row *parent,
                             const char *name, size_t length)
 {
-    struct stw_row *row = tree->table ? *chain(tree, parent, name, length) : NULL;
+    uint32_t hash = stw_hash((uintptr_t)parent, name, length);
 
-    while (row &&
-           (row->parent != parent || strncmp(row->name, name, length) != 0 || row->name[length]))
-        row = row->hash_next;
-    return row;
+    STW_EACH_MATCH(struct stw_row, row, link, &tree->table, hash)
+        if (row->parent == parent && strncmp(row->name, name, length) == 0 && !row->name[length])
+            return row;
+    return NULL;
 }
 
 struct stw_row *stw_tree_find(const struct stw_tree *tree, const struct stw_row *parent,
@@ -108,14 +79,17 @@ struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, cons
         row->first_ns = first_ns < row->first_ns ? first_ns : row->first_ns;
         return row;
     }
-    if ((tree->count == tree->table_size && !grow_table(tree)) || !(row = new_row(name)))
+    row = new_row(tree, name);
+    if (!row ||
+        !stw_hash_add(&tree->table, &row->link, stw_hash((uintptr_t)parent, name, strlen(name)))) {
+        free(row);
         return NULL;
+    }
     row->parent = parent;
     row->depth = parent->depth + 1;
     row->first_ns = first_ns;
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = row;
     parent->last_child = row;
-    link_row(tree, row);
     tree->count++;
     return row;
 }
@@ -303,11 +277,9 @@ int64_t stw_row_weight(const struct stw_row *row)
     return row->total_ns > row->device.total_ns ? row->total_ns : row->device.total_ns;
 }
 
-/* Returns how many rows there were. */
-static size_t free_rows(struct stw_row *top)
+static void free_rows(struct stw_tree *tree, struct stw_row *top)
 {
     const struct stw_row *end = top ? top->parent : NULL;
-    size_t count = 0;
 
     for (struct stw_row *row = top; row != end;) {
         struct stw_row *child = row->first_child;
@@ -320,33 +292,33 @@ static size_t free_rows(struct stw_row *top)
         }
         for (size_t i = 0; i < row->work_count; i++)
             free(row->work[i].unit);
+        if (parent && tree->table.size) {
+            stw_hash_remove(&tree->table, &row->link);
+            tree->count--;
+        }
         free(row->work);
         stw_times_clear(&row->times);
         stw_times_clear(&row->device);
         free(row);
         row = parent;
-        count++;
     }
-    return count;
 }
 
 void stw_tree_prune(struct stw_tree *tree)
 {
     if (!tree->count)
         return;
-    memset((void *)tree->table, 0, tree->table_size * sizeof(struct stw_row *));
     for (struct stw_row *at = tree->root; at; at = stw_row_next(at, tree->root)) {
         at->last_child = NULL;
         for (struct stw_row **link = &at->first_child; *link;) {
             struct stw_row *child = *link;
 
             if (child->index) {
-                link_row(tree, child);
                 at->last_child = child;
                 link = &child->next;
             } else {
                 *link = child->next;
-                tree->count -= free_rows(child);
+                free_rows(tree, child);
             }
         }
     }
@@ -354,8 +326,8 @@ void stw_tree_prune(struct stw_tree *tree)
 
 void stw_tree_clear(struct stw_tree *tree)
 {
-    free_rows(tree->root);
-    free(tree->table);
+    stw_hash_clear(&tree->table, NULL);
+    free_rows(tree, tree->root);
     *tree = (struct stw_tree){0};
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/hash_table.h"
 #include "model/times.h"
 
 enum stw_row_kind {
@@ -52,7 +53,8 @@ struct stw_row {
     struct stw_row *first_child;
     struct stw_row *last_child;
     struct stw_row *next;
-    struct stw_row *hash_next;
+    struct stw_hash_link link;
+    uint32_t id;       /* below its tree's `ids`, for arrays that hold something about each row */
     unsigned depth;    /* 1 at the top level */
     uint64_t first_ns; /* orders siblings */
     size_t index;      /* free for whoever is writing the tree out */
@@ -78,8 +80,8 @@ struct stw_row {
 /* All zeros is an empty tree. */
 struct stw_tree {
     struct stw_row *root;
-    struct stw_row **table;
-    size_t table_size;
+    struct stw_hash_table table;
+    uint32_t ids;
     size_t count; /* without the root */
 };
 

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/buffer.h"
+#include "render/width.h"
 
 /* How text for people is laid out. */
 struct stw_style {
