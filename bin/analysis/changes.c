@@ -172,23 +172,23 @@ static int by_change(const void *first, const void *second)
 }
 
 static void judge_regions(struct stw_report *judged, struct pair pair,
-                          const struct standard *standard)
+                          const struct compare_options *options)
 {
     size_t first = judged->comparison_count;
 
-    judge_add_regions(judged, pair.baseline, pair.candidate, standard);
+    judge_add_rows(judged, pair.baseline, pair.candidate, options);
     qsort(judged->comparisons + first, judged->comparison_count - first,
           sizeof *judged->comparisons, by_change);
 }
 
 static void judge_totals(struct stw_report *judged, struct pair pair,
-                         const struct standard *standard)
+                         const struct compare_options *options)
 {
-    struct standard each = *standard;
+    struct compare_options each = *options;
 
     for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
         each.metric = (struct metric){.kind = kind};
-        if (kind != standard->metric.kind)
+        if (kind != options->metric.kind)
             judge_add(judged, pair.baseline, pair.candidate, &each);
     }
 }
@@ -202,7 +202,7 @@ size_t changes_find(struct stw_report *report, struct stw_report *newer,
 
     struct pair *pairs = calloc(olds, sizeof *pairs);
     struct stw_report judged = begin_judging(report);
-    struct standard standard = STANDARD_DEFAULTS;
+    struct compare_options options = COMPARE_DEFAULTS;
 
     need(pairs);
     for (size_t i = 0; i < report->result_count; i++)
@@ -210,13 +210,13 @@ size_t changes_find(struct stw_report *report, struct stw_report *newer,
 
     size_t count = find_pairs(report, olds, pairs);
 
-    standard.metric = *metric;
-    standard.comparisons = count;
+    options.metric = *metric;
+    options.comparisons = count;
     for (size_t i = 0; i < count; i++)
-        judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &standard);
+        judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &options);
     for (size_t i = 0; i < count; i++) {
-        judge_totals(&judged, pairs[i], &standard);
-        judge_regions(&judged, pairs[i], &standard);
+        judge_totals(&judged, pairs[i], &options);
+        judge_regions(&judged, pairs[i], &options);
     }
     end_judging(report, &judged);
     free(pairs);
@@ -224,21 +224,21 @@ size_t changes_find(struct stw_report *report, struct stw_report *newer,
 }
 
 /* As far as the report tells it: the margin is not saved. */
-static struct standard standard_of(const struct stw_report *report,
-                                   const struct stw_comparison *headline, size_t headlines,
-                                   char *const *names)
+static struct compare_options options_of(const struct stw_report *report,
+                                         const struct stw_comparison *headline, size_t headlines,
+                                         char *const *names)
 {
     const struct stw_result *baseline = &report->results[headline->baseline];
     const char *name = names[names[headline->baseline] ? headline->baseline : headline->candidate];
-    struct standard standard = STANDARD_DEFAULTS;
+    struct compare_options options = COMPARE_DEFAULTS;
 
     if (name)
-        standard.metric = (struct metric){.kind = METRIC_REGION, .path = name};
+        options.metric = (struct metric){.kind = METRIC_ROW, .path = name};
     if (headline->confidence >= 0.5 && headline->confidence < 1)
-        standard.confidence = headline->confidence;
-    standard.comparisons = headlines;
-    standard.paired = !baseline->side && baseline->run_count && baseline->runs->round != STW_ABSENT;
-    return standard;
+        options.confidence = headline->confidence;
+    options.comparisons = headlines;
+    options.paired = !baseline->side && baseline->run_count && baseline->runs->round != STW_ABSENT;
+    return options;
 }
 
 static bool is_same_value(double a, double b)
@@ -248,9 +248,9 @@ static bool is_same_value(double a, double b)
 
 /* The verdict stands, unless other regions of its name have added to it. */
 static void renew_verdict(struct stw_report *judged, const struct stw_comparison *saved,
-                          const struct standard *standard)
+                          const struct compare_options *options)
 {
-    judge_add(judged, saved->baseline, saved->candidate, standard);
+    judge_add(judged, saved->baseline, saved->candidate, options);
 
     struct stw_comparison *made = &judged->comparisons[judged->comparison_count - 1];
     char *metric = made->metric;
@@ -271,11 +271,11 @@ void changes_renew_regions(struct stw_report *report, char *const *names)
         headlines += report->comparisons[i].headline;
     for (size_t i = 0; i < report->comparison_count; i++) {
         struct stw_comparison *saved = &report->comparisons[i];
-        struct standard standard = standard_of(report, saved, headlines, names);
+        struct compare_options options = options_of(report, saved, headlines, names);
 
-        if (saved->headline && standard.metric.path) {
-            renew_verdict(&judged, saved, &standard);
-        } else if (!is_region_row(saved)) {
+        if (saved->headline && options.metric.path) {
+            renew_verdict(&judged, saved, &options);
+        } else if (!is_about_row(saved)) {
             need(STW_APPEND(judged.comparisons, judged.comparison_count));
             judged.comparisons[judged.comparison_count - 1] = *saved;
             saved->metric = NULL;
@@ -283,10 +283,10 @@ void changes_renew_regions(struct stw_report *report, char *const *names)
     }
     for (size_t i = 0; i < report->comparison_count; i++) {
         const struct stw_comparison *saved = &report->comparisons[i];
-        struct standard standard = standard_of(report, saved, headlines, names);
+        struct compare_options options = options_of(report, saved, headlines, names);
 
         if (saved->headline)
-            judge_regions(&judged, (struct pair){saved->baseline, saved->candidate}, &standard);
+            judge_regions(&judged, (struct pair){saved->baseline, saved->candidate}, &options);
     }
     end_judging(report, &judged);
 }

@@ -304,7 +304,7 @@ static void filter_comparisons(struct stw_report *report)
     for (size_t i = 0; i < report->comparison_count; i++) {
         struct stw_comparison *row = &report->comparisons[i];
 
-        if (!is_region_row(row) || region_of(row, whole_of(&report->results[row->baseline])) ||
+        if (!is_about_row(row) || region_of(row, whole_of(&report->results[row->baseline])) ||
             region_of(row, whole_of(&report->results[row->candidate])))
             report->comparisons[kept++] = *row;
         else

@@ -9,11 +9,11 @@ static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "sys
 
 bool metric_read(const char *text, struct metric *metric)
 {
-    size_t prefix = strlen(metric_names[METRIC_REGION]);
+    size_t prefix = strlen(metric_names[METRIC_ROW]);
 
     *metric = (struct metric){0};
-    if (strncmp(text, metric_names[METRIC_REGION], prefix) == 0) {
-        *metric = (struct metric){.kind = METRIC_REGION, .path = text + prefix};
+    if (strncmp(text, metric_names[METRIC_ROW], prefix) == 0) {
+        *metric = (struct metric){.kind = METRIC_ROW, .path = text + prefix};
         return true;
     }
     for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
@@ -39,8 +39,8 @@ static char *metric_name(const struct metric *metric)
     struct stw_buffer name = {0};
 
     stw_put(&name, metric_names[metric->kind]);
-    if (metric->region)
-        stw_put_path(&name, metric->region, "/", stw_put);
+    if (metric->row)
+        stw_put_path(&name, metric->row, "/", stw_put);
     else if (metric->path)
         stw_put(&name, metric->path);
 
@@ -80,12 +80,12 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         return figure(run->user_ns);
     case METRIC_SYSTEM:
         return figure(run->system_ns);
-    case METRIC_REGION:
+    case METRIC_ROW:
         break;
     }
 
-    const struct stw_row *region = metric->region
-                                       ? twin_in(&run->trees[STW_REGIONS], metric->region)
+    const struct stw_row *region = metric->row
+                                       ? twin_in(&run->trees[STW_REGIONS], metric->row)
                                        : stw_tree_find_path(&run->trees[STW_REGIONS], metric->path);
 
     if (!region)
@@ -115,7 +115,7 @@ static double *values_by_run(const struct metric *metric, const struct stw_resul
             run_counts(&result->runs[i]) ? metric_value(metric, &result->runs[i]) : (double)NAN;
         any = any || !isnan(values[i]);
     }
-    for (size_t i = 0; any && metric->kind == METRIC_REGION && i < result->run_count; i++)
+    for (size_t i = 0; any && metric->kind == METRIC_ROW && i < result->run_count; i++)
         if (isnan(values[i]) && run_counts(&result->runs[i]))
             values[i] = 0;
     return values;
@@ -181,9 +181,9 @@ const struct stw_run *median_run(const struct metric *metric, const struct stw_r
     return found;
 }
 
-double standard_alpha(const struct standard *standard)
+double compare_alpha(const struct compare_options *options)
 {
-    return (1 - standard->confidence) / (double)(standard->comparisons ? standard->comparisons : 1);
+    return (1 - options->confidence) / (double)(options->comparisons ? options->comparisons : 1);
 }
 
 enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, bool paired)
@@ -201,9 +201,9 @@ enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, boo
 /* Over the rounds in which both gave a value. Runs stand in the order of their rounds. */
 static struct stw_estimate paired_ratio(const struct stw_result *a, const double *a_values,
                                         const struct stw_result *b, const double *b_values,
-                                        const struct standard *standard)
+                                        const struct compare_options *options)
 {
-    double alpha = standard_alpha(standard);
+    double alpha = compare_alpha(options);
     double *ratios = calloc(a->run_count + 1, sizeof *ratios);
     size_t count = 0;
 
@@ -222,7 +222,7 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
 
     /* Regions share the confidence, so a fixed count of rounds can fall just short for them. The
      * extremes miss the median only if all rounds lie on one side of it. */
-    if (standard->metric.region && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
+    if (options->metric.row && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
         ratio = (struct stw_estimate){ratio.value, ratios[0], ratios[count - 1]};
     free(ratios);
     return ratio;
@@ -241,22 +241,22 @@ static bool is_cut_short(const struct stw_result *result)
 }
 
 struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
-                            const struct standard *standard)
+                            const struct compare_options *options)
 {
     const struct stw_result *a = &report->results[baseline];
     const struct stw_result *b = &report->results[candidate];
-    double *a_values = values_by_run(&standard->metric, a);
-    double *b_values = values_by_run(&standard->metric, b);
-    double alpha = standard_alpha(standard);
+    double *a_values = values_by_run(&options->metric, a);
+    double *b_values = values_by_run(&options->metric, b);
+    double alpha = compare_alpha(options);
     struct stw_estimate ratio = {0};
 
-    if (standard->paired)
-        ratio = paired_ratio(a, a_values, b, b_values, standard);
+    if (options->paired)
+        ratio = paired_ratio(a, a_values, b, b_values, options);
 
     size_t a_count = close_gaps(a_values, a->run_count);
     size_t b_count = close_gaps(b_values, b->run_count);
 
-    if (standard->paired) {
+    if (options->paired) {
         stw_sort(a_values, a_count);
         stw_sort(b_values, b_count);
     } else {
@@ -268,7 +268,7 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         ratio.high = is_cut_short(b) ? (double)INFINITY : ratio.high;
     }
 
-    enum stw_method method = standard->paired ? STW_PAIRED : STW_UNPAIRED;
+    enum stw_method method = options->paired ? STW_PAIRED : STW_UNPAIRED;
     struct stw_comparison comparison = {
         .baseline = baseline,
         .candidate = candidate,
@@ -277,8 +277,8 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         .ratio = ratio.value,
         .low = ratio.low,
         .high = ratio.high,
-        .confidence = standard->confidence,
-        .verdict = verdict_of(&ratio, standard->margin, standard->paired),
+        .confidence = options->confidence,
+        .verdict = verdict_of(&ratio, options->margin, options->paired),
         .method = isnan(ratio.low) ? STW_SINGLE : method,
     };
 
@@ -291,18 +291,18 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
 }
 
 void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
-               const struct standard *standard)
+               const struct compare_options *options)
 {
     struct stw_comparison *added = STW_APPEND(report->comparisons, report->comparison_count);
 
     need(added);
-    *added = judge(report, baseline, candidate, standard);
-    added->metric = metric_name(&standard->metric);
+    *added = judge(report, baseline, candidate, options);
+    added->metric = metric_name(&options->metric);
     added->headline =
-        !standard->metric.region && strcmp(added->metric, report->comparisons[0].metric) == 0;
+        !options->metric.row && strcmp(added->metric, report->comparisons[0].metric) == 0;
 }
 
-void add_region_names(struct stw_tree *names, const struct stw_result *result)
+void add_row_names(struct stw_tree *names, const struct stw_result *result)
 {
     for (size_t i = 0; i < result->run_count; i++) {
         struct stw_row *twin = NULL;
@@ -313,21 +313,21 @@ void add_region_names(struct stw_tree *names, const struct stw_result *result)
     }
 }
 
-void judge_add_regions(struct stw_report *report, size_t baseline, size_t candidate,
-                       const struct standard *standard)
+void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
+                    const struct compare_options *options)
 {
     struct stw_tree names = {0};
-    struct standard each = *standard;
+    struct compare_options each = *options;
 
-    add_region_names(&names, &report->results[baseline]);
-    add_region_names(&names, &report->results[candidate]);
+    add_row_names(&names, &report->results[baseline]);
+    add_row_names(&names, &report->results[candidate]);
     each.comparisons *= names.count;
 
     const struct stw_row *judged =
-        standard->metric.path ? stw_tree_find_path(&names, standard->metric.path) : NULL;
+        options->metric.path ? stw_tree_find_path(&names, options->metric.path) : NULL;
 
     STW_EACH_ROW(region, &names) {
-        each.metric = (struct metric){.kind = METRIC_REGION, .region = region};
+        each.metric = (struct metric){.kind = METRIC_ROW, .row = region};
         if (region != judged)
             judge_add(report, baseline, candidate, &each);
     }
@@ -349,7 +349,7 @@ struct metric judged_metric(const struct stw_report *report)
     return metric;
 }
 
-bool is_region_row(const struct stw_comparison *comparison)
+bool is_about_row(const struct stw_comparison *comparison)
 {
     struct metric metric;
 

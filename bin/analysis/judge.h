@@ -14,14 +14,15 @@ enum metric_kind {
     METRIC_MEMORY,
     METRIC_USER, /* these two are shown, but --metric does not take them */
     METRIC_SYSTEM,
-    METRIC_REGION, /* its total: on the device, where it has spans there */
+    METRIC_ROW, /* its total: on the device, where it has spans there */
 };
 
 /* All zeros is the wall time. */
 struct metric {
     enum metric_kind kind;
-    const char *path;             /* of a region; not owned */
-    const struct stw_row *region; /* instead of the path: a region of any tree */
+    enum stw_row_kind row_kind;
+    const char *path;          /* of a row; not owned */
+    const struct stw_row *row; /* instead of the path: a row of any tree */
 };
 
 #define METRIC(which) (&(const struct metric){.kind = (which)})
@@ -63,7 +64,7 @@ const struct stw_run *median_run(const struct metric *metric, const struct stw_r
 
 /* Comparing. */
 
-struct standard {
+struct compare_options {
     struct metric metric;
     double confidence;  /* that all the intervals hold together */
     double margin;      /* within which two are the same */
@@ -71,29 +72,30 @@ struct standard {
     bool paired;        /* runs of one round were taken together, in random order */
 };
 
-#define STANDARD_DEFAULTS ((struct standard){.confidence = 0.99, .margin = 0.01, .comparisons = 1})
+#define COMPARE_DEFAULTS                                                                           \
+    ((struct compare_options){.confidence = 0.99, .margin = 0.01, .comparisons = 1})
 
 /* The chance that one of its intervals misses. */
-double standard_alpha(const struct standard *standard);
+double compare_alpha(const struct compare_options *options);
 
 enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, bool paired);
 
 /* The comparison of two results of the report, with a NULL `metric`. */
 struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
-                            const struct standard *standard);
+                            const struct compare_options *options);
 
 /* Adds that to the report. Add all of these before any regions: a report's first comparison says
  * which metric was judged. */
 void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
-               const struct standard *standard);
+               const struct compare_options *options);
 
 /* Adds to the tree, with no figures, each region of the runs that count. */
-void add_region_names(struct stw_tree *names, const struct stw_result *result);
+void add_row_names(struct stw_tree *names, const struct stw_result *result);
 
 /* Adds a comparison for each region of either result, but for the one that is the metric. The
- * regions share the standard's confidence. */
-void judge_add_regions(struct stw_report *report, size_t baseline, size_t candidate,
-                       const struct standard *standard);
+ * regions share the options's confidence. */
+void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
+                    const struct compare_options *options);
 
 /* Removes the comparisons from this index on. */
 void judge_forget(struct stw_report *report, size_t first);
@@ -102,7 +104,7 @@ void judge_forget(struct stw_report *report, size_t first);
 struct metric judged_metric(const struct stw_report *report);
 
 /* Whether it is of a region, and no headline. */
-bool is_region_row(const struct stw_comparison *comparison);
+bool is_about_row(const struct stw_comparison *comparison);
 
 /* Candidate less baseline. A region that is missing took no time. */
 double difference_of(const struct stw_comparison *comparison);

@@ -70,20 +70,20 @@ static void read_result(const struct field *source, struct stw_report *report, i
 /* Each against the fastest, as hyperfine itself has it. */
 static void judge_all(struct stw_report *report)
 {
-    struct standard standard = STANDARD_DEFAULTS;
+    struct compare_options options = COMPARE_DEFAULTS;
     size_t fastest = 0;
     double least = (double)INFINITY;
 
     for (size_t i = 0; i < report->result_count; i++) {
-        double median = summarise(&standard.metric, &report->results[i]).median;
+        double median = summarise(&options.metric, &report->results[i]).median;
 
         fastest = median < least ? i : fastest;
         least = median < least ? median : least;
     }
-    standard.comparisons = report->result_count - 1;
+    options.comparisons = report->result_count - 1;
     for (size_t i = 0; i < report->result_count; i++)
         if (i != fastest)
-            judge_add(report, fastest, i, &standard);
+            judge_add(report, fastest, i, &options);
 }
 
 void read_hyperfine(const struct field *top, struct stw_report *report)

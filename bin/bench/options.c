@@ -341,7 +341,7 @@ void settings_read(struct settings *settings, int argc, char **argv)
     struct pending pending = {0};
 
     *settings = (struct settings){
-        .limits.gate_percent = (double)NAN, .standard = STANDARD_DEFAULTS, .trace_limit = 1000000};
+        .limits.gate_percent = (double)NAN, .standard = COMPARE_DEFAULTS, .trace_limit = 1000000};
     while (optind < argc && take_next(settings, &pending, argc, argv))
         continue;
     for (int i = optind + 1; i < argc; i++)

@@ -65,7 +65,7 @@ struct settings {
     const char *input; /* NULL: nothing */
     struct pardon pardon;
     struct limits limits;
-    struct standard standard;
+    struct compare_options standard;
     int64_t warmups;
     int64_t timeout_ns;
     int64_t trace_limit;

@@ -24,7 +24,7 @@ struct contender {
 struct plan {
     struct contender *contenders;
     size_t count;
-    struct standard standard;
+    struct compare_options standard;
 };
 
 /* Adds a result with no runs for each contender. Fails at anything that makes no sense. */

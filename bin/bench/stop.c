@@ -34,9 +34,9 @@ static int64_t fewest_rounds(const struct series *series)
     if (!series->standard->paired)
         return USUAL_RUNS;
     for (size_t i = 0; i < series->report->result_count; i++)
-        add_region_names(&names, &series->report->results[i]);
+        add_row_names(&names, &series->report->results[i]);
 
-    double alpha = standard_alpha(series->standard) / fmax((double)names.count, 1);
+    double alpha = compare_alpha(series->standard) / fmax((double)names.count, 1);
     int64_t fewest = (int64_t)stw_sign_fewest(alpha);
 
     stw_tree_clear(&names);
@@ -72,7 +72,7 @@ static bool has_open_region(const struct series *series, size_t candidate)
     double wall = summarise(METRIC(METRIC_WALL), &report->results[0]).median;
     bool open = false;
 
-    judge_add_regions(report, 0, candidate, series->standard);
+    judge_add_rows(report, 0, candidate, series->standard);
     for (size_t i = first; i < report->comparison_count; i++) {
         const struct stw_comparison *row = &report->comparisons[i];
 
@@ -88,7 +88,7 @@ struct stw_estimate series_median(const struct series *series)
     size_t count;
     double *values =
         metric_values(&series->standard->metric, &series->report->results[series->only], &count);
-    struct stw_estimate median = stw_sign_interval(values, count, standard_alpha(series->standard));
+    struct stw_estimate median = stw_sign_interval(values, count, compare_alpha(series->standard));
 
     free(values);
     return median;

@@ -15,7 +15,7 @@ struct limits {
 /* A series of rounds: of all results if the standard is paired, else of one. */
 struct series {
     struct stw_report *report;
-    const struct standard *standard;
+    const struct compare_options *standard;
     const struct limits *limits;
     size_t only; /* that one */
     int64_t rounds;

@@ -68,7 +68,7 @@ static void check_files(struct settings *settings)
     outputs_check(outputs);
 }
 
-static void add_verdicts(struct stw_report *report, const struct standard *standard)
+static void add_verdicts(struct stw_report *report, const struct compare_options *standard)
 {
     for (size_t i = 1; i < report->result_count; i++) {
         judge_add(report, 0, i, standard);
@@ -77,7 +77,7 @@ static void add_verdicts(struct stw_report *report, const struct standard *stand
             judge_forget(report, report->comparison_count - 1);
     }
     for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++)
-        judge_add_regions(report, 0, report->comparisons[i].candidate, standard);
+        judge_add_rows(report, 0, report->comparisons[i].candidate, standard);
 }
 
 /* Standard output belongs to a report that was sent there. */

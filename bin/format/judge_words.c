@@ -99,7 +99,7 @@ static void put_claim(struct stw_buffer *out, const struct stw_comparison *compa
                       const struct metric *metric)
 {
     const struct wording *words = wording_of(metric);
-    bool is_time = metric->kind == METRIC_WALL || metric->kind == METRIC_REGION;
+    bool is_time = metric->kind == METRIC_WALL || metric->kind == METRIC_ROW;
     double ratio = comparison->ratio;
     double factor = ratio < 1 ? stw_ratio(1, ratio) : ratio;
 
@@ -186,7 +186,7 @@ static bool is_of_pair(const struct stw_comparison *row, const struct stw_compar
     struct metric metric;
 
     return row->baseline == headline->baseline && row->candidate == headline->candidate &&
-           metric_read(row->metric, &metric) && (metric.kind == METRIC_REGION) == regions;
+           metric_read(row->metric, &metric) && (metric.kind == METRIC_ROW) == regions;
 }
 
 static void add_to(struct rows *rows, const struct stw_comparison *row)

@@ -11,7 +11,7 @@ struct machine {
     double noise;
     bool moody; /* it drifts, stalls, and slows whatever comes first in a round */
     struct limits limits;
-    struct standard standard;
+    struct compare_options standard;
 };
 
 struct outcome {
@@ -32,7 +32,7 @@ static struct machine machine_of(double first_ns, double second_ns, double noise
     return (struct machine){.ns = {first_ns, second_ns},
                             .noise = noise,
                             .limits.gate_percent = (double)NAN,
-                            .standard = STANDARD_DEFAULTS};
+                            .standard = COMPARE_DEFAULTS};
 }
 
 static struct outcome simulate(struct machine machine)
