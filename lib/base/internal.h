@@ -9,4 +9,11 @@
 #define STW_PRINTF(text, first) __attribute__((format(STW_PRINTF_DIALECT, text, first)))
 #define STW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* On a declaration of data, so that the shared library reaches it without an indirection. */
+#ifdef __ELF__
+#define STW_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define STW_HIDDEN
+#endif
+
 #endif

@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "base/internal.h"
-#include STW_OS_HEADER
 
 /* A counter back end gives STW_COUNTER_NAME and stw_counter_read() in its header, and
  * stw_counter_doubt() in its source file. configure picks one. */

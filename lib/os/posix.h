@@ -19,11 +19,9 @@ typedef struct {
         PTHREAD_MUTEX_INITIALIZER, 0                                                               \
     }
 
-/* STW_HIDDEN goes on a declaration of data, so that the shared library reaches it without an
- * indirection. STW_LEAVE_NOTE, at file scope, lets others find such data by the note's name, of
+/* STW_LEAVE_NOTE, at file scope, lets others find STW_HIDDEN data by the note's name, of
  * nine letters: a program exports no symbols, but keeps its notes even once it is stripped. */
 #ifdef __ELF__
-#define STW_HIDDEN __attribute__((visibility("hidden")))
 #define STW_LEAVE_NOTE(name, data)                                                                 \
     __asm__(".pushsection .note." name ", \"a\", %note\n"                                          \
             ".balign 4\n"                                                                          \
@@ -33,7 +31,6 @@ typedef struct {
             ".long " #data " - .\n"                                                                \
             ".popsection");
 #else
-#define STW_HIDDEN
 #define STW_LEAVE_NOTE(name, data)
 #endif
 

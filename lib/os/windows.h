@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 #define STW_OS_SEPARATORS "/\\"
-#define STW_HIDDEN
 #define STW_LEAVE_NOTE(name, data)
 
 typedef void *stw_os_once_flag; /* an INIT_ONCE */
