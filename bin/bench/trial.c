@@ -7,10 +7,10 @@
 
 #include "bench/system.h"
 #include "bench/trial.h"
-#include "launch/ending.h"
 #include "os/os.h"
 #include "render/text.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 enum {
     LOUD_BYTES = 32768,
@@ -102,7 +102,7 @@ static bool launch(struct bench *bench, const struct job *job, bool tidies, stru
         return false;
     if (error) {
         progress_erase(&bench->progress);
-        return stop(bench, refuse_command(job->command[0], error, false));
+        return stop(bench, refuse_command(job->command[0], error));
     }
     return true;
 }

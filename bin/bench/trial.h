@@ -4,7 +4,7 @@
 
 #include "bench/plan.h"
 #include "bench/progress.h"
-#include "launch/launch.h"
+#include "observe/launcher.h"
 
 enum {
     MOST_PADDING = 4096

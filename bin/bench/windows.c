@@ -2,7 +2,7 @@
 /* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
-#include "launch/windows_start.h"
+#include "launch/windows/start.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,6 +6,7 @@
 
 #include "bench/schedule.h"
 #include "bench/system.h"
+#include "cmd/subcommands.h"
 #include "format/hyperfine.h"
 #include "os/os.h"
 #include "util/cli.h"

@@ -3,6 +3,7 @@
 
 #include "clock/clock.h"
 #include "cmd/clocks.h"
+#include "cmd/subcommands.h"
 #include "render/table.h"
 #include "render/units.h"
 #include "util/cli.h"

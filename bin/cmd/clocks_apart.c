@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "cmd/subcommands.h"
 #include "launch/launch.h"
 #include "util/cli.h"
 #include "util/installed.h"

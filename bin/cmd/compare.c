@@ -4,6 +4,7 @@
 #include "analysis/changes.h"
 #include "analysis/gather.h"
 #include "cmd/input.h"
+#include "cmd/subcommands.h"
 #include "format/caveats.h"
 #include "format/words.h"
 #include "util/cli.h"

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "util/cli.h"
+#include "cmd/subcommands.h"
 
 int main(int argc, char **argv)
 {

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/subcommands.h"
 #include "os/file_name.h"
 #include "os/os.h"
 #include "util/cli.h"

@@ -3,6 +3,7 @@
 
 #include "analysis/gather.h"
 #include "cmd/input.h"
+#include "cmd/subcommands.h"
 #include "os/os.h"
 #include "util/cli.h"
 

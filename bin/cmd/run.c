@@ -3,14 +3,15 @@
 
 #include <signal.h>
 
+#include "cmd/subcommands.h"
 #include "format/gnu_time.h"
 #include "format/output.h"
-#include "launch/ending.h"
-#include "launch/launch.h"
+#include "observe/launcher.h"
 #include "observe/pattern.h"
 #include "os/file_name.h"
 #include "render/text.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 static const char help[] =
     "Usage: stepwatch [OPTIONS] [--] COMMAND [ARG...]\n"
@@ -207,8 +208,9 @@ int run_main(int argc, char **argv)
     bool interrupted = run->signal == SIGINT && launcher_interrupted(launcher) == SIGINT;
 
     if (error)
-        run->exit_code =
-            refuse_command(job->command[0], error, optind == 1 && !request.called_time);
+        run->exit_code = optind == 1 && !request.called_time
+                             ? refuse_first_word(job->command[0], error)
+                             : refuse_command(job->command[0], error);
 
     int status =
         stw_run_has_note(run, STW_NOTE_OUTPUT_LOST) ? EXIT_OWN_FAILURE : status_of_run(run);

@@ -4,11 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "launch/ending.h"
-#include "launch/launch.h"
+#include "cmd/subcommands.h"
 #include "observe/journal.h"
+#include "observe/launcher.h"
 #include "os/os.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 static const char help[] =
     "Usage: stepwatch step [NAME]     end the step before, and begin this one\n"
@@ -43,7 +44,7 @@ static int run_region(const char *directory, const char *name, char *const *comm
     call.kind = run.signal == STW_ABSENT ? CALL_CLOSE : CALL_KILLED;
     journal_write(directory, call, NULL);
     if (error)
-        return refuse_command(command[0], error, false);
+        return refuse_command(command[0], error);
     /* Whatever started this must see the same end as it does outside a run. */
     if (run.signal != STW_ABSENT)
         launch_die_of((int)run.signal);
@@ -77,7 +78,7 @@ int script_main(int argc, char **argv)
         if (!*word)
             fail("region needs a command, as in 'stepwatch region NAME -- COMMAND'");
         return in_run ? run_region(directory, name, word)
-                      : refuse_command(*word, launch_instead(word), false);
+                      : refuse_command(*word, launch_instead(word));
     }
     if (*word)
         fail("%s takes one name; put quotes around a name that has spaces", verb);

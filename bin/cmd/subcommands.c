@@ -1,11 +1,14 @@
 /* Picks the subcommand. */
 #include "config.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "clock/clock.h"
+#include "cmd/subcommands.h"
 #include "os/os.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 static const struct {
     const char *name;
@@ -16,7 +19,7 @@ static const struct {
     {"compare", compare_main}, {"clocks", clocks_main},
 };
 
-const char *nearest_subcommand(const char *word)
+static const char *nearest_subcommand(const char *word)
 {
     const char *nearest = NULL;
     size_t best = SIZE_MAX;
@@ -25,6 +28,18 @@ const char *nearest_subcommand(const char *word)
         if (is_nearer(word, subcommands[i].name, &best))
             nearest = subcommands[i].name;
     return nearest;
+}
+
+int refuse_first_word(const char *word, int error)
+{
+    bool is_option = strcmp(word, "help") == 0 || strcmp(word, "version") == 0;
+    const char *meant = is_option ? word : nearest_subcommand(word);
+
+    if (error != ENOENT || !meant)
+        return refuse_command(word, error);
+    complain("%s: command not found; did you mean 'stepwatch %s%s'?", word, is_option ? "--" : "",
+             meant);
+    return EXIT_NOT_FOUND;
 }
 
 bool is_called_time(const char *program)

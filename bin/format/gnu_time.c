@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "format/gnu_time.h"
-#include "launch/ending.h"
 #include "os/os.h"
 #include "render/text.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 #define SECOND INT64_C(1000000000)
 

@@ -4,9 +4,9 @@
 
 #include "format/escape.h"
 #include "format/hyperfine.h"
-#include "launch/ending.h"
 #include "render/json.h"
 #include "util/cli.h"
+#include "util/status.h"
 
 static const struct settings *used_settings;
 static const struct plan *used_plan;

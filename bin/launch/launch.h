@@ -1,59 +1,23 @@
-/* Running a command and measuring it. One file for each operating system implements this. */
+/* Starting a command. The folder of each operating system implements this, and has the rest. */
 #ifndef STW_LAUNCH_H
 #define STW_LAUNCH_H
 
-#include "model/model.h"
+#include "base/buffer.h"
 
 enum {
     LAUNCH_INHERIT = -1
 };
 
-struct pattern;
-
-struct job {
-    char *const *command;           /* ends with NULL; its first word is looked up in PATH */
-    char *const *environment;       /* further NAME=value settings, ending with NULL; may be NULL */
-    int streams[3];                 /* descriptors for its standard streams, or LAUNCH_INHERIT */
-    int64_t timeout_ns;             /* 0: none */
-    size_t most_events;             /* to keep for a timeline; 0: no tracing */
-    int64_t grace_ns;               /* after a time-out, between asking and force; 0: two seconds */
-    const struct pattern *step_on;  /* lines of inherited output that begin steps; may be NULL */
-    const struct stw_result *title; /* of reports during the run; NULL: there are none */
-    bool live;                      /* keep such a report on the terminal */
-    bool all;                       /* and fold nothing in one that is asked for */
+/* A command, and what it starts with. */
+struct invocation {
+    char *const *words;         /* ends with NULL; the first is looked up in PATH */
+    char *const *environment;   /* the user's NAME=value settings, ending with NULL; may be NULL */
+    struct stw_buffer settings; /* stepwatch's own settings, each ended by a NUL */
+    int streams[3];             /* descriptors for its standard streams, or LAUNCH_INHERIT */
+    bool own_group;             /* it leads a new process group */
 };
 
-#define JOB_DEFAULTS ((struct job){.streams = {LAUNCH_INHERIT, LAUNCH_INHERIT, LAUNCH_INHERIT}})
-
-struct launcher;
-
-/* Takes over the signals that would end stepwatch, until launcher_close(). Commands get the
- * environment, directory and descriptors of this moment. Open it while stepwatch is still small
- * and has one thread: its memory then is the least that a command's peak can read. */
-struct launcher *launcher_open(void);
-
-/* The same for one run of this command. It starts sooner, and stops and continues with its command.
- */
-struct launcher *launcher_open_once(char *const *command);
-
-/* Runs the job to its end, and fills in the run and its regions. Processes that it leaves behind
- * become `still_running` notes, and are no part of later runs. Returns 0, or the errno for which
- * the command could not be started. */
-int launcher_run(struct launcher *launcher, const struct job *job, struct stw_run *run);
-
-/* The signal by which stepwatch was asked to stop since it opened the launcher, or 0. */
-int launcher_interrupted(const struct launcher *launcher);
-
-/* Forgets that signal, so that the next can be told from it. */
-void launcher_carry_on(struct launcher *launcher);
-
-void launcher_close(struct launcher *launcher);
-
-/* Runs a job as part of whatever run is around this process, and fills in only how it ended.
- * Returns as launcher_run() does. */
-int launch_within(const struct job *job, struct stw_run *run);
-
-/* Hands this process over to the command. Returns only with the errno of a failure. */
+/* Replaces this process by the command. Returns only with the errno of a failure. */
 int launch_instead(char *const *command);
 
 /* Ends stepwatch by this signal, so that a shell loop around it stops too. */

@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "launch/ending.h"
 #include "observe/live.h"
+#include "observe/open_regions.h"
 #include "os/os.h"
 #include "render/text.h"
 

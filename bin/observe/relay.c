@@ -11,10 +11,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "launch/descriptors.h"
+#include "clock/clock.h"
+#include "launch/posix/descriptors.h"
+#include "launch/posix/self.h"
 #include "observe/pattern.h"
 #include "observe/relay.h"
-#include "observe/tree.h"
 #include "util/cli.h"
 
 enum {
@@ -22,7 +23,7 @@ enum {
     MOST_PENDING = 1 << 20, /* bytes that a pipe can hold */
 };
 
-/* The relay's own side. */
+/* The state of the relay process. */
 struct channel {
     int from;
     int socket; /* -1 once steps are no longer wanted */
@@ -127,12 +128,12 @@ _Noreturn static void serve(struct channel *channel)
 }
 
 /* A command that writes to a terminal keeps one, or it would hold its lines back. */
-static bool open_terminal(int outlet, int ends[2])
+static bool open_terminal(int output, int ends[2])
 {
     struct termios modes;
     struct winsize size;
 
-    if (tcgetattr(outlet, &modes) != 0 || (ends[0] = posix_openpt(O_RDWR | O_NOCTTY)) < 0)
+    if (tcgetattr(output, &modes) != 0 || (ends[0] = posix_openpt(O_RDWR | O_NOCTTY)) < 0)
         return false;
 
     const char *name = grantpt(ends[0]) == 0 && unlockpt(ends[0]) == 0 ? ptsname(ends[0]) : NULL;
@@ -144,18 +145,18 @@ static bool open_terminal(int outlet, int ends[2])
     }
     modes.c_oflag &= ~(tcflag_t)OPOST;
     tcsetattr(ends[1], TCSANOW, &modes);
-    if (ioctl(outlet, TIOCGWINSZ, &size) == 0)
+    if (ioctl(output, TIOCGWINSZ, &size) == 0)
         ioctl(ends[1], TIOCSWINSZ, &size);
     return true;
 }
 
 /* Returns true in the new process, with the channel filled in. */
-static bool fork_relay(struct relay *relay, int outlet, struct channel *channel)
+static bool fork_relay(struct relay *relay, int output, struct channel *channel)
 {
     sigset_t all, before;
     int ends[2];
     int sockets[2];
-    bool is_terminal = open_terminal(outlet, ends);
+    bool is_terminal = open_terminal(output, ends);
 
     if (!is_terminal)
         open_pair(PAIR_PIPE, ends);
@@ -164,7 +165,7 @@ static bool fork_relay(struct relay *relay, int outlet, struct channel *channel)
     sigfillset(&all);
     sigdelset(&all, SIGWINCH);
     sigprocmask(SIG_SETMASK, &all, &before);
-    *relay = (struct relay){.pid = fork(), .socket = sockets[0], .inlet = ends[1]};
+    *relay = (struct relay){.pid = fork(), .socket = sockets[0], .write_end = ends[1]};
     if (relay->pid < 0)
         fail("cannot start a process: %s", strerror(errno));
     if (relay->pid) {
@@ -175,10 +176,10 @@ static bool fork_relay(struct relay *relay, int outlet, struct channel *channel)
     }
     channel->from = ends[0];
     channel->socket = sockets[1];
-    dup2(outlet, STDOUT_FILENO);
+    dup2(output, STDOUT_FILENO);
     close(STDIN_FILENO);
     close(STDERR_FILENO);
-    tree_name_self("stw-relay");
+    self_set_name("stw-relay");
     if (is_terminal) {
         own_terminal = ends[0];
         sigaction(SIGWINCH, &(struct sigaction){.sa_handler = copy_window_size}, NULL);
@@ -191,37 +192,38 @@ static bool is_writable(int fd, struct stat *file)
     return fstat(fd, file) == 0 && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
 }
 
-size_t relays_open(struct relay *relays, struct job *job, const int *strangers, size_t count)
+size_t relays_open(struct relay *relays, const struct pattern *pattern, int streams[3],
+                   const int *fds_to_close, size_t count)
 {
-    struct channel channel = {.matcher.pattern = job->step_on};
+    struct channel channel = {.matcher.pattern = pattern};
     struct stat files[3];
     size_t opened = 0;
 
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (job->streams[fd] != LAUNCH_INHERIT || !is_writable(fd, &files[fd]))
+        if (streams[fd] != LAUNCH_INHERIT || !is_writable(fd, &files[fd]))
             continue;
         /* Two streams that end in one place stay in order only if they go there together. */
         if (opened && files[1].st_dev == files[2].st_dev && files[1].st_ino == files[2].st_ino) {
-            job->streams[fd] = relays[0].inlet;
+            streams[fd] = relays[0].write_end;
             continue;
         }
         if (fork_relay(&relays[opened++], fd, &channel)) {
             for (size_t i = 0; i < opened; i++) {
                 close(relays[i].socket);
-                close(relays[i].inlet);
+                close(relays[i].write_end);
             }
             for (size_t i = 0; i < count; i++)
-                close(strangers[i]);
+                close(fds_to_close[i]);
             serve(&channel);
         }
-        job->streams[fd] = relays[opened - 1].inlet;
+        streams[fd] = relays[opened - 1].write_end;
     }
     return opened;
 }
 
-void relay_close_inlet(struct relay *relay)
+void relay_close_write_end(struct relay *relay)
 {
-    close(relay->inlet);
+    close(relay->write_end);
 }
 
 void relay_read(struct relay *relay, struct steps *steps, uint64_t latest_ns)

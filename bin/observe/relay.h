@@ -9,21 +9,23 @@
 #include <sys/types.h>
 
 #include "launch/launch.h"
+#include "observe/pattern.h"
 #include "observe/steps.h"
 
 struct relay {
     pid_t pid;
-    int socket; /* from which its steps come; -1 once all have */
-    int inlet;  /* for the command to write to */
+    int socket;    /* from which its steps come; -1 once all have */
+    int write_end; /* for the command to write to */
     struct journal_reader calls;
 };
 
-/* Starts relays for the job's inherited output, at most two, and points its streams at them.
- * They close `strangers`, descriptors that must not outlive stepwatch. Returns their number. */
-size_t relays_open(struct relay *relays, struct job *job, const int *strangers, size_t count);
+/* Starts relays for the output streams that are inherited, and points `streams` at them. Returns
+ * their number, two at most. `fds_to_close` are descriptors that must not outlive stepwatch. */
+size_t relays_open(struct relay *relays, const struct pattern *pattern, int streams[3],
+                   const int *fds_to_close, size_t count);
 
-/* Call it once the command has been given the inlet. */
-void relay_close_inlet(struct relay *relay);
+/* Call it once the command has been given the write_end. */
+void relay_close_write_end(struct relay *relay);
 
 /* Call it when the socket is readable. No step begins after `latest_ns`. */
 void relay_read(struct relay *relay, struct steps *steps, uint64_t latest_ns);

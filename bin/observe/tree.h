@@ -24,12 +24,6 @@ struct footprint {
 /* Whether tree_list() is cheap, and memory can be read. */
 extern const bool tree_can_sample;
 
-/* Makes this process the parent of the orphans among its descendants. */
-void tree_adopt_orphans(void);
-
-/* Sets the name by which tools find this process. */
-void tree_name_self(const char *name);
-
 /* Whether a command must lead a process group for all of its tree to be found. */
 bool tree_needs_group(void);
 

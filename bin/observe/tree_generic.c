@@ -18,15 +18,6 @@ struct row {
 
 const bool tree_can_sample = false;
 
-void tree_adopt_orphans(void)
-{
-}
-
-void tree_name_self(const char *name)
-{
-    (void)name;
-}
-
 /* The group holds on to orphans, but would cut the command off from a terminal. */
 bool tree_needs_group(void)
 {

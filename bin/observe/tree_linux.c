@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,17 +33,6 @@ enum {
 };
 
 const bool tree_can_sample = true;
-
-void tree_adopt_orphans(void)
-{
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-}
-
-void tree_name_self(const char *name)
-{
-    prctl(PR_SET_NAME, name);
-    strncpy(program_invocation_name, name, strlen(program_invocation_name));
-}
 
 bool tree_needs_group(void)
 {

@@ -4,9 +4,10 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "launch/ending.h"
+#include "clock/clock.h"
 #include "observe/live.h"
 #include "observe/memory.h"
+#include "observe/open_regions.h"
 #include "observe/relay.h"
 #include "observe/watch.h"
 #include "os/os.h"
@@ -17,15 +18,16 @@
 #define MS INT64_C(1000000)
 #define NEVER UINT64_MAX
 
+/* Each periodic task may use one part in so many of the elapsed time. */
 enum {
-    SAMPLING_PARTS = 250, /* counting memory takes one in so many of the time */
+    SAMPLING_PARTS = 250,
     DRAWING_PARTS = 20,
     FOLDING_PARTS = 20,
 };
 
 struct watch {
     struct launcher *launcher;
-    struct board *board;
+    struct keeper_state *state;
     const struct job *job;
     struct stw_run *run;
     bool started; /* the run has its pid and its origin */
@@ -36,16 +38,16 @@ struct watch {
     size_t relay_count;
     struct steps line_steps;
     struct panel panel;
-    /* When each of these is due. */
+    /* When each task is next due. */
     uint64_t sample_ns;
     uint64_t fold_ns;
     uint64_t draw_ns;
     uint64_t timeout_ns;
-    uint64_t force_ns;
-    bool survivors; /* of the time-out */
+    uint64_t kill_ns;
+    bool survivors; /* some processes have outlived the time-out */
 };
 
-static int64_t within(int64_t value, int64_t least, int64_t most)
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
     return value < least ? least : value > most ? most : value;
 }
@@ -55,41 +57,42 @@ static uint64_t sooner(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* After `pause_ns`, or later if work that cost so much would take more than one of `parts`. */
-static uint64_t next_turn(int64_t pause_ns, int64_t cost_ns, int64_t parts)
+/* When to repeat a task that has just used `cost_ns` of CPU time: after `pause_ns`, or later if it
+ * would otherwise use more than one part in `parts` of the time. */
+static uint64_t next_due(int64_t pause_ns, int64_t cost_ns, int64_t parts)
 {
-    return stw_system_clock_ns() + (uint64_t)within(cost_ns * parts, pause_ns, INT64_MAX);
+    return stw_system_clock_ns() + (uint64_t)clamp(cost_ns * parts, pause_ns, INT64_MAX);
 }
 
 static int64_t elapsed_ns(const struct watch *watch)
 {
-    return (int64_t)(stw_system_clock_ns() - watch->board->started_ns);
+    return (int64_t)(stw_system_clock_ns() - watch->state->started_ns);
 }
 
 static void notice_start(struct watch *watch)
 {
-    const struct board *board = watch->board;
+    const struct keeper_state *state = watch->state;
     struct timespec now;
 
-    if (watch->started || !(board->command || board->ended))
+    if (watch->started || !(state->command || state->ended))
         return;
     clock_gettime(CLOCK_REALTIME, &now);
     watch->started = true;
     watch->run->started_us =
         (int64_t)now.tv_sec * 1000000 + (now.tv_nsec - elapsed_ns(watch)) / 1000;
-    watch->run->pid = board->command ? board->command : STW_ABSENT;
-    watch->launcher->collector.steps.origin_ns = watch->line_steps.origin_ns = board->started_ns;
+    watch->run->pid = state->command ? state->command : STW_ABSENT;
+    watch->launcher->collector.steps.origin_ns = watch->line_steps.origin_ns = state->started_ns;
     if (watch->job->timeout_ns)
-        watch->timeout_ns = board->started_ns + (uint64_t)watch->job->timeout_ns;
+        watch->timeout_ns = state->started_ns + (uint64_t)watch->job->timeout_ns;
     if (watch->launcher->measures && tree_can_sample)
-        watch->sample_ns = board->started_ns + 5 * MS;
+        watch->sample_ns = state->started_ns + 5 * MS;
     if (watch->job->live)
-        watch->draw_ns = board->started_ns + 100 * MS;
+        watch->draw_ns = state->started_ns + 100 * MS;
 }
 
 static void list_members(struct watch *watch)
 {
-    tree_list(&watch->members, watch->board->keeper, watch->board->command);
+    tree_list(&watch->members, watch->state->keeper, watch->state->command);
 }
 
 static void sample(struct watch *watch)
@@ -99,21 +102,21 @@ static void sample(struct watch *watch)
 
     list_members(watch);
     before +=
-        sampler_take(&watch->sampler, &watch->members, at_ns, &watch->board->ended, watch->run);
+        sampler_take(&watch->sampler, &watch->members, at_ns, &watch->state->ended, watch->run);
     watch->sample_ns =
-        next_turn(within(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
+        next_due(clamp(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
 }
 
-/* The more processes end, the sooner their ledgers must go. */
+/* While processes keep ending, passes are frequent, so that their ledgers do not pile up. */
 static void fold(struct watch *watch)
 {
     int64_t before = thread_time_ns();
 
     if (collector_pass(&watch->launcher->collector))
-        watch->fold_ns = next_turn(20 * MS, 0, 0);
+        watch->fold_ns = next_due(20 * MS, 0, 0);
     else
-        watch->fold_ns = next_turn(within(elapsed_ns(watch) / 10, 50 * MS, 100 * MS),
-                                   thread_time_ns() - before, FOLDING_PARTS);
+        watch->fold_ns = next_due(clamp(elapsed_ns(watch) / 10, 50 * MS, 100 * MS),
+                                  thread_time_ns() - before, FOLDING_PARTS);
 }
 
 static void copy_so_far(struct watch *watch, struct stw_run *copy)
@@ -124,14 +127,14 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
     collector_copy(&watch->launcher->collector, copy, now);
     steps_add_open(&watch->line_steps, copy, now);
     copy->running = true;
-    copy->wall_ns = (int64_t)(now - watch->board->started_ns);
+    copy->wall_ns = (int64_t)(now - watch->state->started_ns);
     copy->rank = watch->run->rank;
     copy->ranks = watch->run->ranks;
     if (tree_can_sample) {
         struct stw_run used;
 
         stw_run_init(&used);
-        stw_unix_store_usage(&used, &watch->board->usage);
+        stw_unix_store_usage(&used, &watch->state->usage);
         list_members(watch);
         tree_add_usage(&watch->members, &used);
         copy->user_ns = used.user_ns;
@@ -152,7 +155,7 @@ static void draw(struct watch *watch)
         panel_draw(&watch->panel, watch->job->title, &copy);
         stw_run_clear(&copy);
     }
-    watch->draw_ns = next_turn(200 * MS, thread_time_ns() - before, DRAWING_PARTS);
+    watch->draw_ns = next_due(200 * MS, thread_time_ns() - before, DRAWING_PARTS);
 }
 
 static void print_so_far(struct watch *watch)
@@ -180,10 +183,10 @@ static void note_open_regions(struct watch *watch)
     stw_run_clear(&copy);
 }
 
-/* Returns whether any process was there to take it. */
+/* Returns whether any process was signalled. */
 static bool signal_tree(struct watch *watch, int signal)
 {
-    pid_t command = watch->board->ended ? 0 : watch->board->command;
+    pid_t command = watch->state->ended ? 0 : watch->state->command;
     bool found = command && kill(command, signal) == 0;
 
     for (size_t i = 0; i < watch->members.count; i++) {
@@ -200,32 +203,33 @@ static void enforce_timeout(struct watch *watch, uint64_t now)
     if (!watch->run->timed_out) {
         note_open_regions(watch);
         list_members(watch);
-        if (watch->board->ended && watch->board->ended_ns < watch->timeout_ns) {
+        if (watch->state->ended && watch->state->ended_ns < watch->timeout_ns) {
             watch->timeout_ns = NEVER;
             return;
         }
         watch->run->timed_out = true;
         signal_tree(watch, SIGTERM);
         watch->survivors = signal_tree(watch, SIGCONT);
-        watch->force_ns = next_turn(watch->job->grace_ns ? watch->job->grace_ns : 2000 * MS, 0, 0);
+        watch->kill_ns = next_due(watch->job->grace_ns ? watch->job->grace_ns : 2000 * MS, 0, 0);
     } else {
         list_members(watch);
-        /* One that is stuck in the kernel may never go. */
-        watch->survivors = signal_tree(watch, now < watch->force_ns ? 0 : SIGKILL) &&
-                           now < watch->force_ns + 5000 * MS;
+        /* A process that is stuck in the kernel may never end. */
+        watch->survivors = signal_tree(watch, now < watch->kill_ns ? 0 : SIGKILL) &&
+                           now < watch->kill_ns + 5000 * MS;
     }
-    watch->timeout_ns = next_turn(10 * MS, (int64_t)(stw_system_clock_ns() - now), 1);
+    watch->timeout_ns = next_due(10 * MS, (int64_t)(stw_system_clock_ns() - now), 1);
 }
 
-static void take_news(struct watch *watch)
+static void take_message(struct watch *watch)
 {
     struct launcher *launcher = watch->launcher;
-    int news = keeper_news(&launcher->keeper);
+    int message = keeper_read_message(&launcher->keeper);
 
-    if (news == NEWS_ENDED) {
+    if (message == KEEPER_DONE) {
         watch->ended = true;
-    } else if (news != NEWS_STOPPED) {
-        signals_hear(&launcher->signals, &launcher->keeper, news, watch->job->title != NULL);
+    } else if (message != KEEPER_STOPPED) {
+        signals_take_message(&launcher->signals, &launcher->keeper, message,
+                             watch->job->title != NULL);
     } else if (signals_should_stop(&launcher->signals, &launcher->keeper, watch->job->timeout_ns)) {
         panel_erase(&watch->panel);
         signals_stop(&launcher->signals, &launcher->keeper);
@@ -233,14 +237,16 @@ static void take_news(struct watch *watch)
 }
 
 /* Waits for something to happen, until `due_ns` at most, and deals with it. */
-static void attend(struct watch *watch, uint64_t due_ns)
+static void wait_for_event(struct watch *watch, uint64_t due_ns)
 {
     struct launcher *launcher = watch->launcher;
     struct pollfd waits[4] = {{watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
                               {launcher->signals.wake, POLLIN, 0}};
-    uint64_t ask_ns = launcher->signals.ask_ns && !watch->ended ? launcher->signals.ask_ns : NEVER;
+    uint64_t sync_ns = launcher->signals.forwarding.sync_ns && !watch->ended
+                           ? launcher->signals.forwarding.sync_ns
+                           : NEVER;
     uint64_t now = stw_system_clock_ns();
-    uint64_t until = sooner(sooner(due_ns, ask_ns), now + 3600000 * MS);
+    uint64_t until = sooner(sooner(due_ns, sync_ns), now + 3600000 * MS);
 
     for (size_t i = 0; i < watch->relay_count; i++)
         waits[2 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
@@ -248,40 +254,40 @@ static void attend(struct watch *watch, uint64_t due_ns)
          until > now ? (int)((until - now + MS - 1) / MS) : 0);
     notice_start(watch);
     if (waits[0].revents)
-        take_news(watch);
-    if (waits[1].revents || (ask_ns != NEVER && stw_system_clock_ns() >= ask_ns))
-        signals_attend(&launcher->signals, &launcher->keeper);
+        take_message(watch);
+    if (waits[1].revents || (sync_ns != NEVER && stw_system_clock_ns() >= sync_ns))
+        signals_poll(&launcher->signals, &launcher->keeper);
     for (size_t i = 0; i < watch->relay_count; i++)
         if (waits[2 + i].revents)
             relay_read(&watch->relays[i], &watch->line_steps,
-                       watch->board->ended ? watch->board->ended_ns : NEVER);
+                       watch->state->ended ? watch->state->ended_ns : NEVER);
 }
 
 static void wait_for_end(struct watch *watch)
 {
     while (!watch->ended || watch->survivors) {
-        uint64_t chores = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
+        uint64_t next_task_ns = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
 
-        if (!watch->board->ended)
-            attend(watch, sooner(chores, watch->timeout_ns));
+        if (!watch->state->ended)
+            wait_for_event(watch, sooner(next_task_ns, watch->timeout_ns));
         else
-            attend(watch, watch->survivors ? watch->timeout_ns : NEVER);
+            wait_for_event(watch, watch->survivors ? watch->timeout_ns : NEVER);
 
         uint64_t now = stw_system_clock_ns();
 
         if (!watch->started) {
-            if (now >= chores)
-                watch->fold_ns = next_turn(10 * MS, 0, 0);
+            if (now >= next_task_ns)
+                watch->fold_ns = next_due(10 * MS, 0, 0);
             continue;
         }
-        if (now >= watch->timeout_ns && (watch->survivors || !watch->board->ended))
+        if (now >= watch->timeout_ns && (watch->survivors || !watch->state->ended))
             enforce_timeout(watch, now);
-        if (watch->board->ended)
+        if (watch->state->ended)
             continue;
         if (now >= watch->sample_ns)
             sample(watch);
-        /* Work that is nearly due shares the waking. */
-        if (now + 10 * MS >= watch->fold_ns && now >= chores)
+        /* A pass that is nearly due is done now, which saves a wake-up. */
+        if (now + 10 * MS >= watch->fold_ns && now >= next_task_ns)
             fold(watch);
         if (now >= watch->draw_ns)
             draw(watch);
@@ -290,19 +296,19 @@ static void wait_for_end(struct watch *watch)
     }
 }
 
-/* The output comes before the report. A reader that takes none of it is waited for, as the command
- * would have done, unless stepwatch has been told to end. */
+/* The command's output must come before the report. A slow reader is waited for, as the command
+ * would have waited, unless stepwatch has been told to end. */
 static void finish_relays(struct watch *watch)
 {
-    uint64_t limit_ns = watch->run->timed_out ? next_turn(1000 * MS, 0, 0) : NEVER;
+    uint64_t limit_ns = watch->run->timed_out ? next_due(1000 * MS, 0, 0) : NEVER;
 
     for (size_t i = 0; i < watch->relay_count; i++)
         relay_finish(&watch->relays[i]);
     for (size_t i = 0; i < watch->relay_count; i++) {
         while (watch->relays[i].socket >= 0 && stw_system_clock_ns() < limit_ns) {
             if (signals_interrupted())
-                limit_ns = sooner(limit_ns, next_turn(1000 * MS, 0, 0));
-            attend(watch, limit_ns);
+                limit_ns = sooner(limit_ns, next_due(1000 * MS, 0, 0));
+            wait_for_event(watch, limit_ns);
         }
         relay_close(&watch->relays[i]);
     }
@@ -311,22 +317,22 @@ static void finish_relays(struct watch *watch)
 static void store_ending(struct watch *watch)
 {
     struct keeper *keeper = &watch->launcher->keeper;
-    const struct board *board = watch->board;
+    const struct keeper_state *state = watch->state;
     struct stw_run *run = watch->run;
-    bool alone = board->alone;
+    bool has_leftovers = state->has_leftovers;
 
-    if (!alone && run->timed_out)
-        keeper_recount(keeper);
-    run->wall_ns = (int64_t)(board->ended_ns - board->started_ns);
-    stw_unix_store_usage(run, &board->usage);
-    if (WIFSIGNALED(board->status)) {
-        run->signal = WTERMSIG(board->status);
-        run->core_dumped = WCOREDUMP(board->status);
+    if (has_leftovers && run->timed_out)
+        keeper_reap(keeper);
+    run->wall_ns = (int64_t)(state->ended_ns - state->started_ns);
+    stw_unix_store_usage(run, &state->usage);
+    if (WIFSIGNALED(state->status)) {
+        run->signal = WTERMSIG(state->status);
+        run->core_dumped = WCOREDUMP(state->status);
     } else {
-        run->exit_code = WEXITSTATUS(board->status);
+        run->exit_code = WEXITSTATUS(state->status);
     }
-    need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, board->suspended));
-    if (alone)
+    need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, state->suspended));
+    if (!has_leftovers)
         return;
     if (watch->launcher->measures) {
         list_members(watch);
@@ -340,35 +346,36 @@ static void start(struct watch *watch)
 {
     struct launcher *launcher = watch->launcher;
     const struct directory *directory = &launcher->collector.directory;
-    struct stw_buffer settings = {0};
-    struct job job = *watch->job;
+    const struct job *job = watch->job;
+    struct invocation invocation = invocation_of(job);
 
+    invocation.own_group = job->timeout_ns && tree_needs_group();
     if (launcher->measures)
-        collector_begin(&launcher->collector, watch->run, job.most_events, &settings);
-    need(!settings.failed);
-    if (job.step_on) {
-        int strangers[] = {launcher->keeper.socket,
-                           directory->path ? dirfd(directory->stream) : -1};
+        collector_begin(&launcher->collector, watch->run, job->most_events, &invocation.settings);
+    if (job->step_on) {
+        int fds_to_close[] = {launcher->keeper.socket,
+                              directory->path ? dirfd(directory->stream) : -1};
 
-        watch->relay_count = relays_open(watch->relays, &job, strangers, STW_COUNT(strangers));
+        watch->relay_count = relays_open(watch->relays, job->step_on, invocation.streams,
+                                         fds_to_close, STW_COUNT(fds_to_close));
     }
-    keeper_start(&launcher->keeper, &job, stw_buffer_text(&settings), settings.size);
-    stw_buffer_clear(&settings);
+    keeper_start(&launcher->keeper, &invocation);
+    stw_buffer_clear(&invocation.settings);
     for (size_t i = 0; i < watch->relay_count; i++)
-        relay_close_inlet(&watch->relays[i]);
+        relay_close_write_end(&watch->relays[i]);
     if (!launcher->measures)
         return;
     if (!launcher->swept)
         directory_sweep(directory);
     launcher->swept = true;
-    watch->fold_ns = next_turn(within(job.timeout_ns ? job.timeout_ns : 10 * MS, 0, 10 * MS), 0, 0);
+    watch->fold_ns = next_due(clamp(job->timeout_ns ? job->timeout_ns : 10 * MS, 0, 10 * MS), 0, 0);
 }
 
 int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *run)
 {
     struct watch watch = {
         .launcher = launcher,
-        .board = launcher->keeper.board,
+        .state = launcher->keeper.state,
         .job = job,
         .run = run,
         .line_steps = {.run = run, .top = 1, .most_events = job->most_events},
@@ -388,13 +395,13 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     enum call_kind ending = run->timed_out || run->signal != STW_ABSENT ? CALL_KILLED : CALL_CLOSE;
 
     if (launcher->measures)
-        collector_finish(&launcher->collector, ending, watch.board->ended_ns);
+        collector_finish(&launcher->collector, ending, watch.state->ended_ns);
     need(stw_run_note(run, STW_NOTE_NO_MATCH, NULL, job->step_on && !watch.line_steps.count));
-    steps_finish(&watch.line_steps, ending, watch.board->ended_ns);
+    steps_finish(&watch.line_steps, ending, watch.state->ended_ns);
     sampler_store(&watch.sampler, run);
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
     sampler_clear(&watch.sampler);
     free(watch.members.list);
-    return watch.board->error;
+    return watch.state->error;
 }

@@ -2,15 +2,16 @@
 #ifndef STW_WATCH_H
 #define STW_WATCH_H
 
-#include "launch/signals.h"
+#include "launch/posix/signals.h"
 #include "observe/collect.h"
+#include "observe/launcher.h"
 
 struct launcher {
     struct keeper keeper;
     struct signals signals;
     struct collector collector;
     bool measures; /* if not, it has no collector */
-    bool swept;
+    bool swept;    /* it has removed what killed runs left behind */
 };
 
 /* As launcher_run(). */

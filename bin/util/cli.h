@@ -1,4 +1,4 @@
-/* What the subcommands share. */
+/* Error messages, exit statuses and the parsing of options. */
 #ifndef STW_CLI_H
 #define STW_CLI_H
 
@@ -16,23 +16,6 @@ enum {
     EXIT_NOT_FOUND = 127,
     EXIT_SIGNALLED = 128, /* plus the signal's number */
 };
-
-/* The whole command line. */
-int command_main(int argc, char **argv);
-
-/* Each subcommand, with its name in argv[0]. Returns the exit status. */
-int run_main(int argc, char **argv);
-int script_main(int argc, char **argv);
-int bench_main(int argc, char **argv);
-int report_main(int argc, char **argv);
-int compare_main(int argc, char **argv);
-int clocks_main(int argc, char **argv);
-
-/* Whether argv[0] asks for GNU time's ways, which has no subcommands. */
-bool is_called_time(const char *program);
-
-/* The subcommand that a mistyped word is closest to, or NULL. */
-const char *nearest_subcommand(const char *word);
 
 /* A line on standard error after "stepwatch: ", made safe for a terminal. */
 STW_PRINTF(1, 2) void complain(const char *format, ...);
@@ -54,7 +37,7 @@ static inline void need(bool done)
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
                 const char *subcommand);
 
-/* Whether `word` is a likely slip for `right`, and nearer than `*best`, which it then lowers.
+/* Whether `word` is a likely typo for `right`, and nearer than `*best`, which it then lowers.
  * Start with SIZE_MAX. */
 bool is_nearer(const char *word, const char *right, size_t *best);
 

@@ -25,7 +25,7 @@ static BOOL tell_of_job(JOBOBJECTINFOCLASS kind, void *answer, DWORD size)
 #define K32GetProcessMemoryInfo(process, answer, size)                                             \
     ((void)(process), (answer)->PeakWorkingSetSize = 7000000)
 
-#include "launch/windows_job.c" /* NOLINT(bugprone-suspicious-include) */
+#include "observe/tree_windows.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "suite.h"
 
@@ -35,7 +35,7 @@ START_TEST(memory_is_that_of_the_one_process_or_of_the_tree)
 
     stw_run_init(&run);
     told.TotalProcesses = (DWORD)_i;
-    job_store_usage(NULL, NULL, &run);
+    job_object_store_usage(NULL, NULL, &run);
     ck_assert_int_eq(run.user_ns, 5000000000000);
     ck_assert_int_eq(run.system_ns, 15625000);
     ck_assert_int_eq(run.max_rss_bytes, _i == 1 ? 7000000 : STW_ABSENT);

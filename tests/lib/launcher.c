@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launch/launch.h"
+#include "observe/launcher.h"
 #include "observe/memory.h"
 #include "observe/tree.h"
 #include "suite.h"

@@ -2,8 +2,8 @@
 /* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
-#include "launch/windows_job.h"
-#include "launch/windows_start.h"
+#include "launch/windows/start.h"
+#include "observe/tree_windows.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,8 +12,10 @@
 #include <string.h>
 
 #include "clock/clock.h"
-#include "launch/ending.h"
+#include "launch/windows/console.h"
 #include "observe/collect.h"
+#include "observe/launcher.h"
+#include "observe/open_regions.h"
 #include "observe/pattern.h"
 #include "util/cli.h"
 
@@ -21,7 +23,7 @@
 #define NEVER UINT64_MAX
 
 enum {
-    FOLDING_PARTS = 20 /* folding ledgers takes one in so many of the time */
+    FOLDING_PARTS = 20 /* folding ledgers may use one part in so many of the time */
 };
 
 struct launcher {
@@ -33,8 +35,6 @@ struct child {
     uint64_t started_ns;
     _Atomic uint64_t ended_ns; /* 0 until then */
 };
-
-static atomic_bool interrupted;
 
 struct pattern *pattern_new(const char *text)
 {
@@ -55,19 +55,12 @@ static void refuse_what_is_missing(const struct job *job)
         fail("--kill-after is not available on Windows, where a time-out uses force at once");
 }
 
-/* The command shares the console and hears the key itself. A handler is not inherited. */
-static BOOL WINAPI hear_console(DWORD event)
-{
-    interrupted = true;
-    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
-}
-
 struct launcher *launcher_open(void)
 {
     struct launcher *launcher = calloc(1, sizeof *launcher);
 
     need(launcher);
-    SetConsoleCtrlHandler(hear_console, TRUE);
+    console_catch_interrupts(true);
     collector_open(&launcher->collector);
     return launcher;
 }
@@ -78,7 +71,7 @@ struct launcher *launcher_open_once(char *const *command)
     return launcher_open();
 }
 
-/* In a thread of its own, so that no work on the ledgers makes the end late. */
+/* Runs in a thread of its own, so that work on the ledgers cannot delay the time stamp. */
 static DWORD WINAPI await_end(void *argument)
 {
     struct child *child = argument;
@@ -94,7 +87,8 @@ static uint64_t sooner(uint64_t a, uint64_t b)
 }
 
 /* Returns false if the time ran out first. */
-static bool attend(struct launcher *launcher, struct child *child, HANDLE waiter, uint64_t limit_ns)
+static bool wait_for_end(struct launcher *launcher, struct child *child, HANDLE waiter,
+                         uint64_t limit_ns)
 {
     for (uint64_t pause_ns = 10 * MS;;) {
         uint64_t now = stw_system_clock_ns();
@@ -111,13 +105,13 @@ static bool attend(struct launcher *launcher, struct child *child, HANDLE waiter
     }
 }
 
-static void time_out(struct launcher *launcher, HANDLE tree, struct stw_run *run)
+static void time_out(struct launcher *launcher, HANDLE job_object, struct stw_run *run)
 {
     struct stw_run so_far;
 
     stw_run_init(&so_far);
     collector_copy(&launcher->collector, &so_far, stw_system_clock_ns());
-    job_end(tree);
+    job_object_terminate(job_object);
     note_open_at_timeout(run, &so_far);
     stw_run_clear(&so_far);
     run->timed_out = true;
@@ -138,15 +132,15 @@ static void watch(struct launcher *launcher, const struct job *job, struct child
                   struct stw_run *run)
 {
     uint64_t held_ns = stw_system_clock_ns();
-    HANDLE tree = job_around(child->process.hProcess);
-    HANDLE waiter = tree ? CreateThread(NULL, 0, await_end, child, 0, NULL) : NULL;
+    HANDLE job_object = job_object_create(child->process.hProcess);
+    HANDLE waiter = job_object ? CreateThread(NULL, 0, await_end, child, 0, NULL) : NULL;
     FILETIME now;
 
     if (!waiter) {
         TerminateProcess(child->process.hProcess, EXIT_OWN_FAILURE);
-        fail("cannot watch over %s: %s", job->command[0], strerror(tree ? ENOMEM : errno));
+        fail("cannot watch over %s: %s", job->command[0], strerror(job_object ? ENOMEM : errno));
     }
-    /* The time for which it was held back is ours. */
+    /* The time that it spent suspended is stepwatch's, not the command's. */
     child->started_ns += stw_system_clock_ns() - held_ns;
     launcher->collector.steps.origin_ns = child->started_ns;
     ResumeThread(child->process.hThread);
@@ -154,17 +148,17 @@ static void watch(struct launcher *launcher, const struct job *job, struct child
     run->started_us =
         stw_windows_date_us(now) - (int64_t)(stw_system_clock_ns() - child->started_ns) / 1000;
     run->pid = child->process.dwProcessId;
-    if (!attend(launcher, child, waiter,
-                job->timeout_ns ? child->started_ns + (uint64_t)job->timeout_ns : NEVER))
-        time_out(launcher, tree, run);
+    if (!wait_for_end(launcher, child, waiter,
+                      job->timeout_ns ? child->started_ns + (uint64_t)job->timeout_ns : NEVER))
+        time_out(launcher, job_object, run);
     WaitForSingleObject(waiter, INFINITE);
-    job_store_usage(tree, child->process.hProcess, run);
-    job_name_living(tree, run);
+    job_object_store_usage(job_object, child->process.hProcess, run);
+    job_object_note_leftovers(job_object, run);
     store_exit(child, run);
     CloseHandle(waiter);
-    CloseHandle(tree);
+    CloseHandle(job_object);
     /* Our handler gets a new thread, and the command may have died of the key before that runs. */
-    for (int i = 0; run->exit_code == STATUS_CONTROL_C_EXIT && !interrupted && i < 20; i++)
+    for (int i = 0; run->exit_code == STATUS_CONTROL_C_EXIT && !console_interrupted && i < 20; i++)
         Sleep(10);
 }
 
@@ -176,13 +170,13 @@ static bool was_killed(const struct stw_run *run)
 
 int launcher_run(struct launcher *launcher, const struct job *job, struct stw_run *run)
 {
-    struct stw_buffer settings = {0};
+    struct invocation invocation = invocation_of(job);
     struct child child = {0};
 
     refuse_what_is_missing(job);
-    collector_begin(&launcher->collector, run, job->most_events, &settings);
+    collector_begin(&launcher->collector, run, job->most_events, &invocation.settings);
 
-    int error = start_process(job, &settings, &child.process, &child.started_ns);
+    int error = start_process(&invocation, &child.process, &child.started_ns);
 
     if (error)
         child.ended_ns = stw_system_clock_ns();
@@ -192,20 +186,20 @@ int launcher_run(struct launcher *launcher, const struct job *job, struct stw_ru
     collector_finish(&launcher->collector, was_killed(run) ? CALL_KILLED : CALL_CLOSE,
                      child.ended_ns);
     stw_run_finish(run);
-    stw_buffer_clear(&settings);
+    stw_buffer_clear(&invocation.settings);
     return error;
 }
 
 int launcher_interrupted(const struct launcher *launcher)
 {
     (void)launcher;
-    return interrupted ? SIGINT : 0;
+    return console_interrupted ? SIGINT : 0;
 }
 
 void launcher_carry_on(struct launcher *launcher)
 {
     (void)launcher;
-    interrupted = false;
+    console_interrupted = false;
 }
 
 void launcher_close(struct launcher *launcher)
@@ -213,44 +207,17 @@ void launcher_close(struct launcher *launcher)
     /* Last, since a run inside this one cannot remove a file that both had open. */
     directory_sweep(&launcher->collector.directory);
     collector_close(&launcher->collector);
-    SetConsoleCtrlHandler(hear_console, FALSE);
+    console_catch_interrupts(false);
     free(launcher);
 }
 
 int launch_within(const struct job *job, struct stw_run *run)
 {
-    struct child child = {0};
-
-    SetConsoleCtrlHandler(hear_console, TRUE);
-
-    int error = start_process(job, &(struct stw_buffer){0}, &child.process, &child.started_ns);
-
-    if (!error) {
-        ResumeThread(child.process.hThread);
-        await_end(&child);
-        store_exit(&child, run);
-    }
-    SetConsoleCtrlHandler(hear_console, FALSE);
-    return error;
-}
-
-/* No process can become another here, so this one waits and passes the exit code on. */
-int launch_instead(char *const *command)
-{
-    struct job job = JOB_DEFAULTS;
-    struct stw_run run;
-
-    job.command = command;
-    stw_run_init(&run);
-
-    int error = launch_within(&job, &run);
+    struct invocation invocation = invocation_of(job);
+    DWORD exit_code = EXIT_OWN_FAILURE;
+    int error = run_process(&invocation, &exit_code);
 
     if (!error)
-        exit(status_of_run(&run));
+        run->exit_code = exit_code;
     return error;
-}
-
-void launch_die_of(int signal)
-{
-    exit(signal == SIGINT ? (int)STATUS_CONTROL_C_EXIT : EXIT_SIGNALLED + signal);
 }

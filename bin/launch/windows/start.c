@@ -1,7 +1,7 @@
 /* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
-#include "launch/windows_start.h"
+#include "launch/windows/start.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,9 +38,9 @@ static bool is_file(const struct stw_buffer *path)
 }
 
 /* Adds `word` to the directory in `path`, and the ending with which there is such a file. */
-static bool is_in(struct stw_buffer *path, const char *word)
+static bool complete_path(struct stw_buffer *path, const char *word)
 {
-    const char *endings = stw_os_getenv("PATHEXT");
+    const char *extensions = stw_os_getenv("PATHEXT");
 
     stw_put(path, word);
     if (strchr(stw_base_name(word), '.') && is_file(path))
@@ -48,8 +48,8 @@ static bool is_in(struct stw_buffer *path, const char *word)
 
     size_t bare = path->size;
 
-    for (endings = endings ? endings : ".COM;.EXE;.BAT;.CMD"; *endings;) {
-        put_part(path, &endings);
+    for (extensions = extensions ? extensions : ".COM;.EXE;.BAT;.CMD"; *extensions;) {
+        put_part(path, &extensions);
         if (path->size > bare && is_file(path))
             return true;
         stw_buffer_truncate(path, bare);
@@ -57,20 +57,22 @@ static bool is_in(struct stw_buffer *path, const char *word)
     return false;
 }
 
-/* As cmd.exe looks. The system would take a program beside stepwatch.exe first, and no script. */
+/* Searches as cmd.exe does. CreateProcess() would prefer a program beside stepwatch.exe, and
+ * would find no script. */
 static char *find_program(const char *word)
 {
-    bool has_place = strpbrk(word, STW_OS_SEPARATORS ":") != NULL;
-    const char *places = has_place ? NULL : stw_os_getenv("PATH");
+    bool has_directory = strpbrk(word, STW_OS_SEPARATORS ":") != NULL;
+    const char *directories = has_directory ? NULL : stw_os_getenv("PATH");
     struct stw_buffer path = {0};
-    bool found = (has_place || NeedCurrentDirectoryForExePathA(word)) && is_in(&path, word);
+    bool found =
+        (has_directory || NeedCurrentDirectoryForExePathA(word)) && complete_path(&path, word);
 
-    while (!found && places && *places) {
+    while (!found && directories && *directories) {
         stw_buffer_truncate(&path, 0);
-        put_part(&path, &places);
+        put_part(&path, &directories);
         if (path.size) {
             stw_put_char(&path, '\\');
-            found = is_in(&path, word);
+            found = complete_path(&path, word);
         }
     }
 
@@ -81,7 +83,7 @@ static char *find_program(const char *word)
     return program;
 }
 
-/* So that the C library of the command reads the same word again. */
+/* Quotes a word so that the command's C library parses it back unchanged. */
 static void put_word(struct stw_buffer *line, const char *word)
 {
     if (*word && !strpbrk(word, " \t\n\v\"&|<>^")) {
@@ -104,7 +106,7 @@ static void put_word(struct stw_buffer *line, const char *word)
     stw_put_char(line, '"');
 }
 
-static bool spells(const char *line, char *const *words)
+static bool splits_into(const char *line, char *const *words)
 {
     struct stw_buffer word = {0};
 
@@ -128,7 +130,7 @@ static void put_arguments(struct stw_buffer *line, char *const *command)
 
     need(own);
     while (!typed && stw_windows_take_word(&at, &passed))
-        typed = spells(at, command);
+        typed = splits_into(at, command);
     if (typed && command[1] && stw_windows_take_word(&at, &passed))
         stw_putf(line, " %s", at);
     for (char *const *word = command + 1; !typed && *word; word++) {
@@ -165,7 +167,7 @@ static const char *put_line(struct stw_buffer *line, const char *program, char *
         stw_put_char(line, '"');
         return NULL;
     }
-    /* It would take a slash in its own name for an option. */
+    /* cmd.exe would take a forward slash in its own name for an option. */
     put_word(line, is_cmd(program) ? program : command[0]);
     if (is_cmd(program) && last > 1 && strcmp(command[last - 1], LINE_FOR_CMD) == 0) {
         for (size_t i = 1; i <= last; i++)
@@ -176,8 +178,8 @@ static const char *put_line(struct stw_buffer *line, const char *program, char *
     return program;
 }
 
-/* Adds how to undo it to `undo`: NAME=value, or NAME alone. */
-static void apply(const char *setting, struct stw_buffer *undo)
+/* Applies NAME=value to our environment, or unsets NAME. Adds the reverse setting to `undo`. */
+static void apply_setting(const char *setting, struct stw_buffer *undo)
 {
     const char *equals = strchr(setting, '=');
     struct stw_buffer name = {0};
@@ -197,27 +199,27 @@ static void apply(const char *setting, struct stw_buffer *undo)
     stw_buffer_clear(&name);
 }
 
-static void apply_all(const struct stw_buffer *settings, struct stw_buffer *undo)
+static void apply_settings(const struct stw_buffer *settings, struct stw_buffer *undo)
 {
     need(!settings->failed);
     for (size_t at = 0; at < settings->size; at += strlen(settings->data + at) + 1)
-        apply(settings->data + at, undo);
+        apply_setting(settings->data + at, undo);
 }
 
-static void take_back(const struct stw_buffer *undo)
+static void undo_settings(const struct stw_buffer *undo)
 {
     need(!undo->failed);
     for (size_t end = undo->size; end;) {
         for (end--; end && undo->data[end - 1];)
             end--;
-        apply(undo->data + end, NULL);
+        apply_setting(undo->data + end, NULL);
     }
 }
 
 /* NULL for a stream that is closed. */
-static HANDLE inheritable(const struct job *job, int stream)
+static HANDLE inheritable(const struct invocation *invocation, int stream)
 {
-    int fd = job->streams[stream];
+    int fd = invocation->streams[stream];
     HANDLE handle = stw_windows_handle(fd == LAUNCH_INHERIT ? stream : fd);
     HANDLE self = GetCurrentProcess();
     HANDLE copy = NULL;
@@ -227,10 +229,11 @@ static HANDLE inheritable(const struct job *job, int stream)
     return copy;
 }
 
-static int create(const struct job *job, const wchar_t *file, wchar_t *line,
+static int create(const struct invocation *invocation, const wchar_t *file, wchar_t *line,
                   PROCESS_INFORMATION *process, uint64_t *started_ns)
 {
-    HANDLE streams[] = {inheritable(job, 0), inheritable(job, 1), inheritable(job, 2)};
+    HANDLE streams[] = {inheritable(invocation, 0), inheritable(invocation, 1),
+                        inheritable(invocation, 2)};
     STARTUPINFOW start = {.cb = sizeof start,
                           .dwFlags = STARTF_USESTDHANDLES,
                           .hStdInput = streams[0],
@@ -249,30 +252,31 @@ static int create(const struct job *job, const wchar_t *file, wchar_t *line,
     return done ? 0 : errno;
 }
 
-int start_process(const struct job *job, const struct stw_buffer *settings,
-                  PROCESS_INFORMATION *process, uint64_t *started_ns)
+int start_process(const struct invocation *invocation, PROCESS_INFORMATION *process,
+                  uint64_t *started_ns)
 {
     struct stw_buffer line = {0}, undo = {0};
     int error = ENOENT;
 
     /* The command inherits our environment, which the system keeps in the order that it wants. */
-    for (char *const *setting = job->environment; setting && *setting; setting++)
-        apply(*setting, &undo);
-    apply_all(settings, &undo);
+    for (char *const *setting = invocation->environment; setting && *setting; setting++)
+        apply_setting(*setting, &undo);
+    apply_settings(&invocation->settings, &undo);
 
-    char *program = *job->command[0] ? find_program(job->command[0]) : NULL;
+    char *program = *invocation->words[0] ? find_program(invocation->words[0]) : NULL;
 
     *started_ns = stw_system_clock_ns();
     if (program) {
-        wchar_t *file = stw_windows_wide(put_line(&line, program, job->command));
+        wchar_t *file = stw_windows_wide(put_line(&line, program, invocation->words));
         wchar_t *wide = stw_windows_wide(line.data);
 
         need(!line.failed && wide);
-        error = wcslen(wide) > LONGEST_LINE ? E2BIG : create(job, file, wide, process, started_ns);
+        error = wcslen(wide) > LONGEST_LINE ? E2BIG
+                                            : create(invocation, file, wide, process, started_ns);
         free(wide);
         free(file);
     }
-    take_back(&undo);
+    undo_settings(&undo);
     free(program);
     stw_buffer_clear(&undo);
     stw_buffer_clear(&line);

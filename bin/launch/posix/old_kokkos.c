@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/internal.h"
-#include "launch/old_kokkos.h"
+#include "launch/posix/old_kokkos.h"
 
 #define LIBRARY "libtrilinos_kokkoscore.so.13.2"
 

@@ -3,15 +3,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "launch/connectors.h"
-#include "launch/launch.h"
+#include "launch/posix/connectors.h"
 #include "observe/watch.h"
 #include "util/cli.h"
 
-/* Keeps our own descriptors out of the place of a closed standard stream. The stand-in cannot be
- * written either, and is closed again for the command. */
+/* Opens a placeholder for each closed standard stream, so that none of our descriptors takes its
+ * number. A write to the placeholder fails too, and exec closes it for the command. */
 static void hold_closed_streams(void)
 {
     for (int fd = 0; fd < 3; fd++)
@@ -19,7 +20,7 @@ static void hold_closed_streams(void)
             fail("cannot open /: %s", strerror(errno));
 }
 
-static struct launcher *open_launcher(bool once, bool measures, char *const *command)
+static struct launcher *open_launcher(bool single_run, bool measures, char *const *command)
 {
     struct launcher *launcher = calloc(1, sizeof *launcher);
     sigset_t all, mask;
@@ -30,8 +31,8 @@ static struct launcher *open_launcher(bool once, bool measures, char *const *com
         connectors_offer(command);
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
-    keeper_open(&launcher->keeper, once, &mask);
-    signals_open(&launcher->signals, once);
+    keeper_open(&launcher->keeper, single_run, &mask);
+    signals_open(&launcher->signals, single_run);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     launcher->measures = measures;
     if (measures)
@@ -63,7 +64,7 @@ int launcher_interrupted(const struct launcher *launcher)
 void launcher_carry_on(struct launcher *launcher)
 {
     (void)launcher;
-    signals_carry_on();
+    signals_clear_interrupt();
 }
 
 void launcher_close(struct launcher *launcher)
@@ -82,19 +83,4 @@ int launch_within(const struct job *job, struct stw_run *run)
 
     launcher_close(launcher);
     return error;
-}
-
-int launch_instead(char *const *command)
-{
-    execvp(command[0], command);
-    return errno;
-}
-
-void launch_die_of(int signal)
-{
-    /* A core of stepwatch would replace the command's. */
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    raise(signal);
-    exit(EXIT_SIGNALLED + signal);
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "launch/connectors.h"
-#include "launch/old_kokkos.h"
+#include "launch/posix/connectors.h"
+#include "launch/posix/old_kokkos.h"
 #include "util/cli.h"
 #include "util/installed.h"
 

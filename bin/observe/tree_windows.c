@@ -1,7 +1,7 @@
 /* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
-#include "launch/windows_job.h"
+#include "observe/tree_windows.h"
 
 #include <psapi.h>
 #include <stdlib.h>
@@ -12,10 +12,10 @@
 
 enum {
     MOST_MEMBERS = 4096,
-    DYING_MS = 5000, /* one that is stuck in a driver may never go */
+    DYING_MS = 5000, /* a process that is stuck in a driver may never end */
 };
 
-HANDLE job_around(HANDLE process)
+HANDLE job_object_create(HANDLE process)
 {
     /* A program that asks to leave its job would otherwise fail to start its child. */
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
@@ -32,7 +32,7 @@ HANDLE job_around(HANDLE process)
     return NULL;
 }
 
-/* To free. */
+/* The caller frees the list. */
 static JOBOBJECT_BASIC_PROCESS_ID_LIST *list_members(HANDLE job)
 {
     DWORD size = sizeof(JOBOBJECT_BASIC_PROCESS_ID_LIST) + MOST_MEMBERS * sizeof(ULONG_PTR);
@@ -61,7 +61,7 @@ bool tree_is_alive(int pid)
     return process && CloseHandle(process);
 }
 
-void job_end(HANDLE job)
+void job_object_terminate(HANDLE job)
 {
     JOBOBJECT_BASIC_PROCESS_ID_LIST *members = list_members(job);
     const ULONG_PTR *pids = members->ProcessIdList;
@@ -84,13 +84,13 @@ void job_end(HANDLE job)
     free(members);
 }
 
-void job_store_usage(HANDLE job, HANDLE command, struct stw_run *run)
+void job_object_store_usage(HANDLE job, HANDLE command, struct stw_run *run)
 {
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION account;
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits;
     PROCESS_MEMORY_COUNTERS memory;
 
-    /* No program starts without a page fault, so with none nobody kept count, as under Wine. */
+    /* No program starts without a page fault, so a count of 0 means no accounting, as in Wine. */
     if (!QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &account,
                                    sizeof account, NULL) ||
         !account.TotalPageFaultCount)
@@ -109,7 +109,7 @@ void job_store_usage(HANDLE job, HANDLE command, struct stw_run *run)
     }
 }
 
-void job_name_living(HANDLE job, struct stw_run *run)
+void job_object_note_leftovers(HANDLE job, struct stw_run *run)
 {
     JOBOBJECT_BASIC_PROCESS_ID_LIST *members = list_members(job);
     const ULONG_PTR *pids = members->ProcessIdList;

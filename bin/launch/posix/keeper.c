@@ -1,0 +1,143 @@
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launch/posix/descriptors.h"
+#include "launch/posix/keeper_process.h"
+#include "util/cli.h"
+
+void keeper_open(struct keeper *keeper, bool single_run, const sigset_t *mask)
+{
+    struct keeper_state *state =
+        mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t stepwatch = getpid();
+    int ends[2];
+
+    need(state != MAP_FAILED);
+    open_pair(PAIR_SOCKETS, ends);
+
+    pid_t child = fork();
+
+    if (child < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    *keeper = (struct keeper){state, ends[child ? 0 : 1], child};
+    close(ends[child ? 1 : 0]);
+    if (!child)
+        keeper_main(keeper, stepwatch, single_run, mask);
+}
+
+/* A command that kills its parent means stepwatch, so stepwatch dies of the same signal. */
+_Noreturn static void fail_without_keeper(const struct keeper *keeper)
+{
+    int status;
+
+    if (waitpid(keeper->child, &status, 0) == keeper->child && WIFSIGNALED(status))
+        launch_die_of(WTERMSIG(status));
+    fail("the process that waited for the command was killed, and its figures are lost");
+}
+
+static void send_request(const struct keeper *keeper, const char *data, size_t size,
+                         const int *streams, size_t count)
+{
+    union stream_message control = {.bytes = {0}};
+
+    control.header.cmsg_len = (socklen_t)CMSG_LEN(count * sizeof *streams);
+    control.header.cmsg_level = SOL_SOCKET;
+    control.header.cmsg_type = SCM_RIGHTS;
+    for (size_t done = 0; done < size; count = 0) {
+        struct iovec part = {(char *)data + done, size - done};
+        struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+
+        if (count) {
+            memcpy(CMSG_DATA(&control.header), streams, count * sizeof *streams);
+            message.msg_control = &control;
+            message.msg_controllen = (socklen_t)CMSG_SPACE(count * sizeof *streams);
+        }
+
+        ssize_t sent = sendmsg(keeper->socket, &message, MSG_NOSIGNAL);
+
+        if (sent < 0)
+            fail("cannot hand the command over to be started: %s", strerror(errno));
+        done += (size_t)sent;
+    }
+}
+
+static size_t put_list(struct stw_buffer *out, char *const *list)
+{
+    size_t count = 0;
+
+    for (; list && list[count]; count++)
+        stw_put_bytes(out, list[count], strlen(list[count]) + 1);
+    return count;
+}
+
+void keeper_start(struct keeper *keeper, const struct invocation *invocation)
+{
+    struct keeper_request request = {.own_group = invocation->own_group};
+    const struct stw_buffer *settings = &invocation->settings;
+    struct stw_buffer message = {0};
+    int streams[3];
+    size_t count = 0;
+
+    stw_put_spaces(&message, sizeof request);
+    request.words = put_list(&message, invocation->words);
+    stw_put_bytes(&message, stw_buffer_text(settings), settings->size);
+    for (size_t i = 0; i < settings->size; i++)
+        request.settings += !settings->data[i];
+    request.settings += put_list(&message, invocation->environment);
+    request.size = message.size - sizeof request;
+    for (size_t i = 0; i < 3; i++)
+        if ((request.has_stream[i] = invocation->streams[i] != LAUNCH_INHERIT))
+            streams[count++] = invocation->streams[i];
+    need(!message.failed && !settings->failed);
+    memcpy(message.data, &request, sizeof request);
+    memset(keeper->state, 0, sizeof *keeper->state);
+    send_request(keeper, message.data, message.size, streams, count);
+    stw_buffer_clear(&message);
+}
+
+int keeper_read_message(struct keeper *keeper)
+{
+    unsigned char message;
+
+    if (read(keeper->socket, &message, 1) != 1)
+        fail_without_keeper(keeper);
+    return message;
+}
+
+void keeper_request_sync(struct keeper *keeper)
+{
+    keeper->state->sync_requested = true;
+    kill(keeper->state->keeper, SIGCHLD);
+}
+
+static void send_plain_request(const struct keeper *keeper, enum request_kind kind)
+{
+    struct keeper_request request = {.kind = kind};
+
+    send_request(keeper, (const char *)&request, sizeof request, NULL, 0);
+}
+
+void keeper_reap(struct keeper *keeper)
+{
+    send_plain_request(keeper, REQUEST_REAP);
+    keeper_read_message(keeper);
+}
+
+void keeper_release(struct keeper *keeper)
+{
+    send_plain_request(keeper, REQUEST_RELEASE);
+}
+
+void keeper_close(struct keeper *keeper)
+{
+    close(keeper->socket);
+    /* Waiting passes the command's CPU time on to whatever is timing stepwatch. */
+    waitpid(keeper->child, NULL, 0);
+    munmap(keeper->state, sizeof *keeper->state);
+}

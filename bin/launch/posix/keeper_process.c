@@ -1,0 +1,327 @@
+/* The keeper's own side of keeper.h. */
+#include "config.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "clock/clock.h"
+#include "launch/posix/keeper_process.h"
+#include "launch/posix/self.h"
+#include "launch/posix/signals.h"
+#include "util/cli.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): not all headers have it */
+
+enum {
+    SPIN_NS = 100000,
+    EXIT_RELEASED = 1 /* a keeper's exit status when another is to replace it */
+};
+
+struct server {
+    struct keeper_state *state;
+    int socket;
+    pid_t stepwatch;
+    sigset_t mask; /* for commands */
+    sigset_t awaited;
+    struct sigaction child_action; /* for SIGCHLD, as stepwatch inherited it */
+    struct keeper_request request;
+    int streams[3];
+    char *text;
+    char **words; /* the words, NULL, the environment, NULL */
+};
+
+static void send_message(const struct server *server, int message)
+{
+    (void)!write(server->socket, &(unsigned char){(unsigned char)message}, 1);
+}
+
+static bool receive_request(struct server *server)
+{
+    union stream_message control;
+    struct iovec part = {&server->request, sizeof server->request};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+
+    if (recvmsg(server->socket, &message, MSG_WAITALL) != sizeof server->request)
+        return false;
+    for (size_t i = 0, taken = 0; i < 3; i++) {
+        server->streams[i] = LAUNCH_INHERIT;
+        if (!server->request.has_stream[i])
+            continue;
+        if (message.msg_flags & MSG_CTRUNC)
+            return false;
+        memcpy(&server->streams[i], CMSG_DATA(&control.header) + taken++ * sizeof(int),
+               sizeof(int));
+    }
+    return true;
+}
+
+static bool is_overridden(const char *setting, char *const *later, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (*later[i] == *setting && strncmp(setting, later[i], strcspn(later[i], "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+static bool receive_command(struct server *server)
+{
+    const struct keeper_request *request = &server->request;
+    size_t inherited = 0;
+
+    while (environ && environ[inherited])
+        inherited++;
+    free(server->text);
+    free(server->words);
+    server->text = malloc(request->size);
+    server->words =
+        calloc(request->words + inherited + request->settings + 2, sizeof *server->words);
+    if (!server->text || !server->words)
+        return false;
+    for (size_t size = 0; size < request->size;) {
+        ssize_t got = read(server->socket, server->text + size, request->size - size);
+
+        if (got <= 0)
+            return false;
+        size += (size_t)got;
+    }
+
+    char **all = server->words + request->words + 1;
+    char **settings = all + inherited;
+    char *text = server->text;
+    size_t count = 0;
+
+    for (size_t i = 0; i < request->words + request->settings; i++, text += strlen(text) + 1)
+        *(i < request->words ? &server->words[i] : &settings[i - request->words]) = text;
+    for (size_t i = 0; i < inherited; i++)
+        if (!is_overridden(environ[i], settings, request->settings))
+            all[count++] = environ[i];
+    for (size_t i = 0; i < request->settings; i++)
+        if (!is_overridden(settings[i], settings + i + 1, request->settings - i - 1))
+            all[count++] = settings[i];
+    all[count] = NULL;
+    return true;
+}
+
+_Noreturn static void exec_command(const struct server *server)
+{
+    server->state->command = getpid();
+    if (server->request.own_group)
+        setpgid(0, 0);
+    for (int fd = 0; fd < 3; fd++) {
+        if (server->streams[fd] != LAUNCH_INHERIT) {
+            dup2(server->streams[fd], fd);
+            close(server->streams[fd]);
+        }
+    }
+    if (server->child_action.sa_handler == SIG_IGN)
+        sigaction(SIGCHLD, &server->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &server->mask, NULL);
+    execvp(server->words[0], server->words);
+    server->state->error = errno;
+    _exit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+/* posix_spawn() would neither restore an ignored SIGCHLD nor run a script that has no #! line. */
+STW_NOINLINE static pid_t spawn(const struct server *server)
+{
+    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+    if (pid == 0)
+        exec_command(server); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return pid;
+}
+
+static void add_time(struct timeval *sum, struct timeval more)
+{
+    sum->tv_sec += more.tv_sec + (sum->tv_usec + more.tv_usec) / 1000000;
+    sum->tv_usec = (sum->tv_usec + more.tv_usec) % 1000000;
+}
+
+static void add_usage(struct rusage *sum, const struct rusage *more)
+{
+    add_time(&sum->ru_utime, more->ru_utime);
+    add_time(&sum->ru_stime, more->ru_stime);
+    sum->ru_maxrss = more->ru_maxrss > sum->ru_maxrss ? more->ru_maxrss : sum->ru_maxrss;
+    sum->ru_minflt += more->ru_minflt;
+    sum->ru_majflt += more->ru_majflt;
+    sum->ru_nvcsw += more->ru_nvcsw;
+    sum->ru_nivcsw += more->ru_nivcsw;
+    sum->ru_inblock += more->ru_inblock;
+    sum->ru_oublock += more->ru_oublock;
+}
+
+/* The signal is repeated, because stepwatch may have set its flag and not yet stopped. */
+static void continue_stepwatch(const struct server *server)
+{
+    server->state->stopped_by = 0;
+    while (server->state->stepwatch_stopped && getppid() == server->stepwatch) {
+        kill(server->stepwatch, SIGCONT);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+}
+
+static void reap(const struct server *server)
+{
+    struct keeper_state *state = server->state;
+    struct rusage usage;
+    int status;
+    pid_t pid;
+
+    while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
+        bool is_command = pid == state->command && !state->ended;
+
+        if (WIFEXITED(status) || WIFSIGNALED(status)) {
+            if (is_command) {
+                state->ended_ns = stw_system_clock_ns();
+                state->status = status;
+                state->ended = true;
+            }
+            add_usage(&state->usage, &usage);
+        }
+        if (is_command && WIFSTOPPED(status)) {
+            state->stopped_by = WSTOPSIG(status);
+            state->suspended |= WSTOPSIG(status) == SIGTSTP;
+            send_message(server, KEEPER_STOPPED);
+        } else if (is_command) {
+            continue_stepwatch(server);
+        }
+    }
+    state->has_leftovers = pid == 0;
+}
+
+/* Removes a pending signal and returns it, or 0. Ignoring the signal for a moment removes it.
+ * sigwait() could block for good, as a SIGCONT cancels a pending SIGTSTP. */
+static int take_pending(void)
+{
+    sigset_t pending;
+    struct sigaction before;
+
+    sigpending(&pending);
+    for (size_t i = 0; i < forwarded_signal_count; i++) {
+        if (sigismember(&pending, forwarded_signals[i])) {
+            sigaction(forwarded_signals[i], &(struct sigaction){.sa_handler = SIG_IGN}, &before);
+            sigaction(forwarded_signals[i], &before, NULL);
+            return forwarded_signals[i];
+        }
+    }
+    return 0;
+}
+
+static void run_command(const struct server *server)
+{
+    struct keeper_state *state = server->state;
+    char **own_environment = environ;
+
+    /* The command will not get signals that came before it, so they are not reported. */
+    while (take_pending())
+        continue;
+    environ = server->words + server->request.words + 1;
+    state->started_ns = stw_system_clock_ns();
+    if (spawn(server) < 0) {
+        state->error = errno;
+        state->ended_ns = state->started_ns;
+        state->ended = true;
+    }
+    environ = own_environment;
+    for (int fd = 0; fd < 3; fd++)
+        if (server->streams[fd] != LAUNCH_INHERIT)
+            close(server->streams[fd]);
+    while (!state->ended) {
+        int signal = SIGCHLD;
+
+        sigwait(&server->awaited, &signal);
+        if (signal == SIGCHLD)
+            reap(server);
+        else
+            send_message(server, signal);
+        if (atomic_exchange(&state->sync_requested, false)) {
+            while ((signal = take_pending()))
+                send_message(server, signal);
+            send_message(server, KEEPER_SYNCED);
+        }
+    }
+    send_message(server, KEEPER_DONE);
+}
+
+/* A benchmark's next run follows at single_run, and waking from sleep would take longer than this.
+ */
+static void spin_for_request(const struct server *server)
+{
+    struct pollfd next = {server->socket, POLLIN, 0};
+
+    for (uint64_t start = stw_system_clock_ns();
+         poll(&next, 1, 0) == 0 && stw_system_clock_ns() - start < SPIN_NS;)
+        sched_yield();
+}
+
+_Noreturn static void serve(struct server *server, bool single_run)
+{
+    pid_t pid = getpid();
+
+    self_adopt_orphans();
+    while (receive_request(server)) {
+        if (server->request.kind == REQUEST_RELEASE)
+            _exit(EXIT_RELEASED);
+        if (server->request.kind == REQUEST_REAP) {
+            reap(server);
+            send_message(server, KEEPER_DONE);
+            continue;
+        }
+        if (!receive_command(server))
+            break;
+        server->state->keeper = pid;
+        run_command(server);
+        if (single_run && !server->state->has_leftovers)
+            break;
+        spin_for_request(server);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+/* A keeper can give up its children only by exiting. This process then forks the next keeper,
+ * because stepwatch itself may have grown by then. */
+_Noreturn static void restart_keepers(struct server *server)
+{
+    for (;;) {
+        pid_t pid = fork();
+        int status;
+
+        if (pid == 0)
+            serve(server, false);
+        if (pid < 0 || waitpid(pid, &status, 0) != pid || !WIFEXITED(status) ||
+            WEXITSTATUS(status) != EXIT_RELEASED)
+            _exit(EXIT_SUCCESS);
+    }
+}
+
+/* Some systems discard a signal whose default is to be ignored, even while it is blocked. */
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+void keeper_main(const struct keeper *own, pid_t stepwatch, bool single_run, const sigset_t *mask)
+{
+    struct server server = {
+        .state = own->state, .socket = own->socket, .stepwatch = stepwatch, .mask = *mask};
+
+    sigemptyset(&server.awaited);
+    sigaddset(&server.awaited, SIGCHLD);
+    for (size_t i = 0; i < forwarded_signal_count; i++)
+        sigaddset(&server.awaited, forwarded_signals[i]);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = do_nothing}, &server.child_action);
+    /* If `pkill stepwatch` reached the keeper too, it would look like a signal to the group. */
+    self_set_name("stw-keep");
+    if (single_run)
+        serve(&server, true);
+    restart_keepers(&server);
+}

@@ -1,0 +1,35 @@
+/* The requests that stepwatch sends to the keeper, and the keeper's entry point. */
+#ifndef STW_KEEPER_PROCESS_H
+#define STW_KEEPER_PROCESS_H
+
+#include <sys/socket.h>
+
+#include "launch/posix/keeper.h"
+
+enum request_kind {
+    REQUEST_START,
+    REQUEST_REAP,
+    REQUEST_RELEASE,
+};
+
+/* A start is followed by `size` bytes: the words and then the settings, each ended by a NUL. */
+struct keeper_request {
+    enum request_kind kind;
+    size_t words;
+    size_t settings;
+    size_t size;
+    bool own_group;
+    bool has_stream[3];
+};
+
+/* The descriptors of the standard streams that go with a start. */
+union stream_message {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(3 * sizeof(int))];
+};
+
+/* Serves requests until the socket is closed. `own` has the keeper's end of it. */
+_Noreturn void keeper_main(const struct keeper *own, pid_t stepwatch, bool single_run,
+                           const sigset_t *mask);
+
+#endif

@@ -1,0 +1,27 @@
+#include "config.h"
+
+#include "observe/open_regions.h"
+#include "render/text.h"
+#include "util/cli.h"
+
+bool is_innermost_open(const struct stw_row *region)
+{
+    STW_EACH_CHILD(child, region)
+        if (child->unfinished)
+            return false;
+    return region->unfinished > 0;
+}
+
+void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
+{
+    struct stw_buffer path = {0};
+
+    STW_EACH_ROW(region, &so_far->trees[STW_REGIONS]) {
+        if (!is_innermost_open(region))
+            continue;
+        stw_buffer_truncate(&path, 0);
+        stw_put_path(&path, region, "/", stw_put);
+        need(stw_run_note(run, STW_NOTE_OPEN_AT_TIMEOUT, stw_buffer_text(&path), 1));
+    }
+    stw_buffer_clear(&path);
+}
