@@ -30,7 +30,6 @@ STW_INSTALL_DIRS
 # For the command alone: the library needs only the C library.
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 LT_LIB_M
-STW_STATIC_COMMAND
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

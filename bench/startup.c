@@ -18,7 +18,7 @@ static void wrap(char *const *paths)
     double own = commands[2].median_us - commands[0].median_us;
 
     bench_print("GNU time adds to an empty program", peer, "us", 1, 0);
-    bench_print("stepwatch adds", own, "us", own / peer, 1.10);
+    bench_print("stepwatch adds", own, "us", own / peer, 1.35);
 }
 
 static void record(void)

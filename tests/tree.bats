@@ -69,17 +69,8 @@ hold() {
     true=$(type -P true)
     median() { for _ in {1..15}; do "$1" -f %M "$true" 2>&1; done | sort -n | sed -n 8p; }
     [ $(($(median stepwatch) * 100)) -le $(($(median "$gnu") * 115)) ]
-}
-
-@test "nor is that of a static one, which is smaller than stepwatch, in a run or a benchmark" {
-    grep -q '^STW_STATIC_LDFLAGS.*order' "$BUILD_DIR/Makefile" || skip "needs a static command"
-    gnu=$(type -P time) || skip "needs GNU time"
-    echo 'int main(void) { return 0; }' | $CC -static -x c - -o empty
-    median() { for _ in {1..15}; do "$1" -f %M ./empty 2>&1; done | sort -n | sed -n 8p; }
-    most=$(($(median "$gnu") * 115 / 100))
-    [ "$(median stepwatch)" -le $most ]
-    stepwatch bench -N -r 101 -o r.json ./empty
-    holds r.json "[.results[0].runs[].max_rss_bytes] | sort[50] <= $most * 1024"
+    stepwatch bench -N -r 101 -o r.json "$true"
+    holds r.json "[.results[0].runs[].max_rss_bytes] | sort[50] <= $(median "$gnu") * 1024 * 1.15"
 }
 
 @test "the ledgers of finished processes are folded in and removed during the run" {

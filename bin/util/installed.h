@@ -2,8 +2,7 @@
 #ifndef STW_INSTALLED_H
 #define STW_INSTALLED_H
 
-/* The absolute path of a file of the package's library directory, to free, or NULL. In the build
- * tree it lies in `build_directory`, which begins and ends with a slash. */
-char *installed_file(const char *build_directory, const char *name);
+/* The absolute path of a module in the package's library directory, to free, or NULL. */
+char *installed_module(const char *name);
 
 #endif

@@ -43,7 +43,7 @@ static char *installed_beside(char *directory, const char *name)
     return file_in(directory, to + shared, name);
 }
 
-char *installed_file(const char *build_directory, const char *name)
+char *installed_module(const char *name)
 {
     char own[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", own, sizeof own - 1);
@@ -52,7 +52,7 @@ char *installed_file(const char *build_directory, const char *name)
     if (length > 0) {
         own[length] = '\0';
         remove_last_part(own);
-        path = file_in(own, build_directory, name);
+        path = file_in(own, "/" LT_OBJDIR, name); /* in the build tree */
         if (!path)
             path = installed_beside(own, name);
     }

@@ -37,7 +37,8 @@ const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "
 const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
 const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
 
-/* Worked out here because gmtime() reads the time zone file, which a run's start-up would feel. */
+/* gmtime_r() would open the time zone file, which a sandbox may forbid the timed program at exit.
+ * Called earlier, it would fix the zone before the program could set TZ. */
 static void format_date(char *text, size_t size, int64_t seconds)
 {
     static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};

@@ -28,7 +28,7 @@ static bool has_kokkos_tool(char *const *command)
 void connectors_offer(char *const *command)
 {
     const char *nvtx = sizeof(void *) == 4 ? "NVTX_INJECTION32_PATH" : "NVTX_INJECTION64_PATH";
-    char *path = installed_file("/" LT_OBJDIR, "connect.so");
+    char *path = installed_module("connect.so");
 
     if (!path)
         return;
