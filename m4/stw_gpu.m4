@@ -20,9 +20,6 @@ AC_DEFUN([STW_GPU], [
   STW_DEFINE_DIRECTORY([STW_BINDIR], [$bindir], [Where the command is installed.])
   STW_DEFINE_DIRECTORY([STW_MODULEDIR], [$libdir/$PACKAGE], [Where the module is installed.])
 
-  AC_DEFINE_UNQUOTED([STW_MULTIARCH], ["$($CC -print-multiarch 2>/dev/null)"],
-    [Debian's libraries are in this part of /usr/lib.])
-
   STW_CUDA
   STW_OPENCL
 

@@ -18,6 +18,10 @@ nvtx() {
     compile "${1:-nvtx_cases}" nvtx_cases.c -isystem "$(configured CUDA_INCLUDE)" "${@:2}"
 }
 
+# Runs a command with the tool under its former name too, which is all that Debian 12's Kokkos reads.
+# shellcheck disable=SC2016 # the inner shell's variables
+old_kokkos=(sh -c 'KOKKOS_PROFILE_LIBRARY=$KOKKOS_TOOLS_LIBS "$@"' -)
+
 kokkos() {
     [ -e /usr/include/trilinos/Kokkos_Core.hpp ] || skip "needs libtrilinos-kokkos-dev"
     compile "$1" kokkos.cpp -isystem /usr/include/trilinos "${@:2}" -ltrilinos_kokkoscore
@@ -119,43 +123,22 @@ setup() {
 
 @test "Kokkos: regions and kernels, with the same output and no more fences" {
     kokkos plain_kokkos
-    run -0 timed plain_kokkos
+    run -0 timed "${old_kokkos[@]}" plain_kokkos
     [ "$output" = "$(plain_kokkos 2>&1)" ]
     holds r.json '[run.regions[] | [(.path | join("/")), .count]]
         == [["solve", 1], ["solve/fill", 3], ["solve/sum", 1], ["solve/prefix", 1]]'
 }
 
-@test "Debian's Kokkos is reached through launchers and scripts" {
-    kokkos plain_kokkos
-    compile kokkos_settings kokkos_settings.cpp
-    printf '#!/bin/sh\nplain_kokkos\n' >script
-    chmod +x script
-    for command in "env plain_kokkos" ./script "plain_kokkos kokkos_settings"; do
-        # shellcheck disable=SC2086 # several words
-        timed $command
-        holds r.json 'region("solve/fill").count == 3'
-    done
-    stepwatch bench -r 2 -o r.json plain_kokkos
-    holds r.json 'region("solve/fill").count == 3'
-}
-
-@test "other programs do not get the variable that Kokkos 3.7 and later warn of" {
-    needs "${CXX%% *}"
-    compile kokkos_settings kokkos_settings.cpp
-    for launcher in "" env "nice -n 1"; do
-        # shellcheck disable=SC2086 # no word, or several
-        run -0 timed $launcher kokkos_settings
-        [ "$output" = KOKKOS_TOOLS_LIBS ]
-    done
-    run -0 timed sh -c 'KOKKOS_TOOLS_LIBS=/their.so kokkos_settings'
-    [ "$output" = KOKKOS_TOOLS_LIBS ]
-    run -0 timed kokkos_settings --kokkos-tools-library=/their.so
-    [ -z "$output" ]
+@test "the variable that Kokkos 3.7 and later warn of is not set, nor any for a command with a tool" {
+    run -0 timed env
+    [[ $output == *KOKKOS_TOOLS_LIBS=* && $output != *KOKKOS_PROFILE_LIBRARY=* ]]
+    run -0 timed sh -c env --kokkos-tools-library=/their.so
+    [[ $output != *KOKKOS_TOOLS_LIBS=* ]]
 }
 
 @test "Kokkos and linked regions nest in one tree" {
     kokkos linked_kokkos -DLINKED "$STAGE_LIBDIR/libstepwatch.a"
-    timed linked_kokkos
+    timed "${old_kokkos[@]}" linked_kokkos
     holds r.json 'region("linked/solve/prefix/body").count == 1'
 }
 
@@ -192,7 +175,7 @@ setup() {
 
     kokkos plain_kokkos
     for command in ./link "$BUILD_DIR/stepwatch"; do
-        env -u LD_LIBRARY_PATH "$command" -o r.json -- plain_kokkos
+        env -u LD_LIBRARY_PATH "$command" -o r.json -- "${old_kokkos[@]}" plain_kokkos
         holds r.json 'region("solve/fill").count == 3'
     done
 }

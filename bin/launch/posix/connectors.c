@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "launch/posix/connectors.h"
-#include "launch/posix/old_kokkos.h"
 #include "util/cli.h"
 #include "util/installed.h"
 
-/* Kokkos aborts if its two variables differ, so the former one may only be a copy of ours. */
+/* Whether this word of a command chooses a Kokkos tool. Kokkos aborts if its old and its new
+ * variable differ, so ours must then stay unset. A word that copies ours is no such choice. */
 static bool names_kokkos_tool(const char *word)
 {
     static const char option[] = "--kokkos-tools-lib";
@@ -35,10 +35,7 @@ void connectors_offer(char *const *command)
     need(setenv(nvtx, path, 0) == 0);
 
     /* A semicolon would split the path. */
-    if (!has_kokkos_tool(command) && !strchr(path, ';')) {
+    if (!has_kokkos_tool(command) && !strchr(path, ';'))
         need(setenv("KOKKOS_TOOLS_LIBS", path, 0) == 0);
-        if (old_kokkos_expected(command))
-            need(setenv("KOKKOS_PROFILE_LIBRARY", path, 0) == 0);
-    }
     free(path);
 }
