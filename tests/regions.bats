@@ -161,35 +161,6 @@ setup_file() {
     [ "$(act output missing/r.txt call a)" = -1 ]
 }
 
-@test "processes never overwrite each other's reports, and a new run replaces the last" {
-    STEPWATCH_OUTPUT=r.json act call old
-    STEPWATCH_OUTPUT=r.json act call parent fork call child 'done' fork 'done'
-    holds r.json 'paths == ["parent"]'
-    holds r.*.json 'paths == ["child"]'
-}
-
-@test "nor do those that one job starts in turn" {
-    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux"
-    STEPWATCH_OUTPUT=r.json act call parent system 'act call a' system 'act call b'
-    [ "$(jq -rs '[.[].results[].runs[].regions[].path[0]] | sort | join(" ")' r*.json)" = "a b parent" ]
-}
-
-@test "nor do those of one shell command, in turn or at once" {
-    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux's /proc"
-    STEPWATCH_OUTPUT=r.json sh -c 'act call a; act call a; for i in 1 2 3 4 5 6; do act call a & done; wait'
-    [ "$(find . -type f | wc -l)" -eq 8 ]
-}
-
-@test "a rerun through a wrapper replaces the report, however soon it follows" {
-    touch -d '2020-01-01 00:00:00.123456789' probe
-    [[ $(stat -c %y probe) == *.123456789* ]] || skip "needs a file system that keeps nanoseconds"
-    for i in $(seq 30); do
-        STEPWATCH_OUTPUT=r.json sh -c "act call run$i; :"
-    done
-    holds r.json 'paths == ["run30"]'
-    [ "$(echo r*.json)" = r.json ]
-}
-
 @test "a report that cannot be written goes to standard error, and the program is unharmed" {
     STEPWATCH_OUTPUT=missing/r.json run -7 act call a exit 7
     [[ $output =~ "cannot write ".*missing/r.json.*"  a " ]]
@@ -218,7 +189,7 @@ setup_file() {
     needs readelf
     [[ $CFLAGS != *-fsanitize* ]] || skip "a sanitizer adds its own library"
     run ! grep -v 'libc\.so\|ld-\|libpthread\|libdl' < <(readelf -d "$STAGE_LIBDIR/libstepwatch.so" | grep NEEDED)
-    run ! grep -v ' stepwatch_.*@@STEPWATCH_0$\| STEPWATCH_0$' < <(nm -D --defined-only "$STAGE_LIBDIR/libstepwatch.so")
+    run ! grep -v ' stepwatch_.*@@STEPWATCH_0[.0-9]*$\| STEPWATCH_0[.0-9]*$' < <(nm -D --defined-only "$STAGE_LIBDIR/libstepwatch.so")
 }
 
 @test "a program that clears its environment is still recorded, and so are its forks" {

@@ -120,3 +120,53 @@ load helper
     [[ $(TERM=xterm NO_COLOR=1 script -qec 'stepwatch true' /dev/null) != *$'\e'* ]]
     [[ $(TERM=xterm stepwatch true 2>&1) != *$'\e'* ]]
 }
+
+@test "many writers can append at once, in every format" {
+    build act.c
+    calls=$(seq -f 'call region%g' 100)
+    # shellcheck disable=SC2086
+    seq 60 | xargs -P12 -I@ stepwatch -a -o a.json -o a.csv -o a.txt -o a.folded act $calls
+    [ "$(jq -s 'map(.results[0].runs[0].regions | length) | [length, unique]' -c a.json)" = '[60,[100]]' ]
+    [ "$(grep -c wall_ns a.csv)" -eq 1 ]
+    [ "$(awk -F, '{print NF}' a.csv | sort -u | wc -l)" -eq 1 ]
+    [ "$(grep -c ',region100,' a.csv)" -eq 60 ]
+    [ "$(grep -c '^  wall ' a.txt)" -eq 60 ]
+    seq 40 | xargs -P12 -I@ stepwatch -a --as csv -o - true >>shared.csv
+    [ "$(grep -c wall_ns shared.csv) $(wc -l <shared.csv)" = "1 41" ]
+}
+
+@test "an append that fails leaves the file as it was" {
+    for file in a.json a.csv a.txt; do
+        stepwatch -a -o $file true
+        head -c $((1000 - $(wc -c <$file))) /dev/zero | tr '\0' '\n' >>$file
+        cp $file before
+        run -125 bash -c "ulimit -f 1; exec stepwatch -a -o $file true"
+        contains "$output" "cannot write $file"
+        cmp before $file
+    done
+}
+
+@test "what a killed writer left of a report spoils no later append" {
+    stepwatch -a -o first.json -o first.csv true
+    cp first.json whole.json
+    cp first.csv whole.csv
+    stepwatch -a -o whole.json -o whole.csv true $'a "},\nb'
+    for ((size = $(wc -c <first.json) + 1; size < $(wc -c <whole.json) - 1; size += 11)); do
+        head -c $size whole.json >cut.json
+        stepwatch -a -o cut.json echo
+        [ "$(jq -sr 'map(.results[0].name) | join(" ")' cut.json)" = "true echo" ]
+    done
+    for lost in 25 $(($(wc -c <whole.csv) - $(wc -c <first.csv) - 12)); do
+        head -c -"$lost" whole.csv >cut.csv
+        run -0 stepwatch -a -o cut.csv echo
+        contains "$output" "incomplete row"
+        head -n -1 cut.csv | cmp - first.csv
+    done
+}
+
+@test "a whole report or row that only lacks its newline is kept" {
+    stepwatch -o a.json -o a.csv true
+    truncate -s -1 a.json a.csv
+    stepwatch -a -o a.json -o a.csv true
+    [ "$(jq -s length a.json) $(wc -l <a.csv)" = "2 3" ]
+}

@@ -144,9 +144,24 @@ test_names_and_paths_are_Unicode() {
     rmdir "$place/tëmp"
 }
 
+test_many_writers_append_and_take_one_name_at_once() {
+    local i
+    for i in 1 2 3 4 5 6; do
+        stepwatch -a -o many.json -o many.csv act.exe call a &
+        STEPWATCH_OUTPUT=name.json wine act.exe call "a$i" &
+    done
+    wait
+    [ "$(jq -s '[.[].results[0].runs[0].regions[0].path] | unique | length' name.json*)" -eq 6 ]
+    [ "$(grep -c wall_ns many.csv)" -eq 1 ]
+    truncate -s -40 many.json
+    stepwatch -a -o many.json act.exe call a
+    [ "$(jq -s length many.json)" -eq 6 ]
+}
+
 test_a_program_writes_its_own_report() {
     local act
     for act in act.exe act-static.exe; do
+        touch 段階
         STEPWATCH_OUTPUT=öwn.json wine $act threads worker step 段階
         holds '$region.worker.count == 8000 and $region["段階"].count == 1
             and $region["段階"].unfinished == 0 and .max_rss_bytes > 0' öwn.json
@@ -154,7 +169,7 @@ test_a_program_writes_its_own_report() {
     done
     STEPWATCH_OUTPUT=both.json wine act.exe run 'act call child' call parent
     holds '$region.child.count == 1' both.json
-    holds '$region.parent.count == 1' both.*.json
+    holds '$region.parent.count == 1' both.json.~1~
     STEPWATCH_OUTPUT=- wine act.exe call shown 2>&1 | grep shown
 }
 

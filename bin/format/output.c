@@ -3,14 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "format/append.h"
 #include "format/output.h"
+#include "os/file.h"
 #include "os/file_name.h"
-#include "os/os.h"
 #include "util/cli.h"
-
-enum {
-    LONGEST_HEADING = 1 << 20
-};
 
 static bool is_standard_output(const struct output *output)
 {
@@ -24,38 +21,13 @@ static const struct format *format_of(const struct outputs *outputs, const struc
     return outputs->as ? outputs->as : format_for_file(output->path);
 }
 
-/* The file that rows are to be added to. */
-struct existing {
-    struct stw_buffer heading; /* empty if there is nothing to go by */
-    bool unended;              /* its last line has no line end */
-};
-
-static struct existing look_at(const struct outputs *outputs, const struct output *output)
+static void check_heading(const struct output *output, const struct format *format)
 {
-    struct existing existing = {0};
-    bool matters = outputs->append && format_of(outputs, output)->fits_under &&
-                   !stw_os_is_stream(output->path);
-    FILE *stream = matters ? fopen(output->path, "rb") : NULL;
-
-    if (!stream)
-        return existing;
-    for (int c; existing.heading.size < LONGEST_HEADING && (c = getc(stream)) != EOF && c != '\n' &&
-                c != '\r';)
-        stw_put_char(&existing.heading, (char)c);
-    need(!existing.heading.failed);
-    existing.unended = fseek(stream, -1, SEEK_END) == 0 && getc(stream) != '\n';
-    fclose(stream);
-    return existing;
-}
-
-static void check_heading(const struct outputs *outputs, const struct output *output)
-{
-    const struct format *format = format_of(outputs, output);
-    struct existing existing = look_at(outputs, output);
+    struct existing existing = existing_read(output->path, format);
 
     if (existing.heading.size && !format->fits_under(existing.heading.data))
         fail("-a cannot add to %s: its columns are not those of a run", output->path);
-    stw_buffer_clear(&existing.heading);
+    existing_clear(&existing);
 }
 
 void outputs_add(struct outputs *outputs, const char *pattern, const struct format *format)
@@ -63,7 +35,7 @@ void outputs_add(struct outputs *outputs, const char *pattern, const struct form
     struct output *output = STW_APPEND(outputs->files, outputs->file_count);
 
     need(output);
-    *output = (struct output){stw_file_name(pattern, false), format};
+    *output = (struct output){stw_file_name(pattern), format};
     need(output->path);
 }
 
@@ -79,7 +51,8 @@ void outputs_check(const struct outputs *outputs)
         if (outputs->append && format_of(outputs, output)->whole_file)
             fail("-a cannot add to %s: a file holds only one %s report", output->path,
                  format_of(outputs, output)->name);
-        check_heading(outputs, output);
+        if (outputs->append)
+            check_heading(output, format_of(outputs, output));
         for (size_t j = 0; j < i; j++)
             if (strcmp(outputs->files[j].path, output->path) == 0 &&
                 format_of(outputs, &outputs->files[j]) != format_of(outputs, output) &&
@@ -99,24 +72,29 @@ bool outputs_need_events(const struct outputs *outputs)
 
 /* In one write, so that the reports of processes that share the stream stay apart. */
 static bool write_stream(FILE *stream, const struct format *format, const struct outputs *outputs,
-                         const struct stw_report *report, const struct existing *existing)
+                         const struct stw_report *report, const char *path)
 {
+    bool appends = outputs->append && stream != stderr;
+    struct existing existing = appends ? existing_lock(stream, path, format) : (struct existing){0};
     struct stw_style style = stw_style_for(stream);
     struct stw_buffer text = {.drain = outputs->append ? NULL : stream,
                               .write = stw_os_write_quietly};
 
     style.all = outputs->all;
-    style.continued =
-        outputs->append && stream != stderr && fseek(stream, 0, SEEK_END) == 0 && ftell(stream) > 0;
-    style.heading = existing && existing->heading.size ? existing->heading.data : NULL;
-    if (existing && existing->unended)
+    style.continued = existing.has_data;
+    style.heading = existing.heading.size ? existing.heading.data : NULL;
+    if (existing.lacks_newline)
         stw_put_char(&text, '\n');
     format->write(&text, report, &style);
     errno = text.error ? text.error : ENOMEM;
 
-    bool done = !text.failed && stw_os_write_quietly(stream, text.data, text.size);
+    bool done = !text.failed &&
+                (appends ? stw_file_append : stw_os_write_quietly)(stream, text.data, text.size);
     int saved = errno;
 
+    if (appends)
+        stw_os_unlock_appends(fileno(stream));
+    existing_clear(&existing);
     stw_buffer_clear(&text);
     errno = saved;
     return done;
@@ -132,12 +110,7 @@ static bool write_output(const struct outputs *outputs, const struct output *out
         return write_stream(stdout, format, outputs, report, NULL);
     if (!stw_file_open(&file, output->path, outputs->append))
         return false;
-
-    struct existing existing = look_at(outputs, output);
-    bool written = write_stream(file.stream, format, outputs, report, &existing);
-
-    stw_buffer_clear(&existing.heading);
-    if (written)
+    if (write_stream(file.stream, format, outputs, report, output->path))
         return stw_file_commit(&file);
     stw_file_abandon(&file);
     return false;
@@ -167,6 +140,13 @@ bool outputs_write(const struct outputs *outputs, const struct stw_report *repor
         done = false;
     }
     return done;
+}
+
+void outputs_save_progress(const struct outputs *outputs, const struct stw_report *report)
+{
+    for (size_t i = 0; i < outputs->file_count; i++)
+        if (!is_standard_output(&outputs->files[i]) && !stw_os_is_stream(outputs->files[i].path))
+            write_output(outputs, &outputs->files[i], report);
 }
 
 void outputs_clear(struct outputs *outputs)

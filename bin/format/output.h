@@ -30,6 +30,10 @@ bool outputs_need_events(const struct outputs *outputs);
  * cannot be written goes to standard error after a complaint, and the result is false. */
 bool outputs_write(const struct outputs *outputs, const struct stw_report *report, FILE *otherwise);
 
+/* Writes the report only to regular files, where a later one will replace it. Failures are left for
+ * outputs_write() to tell of. Not for use with -a. */
+void outputs_save_progress(const struct outputs *outputs, const struct stw_report *report);
+
 void outputs_clear(struct outputs *outputs);
 
 #endif

@@ -1,10 +1,10 @@
-/* Finishing a stw_file, which is the same on every system. */
+/* The part of file.h that is the same on every system. */
 #include "config.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "os/os.h"
+#include "os/file.h"
 
 void stw_file_abandon(struct stw_file *file)
 {
@@ -20,14 +20,14 @@ void stw_file_abandon(struct stw_file *file)
     errno = saved;
 }
 
-bool stw_file_commit_to(struct stw_file *file, const char *path)
+bool stw_file_commit(struct stw_file *file)
 {
     bool done = !ferror(file->stream);
 
     done = fclose(file->stream) == 0 && done;
     file->stream = NULL;
     if (done && file->draft)
-        done = stw_os_replace(file->draft, path);
+        done = stw_os_replace(file->draft, file->path);
     if (done) {
         free(file->draft);
         file->draft = NULL;
@@ -36,7 +36,21 @@ bool stw_file_commit_to(struct stw_file *file, const char *path)
     return done;
 }
 
-bool stw_file_commit(struct stw_file *file)
+bool stw_file_append(FILE *stream, const char *data, size_t size)
 {
-    return stw_file_commit_to(file, file->path);
+    int fd = fileno(stream);
+    struct stw_file_info before, after;
+
+    if (!stw_os_file_info(fd, &before))
+        return stw_os_write_quietly(stream, data, size);
+    if (stw_os_write_quietly(stream, data, size) && stw_os_confirm_writes(fd))
+        return true;
+
+    int saved = errno;
+
+    /* Any more than that would be another writer's. */
+    if (stw_os_file_info(fd, &after) && after.size - before.size <= (int64_t)size)
+        stw_os_truncate(fd, before.size);
+    errno = saved;
+    return false;
 }

@@ -5,16 +5,19 @@
 #include <strings.h>
 
 #include "base/buffer.h"
-#include "model/times.h"
 #include "os/file_name.h"
 #include "os/os.h"
+
+enum {
+    UNKNOWN = -1
+};
 
 static int64_t number_in(const char *variable)
 {
     const char *text = variable ? stw_os_getenv(variable) : NULL;
     size_t digits = text ? strspn(text, "0123456789") : 0;
 
-    return digits && digits < 10 && !text[digits] ? strtol(text, NULL, 10) : STW_ABSENT;
+    return digits && digits < 10 && !text[digits] ? strtol(text, NULL, 10) : UNKNOWN;
 }
 
 void stw_launcher_rank(int64_t *rank, int64_t *ranks)
@@ -27,16 +30,16 @@ void stw_launcher_rank(int64_t *rank, int64_t *ranks)
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
     };
 
-    *rank = *ranks = STW_ABSENT;
-    for (size_t i = 0; i < STW_COUNT(launchers) && *rank == STW_ABSENT; i++) {
+    *rank = *ranks = UNKNOWN;
+    for (size_t i = 0; i < STW_COUNT(launchers) && *rank == UNKNOWN; i++) {
         *rank = number_in(launchers[i][0]);
-        *ranks = *rank == STW_ABSENT ? STW_ABSENT : number_in(launchers[i][1]);
-        if (*ranks == STW_ABSENT && i == STW_COUNT(launchers) - 1)
-            *rank = STW_ABSENT;
+        *ranks = *rank == UNKNOWN ? UNKNOWN : number_in(launchers[i][1]);
+        if (*ranks == UNKNOWN && i == STW_COUNT(launchers) - 1)
+            *rank = UNKNOWN;
     }
     /* The size may be that of an enclosing Slurm step, and not of this job. */
     if (*ranks <= *rank)
-        *ranks = STW_ABSENT;
+        *ranks = UNKNOWN;
 }
 
 bool stw_has_ending(const char *name, const char *ending)
@@ -72,27 +75,22 @@ static bool skip(const char **text, const char *word)
     return found;
 }
 
-char *stw_file_name(const char *pattern, bool add_pid)
+char *stw_file_name_of_rank(const char *pattern, int64_t rank, int64_t ranks)
 {
     const char *ending = ending_of(pattern);
     bool is_stream = strcmp(pattern, "-") == 0 || stw_os_is_stream(pattern);
     struct stw_buffer name = {0};
-    int64_t rank, ranks;
     char host[256];
 
-    stw_launcher_rank(&rank, &ranks);
     stw_put(&name, "");
     for (const char *at = pattern;;) {
-        if (at == ending && !is_stream) {
-            if (rank != STW_ABSENT && ranks != 1 && !strstr(pattern, "{rank}"))
-                stw_putf(&name, ".%lld", (long long)rank);
-            if (add_pid && !strstr(pattern, "{pid}"))
-                stw_putf(&name, ".%lld", (long long)stw_os_pid());
-        }
+        if (at == ending && !is_stream && rank != UNKNOWN && ranks != 1 &&
+            !strstr(pattern, "{rank}"))
+            stw_putf(&name, ".%lld", (long long)rank);
         if (!*at)
             break;
         if (skip(&at, "{rank}")) {
-            stw_put_integer(&name, rank == STW_ABSENT ? 0 : rank);
+            stw_put_integer(&name, rank == UNKNOWN ? 0 : rank);
         } else if (skip(&at, "{pid}")) {
             stw_put_integer(&name, stw_os_pid());
         } else if (skip(&at, "{host}")) {
@@ -105,4 +103,12 @@ char *stw_file_name(const char *pattern, bool add_pid)
     if (name.failed)
         stw_buffer_clear(&name);
     return name.data;
+}
+
+char *stw_file_name(const char *pattern)
+{
+    int64_t rank, ranks;
+
+    stw_launcher_rank(&rank, &ranks);
+    return stw_file_name_of_rank(pattern, rank, ranks);
 }

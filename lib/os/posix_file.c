@@ -1,4 +1,4 @@
-/* Files that are replaced whole or not at all, on POSIX systems. */
+/* file.h on POSIX systems. */
 #include "config.h"
 
 #include <errno.h>
@@ -9,11 +9,9 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "clock/clock.h"
-#include "os/os.h"
+#include "os/file.h"
 
 /* `name` in the directory of `path`, to free. */
 static char *beside(const char *path, const char *name)
@@ -25,8 +23,7 @@ static char *beside(const char *path, const char *name)
     return asprintf(&joined, "%.*s%s", length, path, name) < 0 ? NULL : joined;
 }
 
-/* Where a chain of symbolic links leads, even if nothing is there yet. To free. */
-static char *follow_links(const char *path)
+char *stw_os_follow_links(const char *path)
 {
     enum {
         MOST_LINKS = 40
@@ -69,11 +66,18 @@ bool stw_os_is_stream(const char *path)
                                       strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0);
 }
 
+bool stw_os_is_standard_stream(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && standard_stream_to(&file) >= 0;
+}
+
 static int open_draft(struct stw_file *file, const char *path)
 {
     int fd = -1;
 
-    file->path = follow_links(path);
+    file->path = stw_os_follow_links(path);
     for (unsigned attempt = 0; file->path && fd < 0; attempt++) {
         char name[64];
 
@@ -122,8 +126,9 @@ bool stw_file_open(struct stw_file *file, const char *path, bool append)
     int fd = open_descriptor(file, path, append);
 
     file->stream = fd < 0 ? NULL : fdopen(fd, "w");
+    /* Without a buffer, a report goes out in one write, and nothing is left to try again. */
     if (file->stream)
-        return true;
+        return setvbuf(file->stream, NULL, _IONBF, 0) == 0;
     if (fd >= 0)
         close(fd);
     stw_file_abandon(file);
@@ -149,9 +154,21 @@ void stw_os_remove(const char *path)
     unlink(path);
 }
 
+bool stw_os_exists(const char *path)
+{
+    struct stat file;
+
+    return lstat(path, &file) == 0;
+}
+
+bool stw_os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
 bool stw_os_replace(const char *draft, const char *path)
 {
-    return rename(draft, path) == 0;
+    return stw_os_rename(draft, path);
 }
 
 FILE *stw_os_scratch_file(void)
@@ -159,60 +176,61 @@ FILE *stw_os_scratch_file(void)
     return tmpfile();
 }
 
-/* Whether the file in the draft's place was written since the job began.
- *
- * The kernel stamps files from a coarse clock, so the stamp is set here. The job's beginning is
- * coarse too, and the end of the job before it may lie in the same tick. So the digits below a
- * microsecond say whose file it is, where the file system keeps them. */
-static bool stamp_and_compare(const struct stw_file *file, const struct stw_job *job)
+bool stw_os_file_info(int fd, struct stw_file_info *info)
 {
-    long mark = (long)(job->leader % 1000);
-    struct timespec now;
-    struct stat own, old;
+    struct stat file;
 
-    fflush(file->stream);
-    clock_gettime(CLOCK_REALTIME, &now);
-
-    uint64_t now_ns = stw_system_clock_ns();
-
-    now.tv_nsec += mark - now.tv_nsec % 1000;
-    futimens(fileno(file->stream), (struct timespec[]){now, now});
-    if (stat(file->path, &old) != 0 || !old.st_size)
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
-
-    bool is_foreign = old.st_mtim.tv_nsec % 1000 != mark &&
-                      fstat(fileno(file->stream), &own) == 0 && own.st_mtim.tv_nsec == now.tv_nsec;
-
-    return (double)(now.tv_sec - old.st_mtim.tv_sec) * 1e9 +
-               (double)(now.tv_nsec - old.st_mtim.tv_nsec) <
-           (double)(now_ns - (is_foreign ? job->latest_ns : job->earliest_ns));
+    *info = (struct stw_file_info){file.st_size, (uint64_t)file.st_dev, file.st_ino,
+                                   file.st_mode & 0666, !file.st_nlink};
+    return true;
 }
 
-bool stw_file_commit_or_yield(struct stw_file *file, const struct stw_job *job, const char *other)
+/* Not flock(): processes that inherit one descriptor would share that lock, and `flock FILE
+ * stepwatch -a -o FILE` would wait for itself. */
+void stw_os_lock_appends(int fd)
 {
-    if (!file->draft)
-        return stw_file_commit(file);
+    while (fcntl(fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) != 0 && errno == EINTR)
+        continue;
+}
 
-    char *directory = beside(file->path, ".");
-    int lock = directory ? open(directory, O_RDONLY | O_CLOEXEC) : -1;
+void stw_os_unlock_appends(int fd)
+{
+    fcntl(fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+}
 
-    /* The lock makes the test and the renaming one step. The wait is bounded, since an unrelated
-     * program may hold it for good. */
-    for (int tries = 0; lock >= 0 && tries < 2000; tries++) {
-        if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
-    }
+/* NFS tells of a full disk or quota only when a descriptor is closed. */
+bool stw_os_confirm_writes(int fd)
+{
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
-    bool taken = stamp_and_compare(file, job);
-    bool done = stw_file_commit_to(file, taken ? other : file->path);
-    int saved = errno;
+    return copy < 0 || close(copy) == 0;
+}
 
-    if (lock >= 0)
-        close(lock);
-    free(directory);
-    errno = saved;
-    return done;
+bool stw_os_truncate(int fd, int64_t size)
+{
+    return ftruncate(fd, (off_t)size) == 0;
+}
+
+/* The program's own descriptors keep the numbers that they have untimed. */
+int stw_os_open_to_keep(const char *path, unsigned mode)
+{
+    enum {
+        HIGH_DESCRIPTOR = 200
+    };
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | (mode ? O_CREAT | O_EXCL : 0), mode);
+    int high = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+
+    if (high < 0)
+        return fd;
+    close(fd);
+    return high;
+}
+
+bool stw_os_try_lock_file(int fd)
+{
+    return flock(fd, LOCK_EX | LOCK_NB) == 0;
 }
 
 char *stw_os_absolute_path(const char *path)

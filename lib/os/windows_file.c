@@ -1,4 +1,4 @@
-/* Files that are replaced whole or not at all, on Windows. */
+/* file.h on Windows. */
 /* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
@@ -10,8 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clock/clock.h"
+#include "os/file.h"
 #include "os/os.h"
+
+/* Locking needs the right to read. */
+#define APPEND_ACCESS (FILE_APPEND_DATA | GENERIC_READ)
 
 bool stw_windows_failed(void)
 {
@@ -29,6 +32,7 @@ bool stw_windows_failed(void)
         {740, EACCES}, /* ERROR_ELEVATION_REQUIRED, which MinGW 10 lacks */
         {ERROR_WRITE_PROTECT, EROFS},
         {ERROR_SHARING_VIOLATION, EBUSY},
+        {ERROR_LOCK_VIOLATION, EWOULDBLOCK},
         {ERROR_FILE_EXISTS, EEXIST},
         {ERROR_ALREADY_EXISTS, EEXIST},
         {ERROR_DISK_FULL, ENOSPC},
@@ -122,6 +126,12 @@ bool stw_os_is_stream(const char *path)
     return is_stream;
 }
 
+bool stw_os_is_standard_stream(const char *path)
+{
+    (void)path;
+    return false;
+}
+
 HANDLE stw_windows_look_at(const char *path)
 {
     return stw_os_is_stream(path) ? NULL
@@ -152,8 +162,8 @@ bool stw_windows_is_at(HANDLE file, const char *path)
     return same;
 }
 
-/* Where symbolic links lead, if the file is there and may be replaced. To free. */
-static char *find_place(const char *path)
+/* Fails if the file is there and may not be replaced. */
+char *stw_os_follow_links(const char *path)
 {
     HANDLE old = stw_windows_open(path, GENERIC_WRITE | DELETE, OPEN_EXISTING, 0);
 
@@ -176,7 +186,7 @@ static HANDLE open_draft(struct stw_file *file, const char *path)
     HANDLE draft = NULL;
     struct stw_buffer name = {0};
 
-    file->path = find_place(path);
+    file->path = stw_os_follow_links(path);
 
     const char *slash = file->path ? strrchr(file->path, '\\') : NULL;
 
@@ -199,7 +209,7 @@ static HANDLE open_handle(struct stw_file *file, const char *path, bool append)
     if (stw_os_is_stream(path))
         return stw_windows_open(path, GENERIC_WRITE, OPEN_EXISTING, 0);
     if (append)
-        return stw_windows_open(path, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES, OPEN_ALWAYS, 0);
+        return stw_windows_open(path, APPEND_ACCESS, OPEN_ALWAYS, 0);
     return open_draft(file, path);
 }
 
@@ -211,7 +221,7 @@ bool stw_file_open(struct stw_file *file, const char *path, bool append)
 
     file->stream = fd < 0 ? NULL : _fdopen(fd, "wb");
     if (file->stream)
-        return true;
+        return setvbuf(file->stream, NULL, _IONBF, 0) == 0;
     if (fd >= 0)
         _close(fd);
     stw_file_abandon(file);
@@ -235,18 +245,39 @@ bool stw_file_check(const char *path, bool append)
     return true;
 }
 
-/* The first call keeps the old file's permissions. */
-bool stw_os_replace(const char *draft, const char *path)
+bool stw_os_exists(const char *path)
 {
-    wchar_t *from = stw_windows_wide(draft);
-    wchar_t *to = stw_windows_wide(path);
+    wchar_t *wide = stw_windows_wide(path);
+    bool exists =
+        wide && (GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES || stw_windows_failed());
+
+    free(wide);
+    return exists;
+}
+
+/* ReplaceFile keeps the old file's permissions. */
+static bool move(const char *old_path, const char *new_path, bool keep_permissions)
+{
+    wchar_t *from = stw_windows_wide(old_path);
+    wchar_t *to = stw_windows_wide(new_path);
     bool done = from && to &&
-                (ReplaceFileW(to, from, NULL, REPLACEFILE_IGNORE_MERGE_ERRORS, NULL, NULL) ||
+                ((keep_permissions &&
+                  ReplaceFileW(to, from, NULL, REPLACEFILE_IGNORE_MERGE_ERRORS, NULL, NULL)) ||
                  MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING) || stw_windows_failed());
 
     free(from);
     free(to);
     return done;
+}
+
+bool stw_os_rename(const char *from, const char *to)
+{
+    return move(from, to, false);
+}
+
+bool stw_os_replace(const char *draft, const char *path)
+{
+    return move(draft, path, true);
 }
 
 /* The C library's would be in the root directory, which few may write to. */
@@ -261,42 +292,66 @@ FILE *stw_os_scratch_file(void)
     return _wfopen(wide, L"w+bTD");
 }
 
-static bool was_written_since(const char *path, FILETIME now, uint64_t since_ns)
+bool stw_os_file_info(int fd, struct stw_file_info *info)
 {
-    HANDLE file = stw_windows_look_at(path);
-    BY_HANDLE_FILE_INFORMATION old;
-    bool written = file && describe(file, &old) && (old.nFileSizeLow || old.nFileSizeHigh) &&
-                   stw_windows_date_us(now) - stw_windows_date_us(old.ftLastWriteTime) <
-                       (int64_t)((stw_system_clock_ns() - since_ns) / 1000);
+    BY_HANDLE_FILE_INFORMATION file;
 
-    if (file)
-        CloseHandle(file);
-    return written;
+    if (!describe(stw_windows_handle(fd), &file))
+        return false;
+    *info =
+        (struct stw_file_info){.size = (int64_t)file.nFileSizeHigh << 32 | file.nFileSizeLow,
+                               .device = file.dwVolumeSerialNumber,
+                               .inode = (uint64_t)file.nFileIndexHigh << 32 | file.nFileIndexLow,
+                               .mode = 0666,
+                               .deleted = !file.nNumberOfLinks};
+    return true;
 }
 
-bool stw_file_commit_or_yield(struct stw_file *file, const struct stw_job *job, const char *other)
+/* Locks keep readers out too, so each of ours is on one byte far past the end of the file. */
+#define APPENDING_BYTE (&(OVERLAPPED){.OffsetHigh = INT32_MAX})
+#define KEEPING_BYTE (&(OVERLAPPED){.OffsetHigh = INT32_MAX, .Offset = 1})
+
+void stw_os_lock_appends(int fd)
 {
-    if (!file->draft)
-        return stw_file_commit(file);
+    LockFileEx(stw_windows_handle(fd), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, APPENDING_BYTE);
+}
 
-    /* The lock makes the test and the renaming one step. */
-    HANDLE lock = CreateMutexW(NULL, FALSE, L"stepwatch-reports");
-    FILETIME now;
+void stw_os_unlock_appends(int fd)
+{
+    UnlockFileEx(stw_windows_handle(fd), 0, 1, 0, APPENDING_BYTE);
+}
 
-    if (lock)
-        WaitForSingleObject(lock, 1000);
+bool stw_os_try_lock_file(int fd)
+{
+    return LockFileEx(stw_windows_handle(fd), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY,
+                      0, 1, 0, KEEPING_BYTE) ||
+           stw_windows_failed();
+}
 
-    /* The system stamps files from a coarse clock, so the stamp is set here. */
-    fflush(file->stream);
-    GetSystemTimePreciseAsFileTime(&now);
-    SetFileTime(stw_windows_handle(_fileno(file->stream)), NULL, NULL, &now);
+/* Space is allotted at the write itself. */
+bool stw_os_confirm_writes(int fd)
+{
+    (void)fd;
+    return true;
+}
 
-    bool taken = was_written_since(file->path, now, job->earliest_ns);
-    bool done = stw_file_commit_to(file, taken ? other : file->path);
+/* A handle that only appends may not do this. */
+bool stw_os_truncate(int fd, int64_t size)
+{
+    HANDLE file = ReOpenFile(stw_windows_handle(fd), GENERIC_WRITE,
+                             FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+    bool done = (file != INVALID_HANDLE_VALUE &&
+                 SetFilePointerEx(file, (LARGE_INTEGER){.QuadPart = size}, NULL, FILE_BEGIN) &&
+                 SetEndOfFile(file)) ||
+                stw_windows_failed();
 
-    if (lock) {
-        ReleaseMutex(lock);
-        CloseHandle(lock);
-    }
+    if (file != INVALID_HANDLE_VALUE)
+        CloseHandle(file);
     return done;
+}
+
+int stw_os_open_to_keep(const char *path, unsigned mode)
+{
+    return stw_windows_descriptor(
+        stw_windows_open(path, APPEND_ACCESS, mode ? CREATE_NEW : OPEN_EXISTING, 0), _O_WRONLY);
 }

@@ -6,26 +6,68 @@
 
 #include "model/ledger_read.h"
 #include "os/file_name.h"
+#include "os/sandbox.h"
+#include "record/own_file.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
 #include "render/json.h"
 #include "render/text.h"
 #include "stepwatch.h"
 
-static const char variable[] = "STEPWATCH_OUTPUT";
-
 static uint64_t started_ns;
-static struct stw_run used_before; /* started_ns */
-static bool forked;
-static char *_Atomic output; /* absolute, or "-" */
+static struct stw_run used_before; /* by started_ns */
+static struct stw_own_file *_Atomic output;
 
-static bool set_output(const char *path)
+/* The command line, with no secrets: words that are each ended by a NUL. */
+static struct stw_buffer command;
+
+/* The user may never have seen this command line, which a script can fill with passwords. So only
+ * the program's name and the names of existing files are kept. */
+static void read_command(void)
 {
-    char *kept = strcmp(path, "-") == 0 ? strdup(path) : stw_os_absolute_path(path);
+    size_t size = 0;
+    char *line = stw_os_command_line(&size);
 
-    if (kept)
-        free(atomic_exchange(&output, kept));
-    return kept != NULL;
+    for (size_t at = 0; line && at < size; at += strlen(line + at) + 1) {
+        const char *word = line + at;
+
+        if (stw_os_exists(word))
+            stw_put(&command, word);
+        else if (at == 0)
+            stw_put_bytes(&command, word, strcspn(word, " ")); /* A program may retitle itself. */
+        else
+            stw_put(&command, "...");
+        stw_put_char(&command, '\0');
+    }
+    free(line);
+}
+
+static void read_surroundings(void)
+{
+    stw_os_note_sandbox();
+    read_command();
+    stw_clock_start();
+    /* The first call loads a locale, which text with wide characters will need. */
+    stw_os_char_width(0x4e00);
+}
+
+/* Opens the files that making a report takes, so that later reports open none. */
+static void prepare(void)
+{
+    static stw_os_once_flag once = STW_OS_ONCE_INIT;
+
+    stw_os_once(&once, read_surroundings);
+}
+
+static bool set_output(const char *pattern)
+{
+    prepare();
+
+    struct stw_own_file *file = stw_own_file_open(pattern, atomic_exchange(&output, NULL));
+
+    /* Another thread may have set one meanwhile. */
+    stw_own_file_close(atomic_exchange(&output, file), true);
+    return file != NULL;
 }
 
 static void start_counting(void)
@@ -36,16 +78,20 @@ static void start_counting(void)
 
 bool stw_own_report_start(void)
 {
-    const char *path = stw_os_getenv(variable);
+    const char *path = stw_os_getenv("STEPWATCH_OUTPUT");
+    bool wanted = path && *path && set_output(path);
 
     start_counting();
-    return path && *path && set_output(path);
+    return wanted;
 }
 
 void stw_own_report_forked(void)
 {
+    struct stw_own_file *file = output;
+
     start_counting();
-    forked = true;
+    if (file)
+        file->inherited = true;
 }
 
 int stepwatch_output(const char *path)
@@ -57,7 +103,7 @@ int stepwatch_output(const char *path)
         return -1;
     }
 
-    char *name = stw_file_name(path, false);
+    char *name = stw_file_name(path);
     bool writable = name && (strcmp(path, "-") == 0 || stw_file_check(name, false));
 
     free(name);
@@ -71,18 +117,15 @@ int stepwatch_output(const char *path)
 
 static struct stw_result *add_own_result(struct stw_report *report)
 {
-    size_t size = 0;
     size_t count = 0;
-    char *line = stw_os_command_line(&size);
-    const char **words = calloc(size + 1, sizeof *words);
+    const char **words = command.failed ? NULL : calloc(command.size + 1, sizeof *words);
 
-    for (size_t at = 0; words && at < size; at += strlen(line + at) + 1)
-        words[count++] = line + at;
+    for (size_t at = 0; words && at < command.size; at += strlen(command.data + at) + 1)
+        words[count++] = command.data + at;
 
     struct stw_result *result = words ? stw_report_add_result(report, NULL, words) : NULL;
 
     free(words);
-    free(line);
     return result;
 }
 
@@ -96,7 +139,13 @@ static void take_off(int64_t *figure, int64_t before)
 static void read_own_usage(struct stw_run *run)
 {
     stw_os_own_usage(run);
-    stw_os_correct_own_peak(run);
+    /* A peak that has not risen since the start may be that of the program before the exec. */
+    if (run->max_rss_bytes <= used_before.max_rss_bytes) {
+        if (stw_os_may_open_files())
+            stw_os_correct_own_peak(run);
+        else
+            run->max_rss_bytes = STW_ABSENT;
+    }
     take_off(&run->user_ns, used_before.user_ns);
     take_off(&run->system_ns, used_before.system_ns);
     take_off(&run->minor_faults, used_before.minor_faults);
@@ -127,23 +176,30 @@ static bool read_own_run(struct stw_run *run, bool exiting)
     return done;
 }
 
-/* Puts the report together before any of it is written, so that it goes out in one piece. */
-static bool write_report(FILE *stream, stepwatch_format format, bool exiting)
+static bool make_report(struct stw_buffer *text, stepwatch_format format, struct stw_style style,
+                        bool exiting)
 {
     struct stw_report report;
-    struct stw_style style = stw_style_for(stream);
     bool done = stw_report_init(&report);
     struct stw_result *result = done ? add_own_result(&report) : NULL;
     struct stw_run *run = result ? stw_result_add_run(result) : NULL;
-    struct stw_buffer text = {0};
 
     done = run && read_own_run(run, exiting);
     if (done && format == STEPWATCH_JSON)
-        stw_json_write(&text, &report);
+        stw_json_write(text, &report);
     else if (done)
-        stw_text_write_run(&text, result, run, &style);
+        stw_text_write_run(text, result, run, &style);
     stw_report_clear(&report);
-    done = done && !text.failed && stw_os_write_quietly(stream, text.data, text.size);
+    return done && !text->failed;
+}
+
+/* Puts the report together before any of it is written, so that it goes out in one piece. */
+static bool write_report(FILE *stream, stepwatch_format format, bool exiting)
+{
+    struct stw_buffer text = {0};
+    bool done = make_report(&text, format, stw_style_for(stream), exiting) &&
+                stw_os_write_quietly(stream, text.data, text.size);
+
     stw_buffer_clear(&text);
     return done;
 }
@@ -157,54 +213,46 @@ int stepwatch_report(FILE *stream, stepwatch_format format)
         return -1;
     }
     stw_recording();
+    prepare();
     if (!write_report(stream, format, false))
         return -1;
     errno = saved;
     return 0;
 }
 
-/* The file goes to the first process of a job that writes it. Any other adds its process id. */
-static bool write_file(const char *pattern)
+static void write_file(struct stw_own_file *file)
 {
-    stepwatch_format format = stw_has_ending(pattern, ".json") ? STEPWATCH_JSON : STEPWATCH_TEXT;
-    char *name = stw_file_name(pattern, false);
-    char *other = stw_file_name(pattern, true);
-    struct stw_job job = {stw_os_pid(), started_ns, started_ns};
-    struct stw_file file;
-    bool done = name && other && stw_file_open(&file, name, false);
+    stepwatch_format format = stw_has_ending(file->path, ".json") ? STEPWATCH_JSON : STEPWATCH_TEXT;
+    struct stw_buffer text = {0};
 
-    if (done && write_report(file.stream, format, true)) {
-        stw_os_widen_job(&job, variable);
-        done = forked ? stw_file_commit_to(&file, other)
-                      : stw_file_commit_or_yield(&file, &job, other);
-    } else if (done) {
-        stw_file_abandon(&file);
-        done = false;
+    if (!make_report(&text, format, (struct stw_style){0}, true) ||
+        !stw_own_file_write(file, &text)) {
+        int error = errno;
+
+        stw_buffer_clear(&text);
+        stw_put(&text, "stepwatch: cannot write ");
+        stw_put_visible(&text, file->path);
+        /* strerror() may open a file of translations. */
+        if (stw_os_may_open_files())
+            stw_putf(&text, ": %s\n", strerror(error));
+        else
+            stw_putf(&text, " from inside a sandbox (errno %d)\n", error);
+        stw_os_write_quietly(stderr, text.data, text.size);
+        write_report(stderr, STEPWATCH_TEXT, true);
     }
-    free(name);
-    free(other);
-    return done;
+    stw_buffer_clear(&text);
 }
 
 void stw_own_report_finish(void)
 {
-    char *path = atomic_exchange(&output, NULL);
+    struct stw_own_file *file = atomic_exchange(&output, NULL);
 
     /* A forked child that recorded nothing has nothing to add. */
-    if (path && (!forked || stw_ledger_is_open())) {
-        if (strcmp(path, "-") == 0) {
+    if (file && (!file->inherited || stw_ledger_is_open())) {
+        if (strcmp(file->path, "-") == 0)
             write_report(stderr, STEPWATCH_TEXT, true);
-        } else if (!write_file(path)) {
-            const char *cause = strerror(errno);
-            struct stw_buffer message = {0};
-
-            stw_put(&message, "stepwatch: cannot write ");
-            stw_put_visible(&message, path);
-            stw_putf(&message, ": %s\n", cause);
-            stw_os_write_quietly(stderr, message.data, message.size);
-            stw_buffer_clear(&message);
-            write_report(stderr, STEPWATCH_TEXT, true);
-        }
+        else
+            write_file(file);
     }
-    free(path);
+    stw_own_file_close(file, false);
 }

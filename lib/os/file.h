@@ -1,0 +1,49 @@
+/* Writing files so that a failure, a kill or another writer loses nothing. Functions that fail set
+ * errno. */
+#ifndef STW_FILE_H
+#define STW_FILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "os/os.h"
+
+/* Adds all of the data to the end of the stream. If that fails, a regular file is cut back to the
+ * size that it had. */
+bool stw_file_append(FILE *stream, const char *data, size_t size);
+
+/* The rest is in a file for each system. */
+
+struct stw_file_info {
+    int64_t size;
+    uint64_t device;
+    uint64_t inode;
+    unsigned mode;
+    bool deleted;
+};
+
+/* False unless the descriptor is open on a regular file. */
+bool stw_os_file_info(int fd, struct stw_file_info *info);
+/* Waits until no other process has the lock for appending, and takes it, if the file system has
+ * locks. Closing any of this process's descriptors for the file may release it. */
+void stw_os_lock_appends(int fd);
+void stw_os_unlock_appends(int fd);
+/* Whether a network file system has room for what was written. May release that lock. */
+bool stw_os_confirm_writes(int fd);
+bool stw_os_truncate(int fd, int64_t size);
+
+/* Opens a file for appending, at a descriptor that is out of the program's way. With a `mode` the
+ * file is created and must not exist; with 0 it must exist. Returns -1 on failure. */
+int stw_os_open_to_keep(const char *path, unsigned mode);
+/* Takes a lock that lasts while any copy of this descriptor is open. Fails with EWOULDBLOCK if
+ * someone else has it. */
+bool stw_os_try_lock_file(int fd);
+/* Where symbolic links lead, even if nothing is there yet. To free. */
+char *stw_os_follow_links(const char *path);
+bool stw_os_exists(const char *path);
+bool stw_os_rename(const char *from, const char *to);
+/* Whether it leads to standard output or error, so that stw_file_open() need open nothing. */
+bool stw_os_is_standard_stream(const char *path);
+
+#endif

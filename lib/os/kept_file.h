@@ -1,0 +1,29 @@
+/* A new file that a process opens early and keeps open, to write at its exit. Making one destroys
+ * nothing: a file that has the name is first renamed NAME.~N~, as by `cp --backup=numbered`. */
+#ifndef STW_KEPT_FILE_H
+#define STW_KEPT_FILE_H
+
+#include "os/file.h"
+
+struct stw_kept_file {
+    int fd; /* -1 if there is none */
+    struct stw_file_info info;
+};
+
+/* Makes an empty file of this name. */
+bool stw_kept_file_create(struct stw_kept_file *file, const char *path);
+
+/* Makes one with the next backup's name, and leaves the file at `path` alone. */
+bool stw_kept_file_create_backup(struct stw_kept_file *file, const char *path);
+
+/* False if the program has since closed the descriptor, or removed the file. */
+bool stw_kept_file_is_open(const struct stw_kept_file *file);
+
+/* Closes the file. If it is empty and still has the name `path`, which may be NULL, it is removed.
+ */
+void stw_kept_file_close(struct stw_kept_file *file, const char *path);
+
+/* Renames a file to the next backup's name. False if there is none, too. */
+bool stw_file_back_up(const char *path);
+
+#endif
