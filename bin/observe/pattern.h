@@ -13,8 +13,8 @@ void pattern_free(struct pattern *pattern);
 /* One stream of output. Set the pattern and zero the rest. */
 struct matcher {
     const struct pattern *pattern;
-    struct stw_buffer line;  /* the start of one that has no end yet */
-    uint64_t line_ns;        /* when that came */
+    struct stw_buffer line;  /* a line whose end has not come yet */
+    uint64_t line_ns;        /* when its first byte came */
     struct stw_buffer calls; /* in the journal's form, for the caller to take */
 };
 
