@@ -1,10 +1,18 @@
-/* The kernel counts a process's pages as it goes, but finds out which are shared only by visiting
- * each. So samples follow the counts: what a process gains is its own, and what a fork starts with
- * is its parent's. That never reads too high. Only where it could be much too low are the
- * processes weighed page by page, within a budget. */
+/* Adding up resident sets (RSS) counts a shared page once for each process. Proportional sets (PSS)
+ * add up correctly, but the kernel visits every page to work them out. So each sample reads RSS,
+ * and keeps an estimate of each process's share of the total:
+ *
+ *  - a process that has called exec owns its anonymous pages, and a fork starts with none;
+ *  - what a process gains or loses afterwards changes its own share;
+ *  - mapped files may be the same in all processes, so only the largest process's count.
+ *
+ * That estimate is never too high. It is too low when processes map different files, or write to
+ * pages that they inherited, which copies them. So where it could be much too low, the shares are
+ * replaced by PSS, within a budget of CPU time. */
 #include "config.h"
 
-#include <time.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "observe/memory.h"
 #include "util/cli.h"
@@ -12,184 +20,176 @@
 enum {
     MOST_SAMPLES = 512,
     FIRST_SLOT_NS = 10000000,
-    WORTH_WEIGHING = 4 << 20, /* bytes in doubt */
-    WORTH_WATCHING = 1 << 20, /* bytes of a process that it could copy */
-    WEIGHED_A_NS = 64,        /* bytes, roughly */
-    BUDGET_PARTS = 300,       /* weighing takes one in so many of the time */
-    ADVANCE_NS = 20000000,    /* and may borrow this much, so that a short run is right too */
+    LEAST_DOUBT = 4 << 20,     /* bytes that the estimate may lack before PSS is worth reading */
+    LEAST_COPYABLE = 1 << 20,  /* anonymous bytes from which a process's copies are followed */
+    PSS_BYTES_PER_NS = 64,     /* roughly how fast the kernel works PSS out */
+    PSS_BUDGET_PARTS = 300,    /* it may use one part in so many of the elapsed time */
+    PSS_ADVANCE_NS = 20000000, /* and this much in advance, so that a short run is right too */
 };
 
-struct holder {
-    int pid;
-    bool borrowed; /* it runs in its parent's memory, as after vfork */
+struct process_memory {
+    int id;
+    bool in_parents_memory; /* as after vfork */
     struct footprint resident;
     struct footprint share; /* of the tree's memory */
-    int64_t faulted;        /* bytes, or 0 if that was not read */
-    int64_t copied;         /* at a guess, from faults that it did not grow by */
+    int64_t faulted;        /* a page's bytes for each minor fault; 0 if that is not followed */
+    int64_t copied;         /* a guess at the inherited bytes that it has written to */
 };
 
-int64_t thread_time_ns(void)
-{
-    struct timespec used;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
-}
-
-static int64_t most(int64_t a, int64_t b)
+static int64_t max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
 
 static int64_t total(struct footprint footprint)
 {
-    return footprint.own + footprint.mapped;
+    return footprint.anonymous + footprint.mapped;
 }
 
-static int by_pid(const void *a, const void *b)
+static int by_id(const void *a, const void *b)
 {
-    return ((const struct holder *)a)->pid - ((const struct holder *)b)->pid;
+    return ((const struct process_memory *)a)->id - ((const struct process_memory *)b)->id;
 }
 
-static void follow(struct holder *now, const struct holder *before)
+static void update_share(struct process_memory *now, const struct process_memory *before,
+                         bool is_fork)
 {
     if (!before) {
-        now->share.own = tree_is_fork(now->pid) ? 0 : now->resident.own;
-        /* Had it run a program since it was counted, the count was its parent's. */
-        if (now->share.own && tree_resident(now->pid, &now->resident))
-            now->share.own = now->resident.own;
-        else
-            now->share.own = 0;
+        now->share.anonymous = is_fork ? 0 : now->resident.anonymous;
         return;
     }
-    now->share.own = most(0, before->share.own + now->resident.own - before->resident.own);
+    now->share.anonymous =
+        max(0, before->share.anonymous + now->resident.anonymous - before->resident.anonymous);
     now->share.mapped =
-        most(0, before->share.mapped - most(0, before->resident.mapped - now->resident.mapped));
+        max(0, before->share.mapped - max(0, before->resident.mapped - now->resident.mapped));
 }
 
-/* A shared page that is written to gets copied, which shows in no count but that of faults. */
-static void guess_copied(struct holder *now, const struct holder *before)
+/* Copying a page on a write leaves RSS as it is, so the sign of it is a fault without growth. */
+static void guess_copied(struct process_memory *now, const struct process_memory *before)
 {
-    now->faulted = tree_faulted(now->pid);
     if (before && before->faulted) {
-        int64_t grown = most(0, total(now->resident) - total(before->resident));
+        int64_t grown = max(0, total(now->resident) - total(before->resident));
 
-        now->copied = before->copied + most(0, now->faulted - before->faulted - grown);
-    } else if (!now->share.own) {
+        now->copied = before->copied + max(0, now->faulted - before->faulted - grown);
+    } else if (!now->share.anonymous) {
         now->copied = now->faulted;
     }
-    now->copied = now->copied < now->resident.own ? now->copied : now->resident.own;
+    now->copied = now->copied < now->resident.anonymous ? now->copied : now->resident.anonymous;
 }
 
-static void count_pages(struct sampler *sampler, const struct members *members)
+static void read_resident_sets(struct sampler *sampler, const struct process_tree *tree)
 {
-    struct holder *holders = calloc(members->count, sizeof *holders);
+    struct process_memory *processes = calloc(tree->count, sizeof *processes);
 
-    need(holders);
-    for (size_t i = 0; i < members->count; i++) {
-        struct holder *holder = &holders[i];
-        size_t parent = members->list[i].parent;
+    need(processes);
+    for (size_t i = 0; i < tree->count; i++) {
+        struct process_memory *process = &processes[i];
+        size_t parent = tree->processes[i].parent;
 
-        holder->pid = members->list[i].pid;
-        if (!tree_resident(holder->pid, &holder->resident))
+        process->id = tree->processes[i].id;
+        if (!sampler->reader.resident(process->id, &process->resident))
             continue;
-        holder->borrowed =
+        process->in_parents_memory =
             parent != SIZE_MAX &&
-            !memcmp(&holder->resident, &holders[parent].resident, sizeof holder->resident);
+            !memcmp(&process->resident, &processes[parent].resident, sizeof process->resident);
 
-        const struct holder *before =
+        const struct process_memory *before =
             sampler->count
-                ? bsearch(holder, sampler->holders, sampler->count, sizeof *holder, by_pid)
+                ? bsearch(process, sampler->processes, sampler->count, sizeof *process, by_id)
                 : NULL;
 
-        follow(holder, before);
-        if (members->count > 1 && holder->resident.own >= WORTH_WATCHING)
-            guess_copied(holder, before);
+        update_share(process, before, tree->processes[i].is_fork);
+        if (tree->count > 1 && process->resident.anonymous >= LEAST_COPYABLE) {
+            process->faulted = tree->processes[i].minor_faults * sampler->reader.page_size;
+            guess_copied(process, before);
+        }
     }
-    qsort(holders, members->count, sizeof *holders, by_pid);
-    free(sampler->holders);
-    sampler->holders = holders;
-    sampler->count = members->count;
+    qsort(processes, tree->count, sizeof *processes, by_id);
+    free(sampler->processes);
+    sampler->processes = processes;
+    sampler->count = tree->count;
 }
 
-/* Files may be the same in all processes, so unweighed they count as those of the largest. */
 static int64_t estimate(const struct sampler *sampler)
 {
     struct footprint sum = {0};
     int64_t most_mapped = 0;
 
     for (size_t i = 0; i < sampler->count; i++) {
-        sum.own += sampler->holders[i].share.own;
-        sum.mapped += sampler->holders[i].share.mapped;
-        most_mapped = most(most_mapped, sampler->holders[i].resident.mapped);
+        sum.anonymous += sampler->processes[i].share.anonymous;
+        sum.mapped += sampler->processes[i].share.mapped;
+        most_mapped = max(most_mapped, sampler->processes[i].resident.mapped);
     }
-    return sum.own + most(sum.mapped, most_mapped);
+    return sum.anonymous + max(sum.mapped, most_mapped);
 }
 
-/* A process that lets go of shared pages meanwhile raises the shares of those weighed after it, so
- * the result then counts for nothing. */
-static bool weigh(struct sampler *sampler, int64_t all_bytes, const _Atomic int *ended)
+/* Replaces the shares by PSS. A process that frees shared pages meanwhile raises the PSS of those
+ * that are read after it. The sum could then be too high, so it is discarded, and this is false. */
+static bool read_pss(struct sampler *sampler, int64_t all_bytes, const _Atomic int *ended)
 {
-    struct holder *weighed = calloc(sampler->count, sizeof *weighed);
+    struct process_memory *updated = calloc(sampler->count, sizeof *updated);
     int64_t shrunk = 0;
 
-    need(weighed);
+    need(updated);
     for (size_t i = 0; i < sampler->count && !*ended; i++) {
         struct footprint share;
 
-        weighed[i] = sampler->holders[i];
-        if (!weighed[i].borrowed && tree_proportional(weighed[i].pid, &share))
-            weighed[i].share = share;
+        updated[i] = sampler->processes[i];
+        if (!updated[i].in_parents_memory && sampler->reader.proportional(updated[i].id, &share))
+            updated[i].share = share;
     }
     for (size_t i = 0; i < sampler->count && !*ended; i++) {
-        tree_resident(weighed[i].pid, &weighed[i].resident);
-        shrunk += most(0, total(sampler->holders[i].resident) - total(weighed[i].resident));
+        sampler->reader.resident(updated[i].id, &updated[i].resident);
+        shrunk += max(0, total(sampler->processes[i].resident) - total(updated[i].resident));
     }
 
-    bool sound = !*ended && shrunk <= all_bytes / 100;
+    bool is_valid = !*ended && shrunk <= all_bytes / 100;
 
-    if (sound)
-        memcpy(sampler->holders, weighed, sampler->count * sizeof *weighed);
-    free(weighed);
-    return sound;
+    if (is_valid)
+        memcpy(sampler->processes, updated, sampler->count * sizeof *updated);
+    free(updated);
+    return is_valid;
 }
 
-static int64_t weigh_if_due(struct sampler *sampler, int64_t at_ns, const _Atomic int *ended)
+static int64_t read_pss_if_due(struct sampler *sampler, int64_t at_ns, const _Atomic int *ended)
 {
     int64_t bytes = 0;
     int64_t largest = 0;
-    int64_t level = 0;
+    int64_t ceiling = 0;
 
     for (size_t i = 0; i < sampler->count; i++) {
-        bytes += total(sampler->holders[i].resident);
-        level += total(sampler->holders[i].resident) + sampler->holders[i].copied;
-        largest = most(largest, total(sampler->holders[i].resident));
+        bytes += total(sampler->processes[i].resident);
+        ceiling += total(sampler->processes[i].resident) + sampler->processes[i].copied;
+        largest = max(largest, total(sampler->processes[i].resident));
     }
 
-    int64_t budget = at_ns / BUDGET_PARTS - sampler->weighing_ns;
-    bool in_doubt = bytes - estimate(sampler) > most(WORTH_WEIGHING, bytes / 32);
-    bool new_level = llabs(level - sampler->last_level) <= bytes / 64 &&
-                     level > sampler->weighed_level + bytes / 16;
-    /* One process cannot be given up half way, and the run might end meanwhile. */
-    bool brief = largest / WEIGHED_A_NS < most(ADVANCE_NS, at_ns / BUDGET_PARTS);
-    int64_t allowance = budget + (new_level ? ADVANCE_NS : 0);
+    int64_t budget = at_ns / PSS_BUDGET_PARTS - sampler->pss_spent_ns;
+    bool in_doubt = bytes - estimate(sampler) > max(LEAST_DOUBT, bytes / 32);
+    /* The tree has stopped growing, well above where PSS was last read. */
+    bool at_new_height = llabs(ceiling - sampler->last_ceiling) <= bytes / 64 &&
+                         ceiling > sampler->pss_ceiling + bytes / 16;
+    /* Reading one process cannot be interrupted, so a long read could delay the end of the run. */
+    bool is_quick = largest / PSS_BYTES_PER_NS < max(PSS_ADVANCE_NS, at_ns / PSS_BUDGET_PARTS);
+    int64_t allowance = budget + (at_new_height ? PSS_ADVANCE_NS : 0);
 
-    sampler->last_level = level;
-    /* The level can miss copies, so even a steady tree is weighed now and then. */
-    if (!in_doubt || !brief || allowance < (new_level ? 0 : bytes / WEIGHED_A_NS))
+    sampler->last_ceiling = ceiling;
+    /* The ceiling can miss copies, so even a steady tree is read when the budget allows. */
+    if (!in_doubt || !is_quick || allowance < (at_new_height ? 0 : bytes / PSS_BYTES_PER_NS))
         return 0;
 
-    int64_t started = thread_time_ns();
+    int64_t started = sampler->reader.cpu_time_ns();
 
-    if (weigh(sampler, bytes, ended))
-        sampler->weighed_level = most(sampler->weighed_level, level);
+    if (read_pss(sampler, bytes, ended))
+        sampler->pss_ceiling = max(sampler->pss_ceiling, ceiling);
 
-    int64_t spent = thread_time_ns() - started;
+    int64_t spent = sampler->reader.cpu_time_ns() - started;
 
-    sampler->weighing_ns += spent;
+    sampler->pss_spent_ns += spent;
     return spent;
 }
 
+/* Appends the sample, or merges it with the last if both fall in one slot. Returns the new count.
+ */
 static size_t keep_highest(struct stw_memory_sample *series, size_t count,
                            struct stw_memory_sample sample, int64_t slot_ns)
 {
@@ -203,7 +203,7 @@ static size_t keep_highest(struct stw_memory_sample *series, size_t count,
 static void add_sample(struct sampler *sampler, struct stw_run *run,
                        struct stw_memory_sample sample)
 {
-    sampler->slot_ns = most(sampler->slot_ns, FIRST_SLOT_NS);
+    sampler->slot_ns = max(sampler->slot_ns, FIRST_SLOT_NS);
     while (run->memory_count >= MOST_SAMPLES) {
         size_t count = 0;
 
@@ -216,19 +216,19 @@ static void add_sample(struct sampler *sampler, struct stw_run *run,
     run->memory_count = keep_highest(run->memory, run->memory_count - 1, sample, sampler->slot_ns);
 }
 
-int64_t sampler_take(struct sampler *sampler, const struct members *members, int64_t at_ns,
+int64_t sampler_take(struct sampler *sampler, const struct process_tree *tree, int64_t at_ns,
                      const _Atomic int *ended, struct stw_run *run)
 {
-    if (!members->count)
+    if (!tree->count)
         return 0;
-    count_pages(sampler, members);
+    read_resident_sets(sampler, tree);
 
-    int64_t spent = weigh_if_due(sampler, at_ns, ended);
+    int64_t spent = read_pss_if_due(sampler, at_ns, ended);
     int64_t bytes = estimate(sampler);
 
     if (bytes) {
-        sampler->several |= members->count > 1;
-        sampler->peak = most(sampler->peak, bytes);
+        sampler->saw_several |= tree->count > 1;
+        sampler->peak = max(sampler->peak, bytes);
         add_sample(sampler, run, (struct stw_memory_sample){at_ns, bytes});
     }
     return spent;
@@ -238,13 +238,13 @@ void sampler_store(const struct sampler *sampler, struct stw_run *run)
 {
     /* The kernel's own peak for one process is exact, and no tree can have had less. */
     if (sampler->peak)
-        run->tree_memory_bytes = sampler->several || run->max_rss_bytes == STW_ABSENT
-                                     ? most(sampler->peak, run->max_rss_bytes)
+        run->tree_memory_bytes = sampler->saw_several || run->max_rss_bytes == STW_ABSENT
+                                     ? max(sampler->peak, run->max_rss_bytes)
                                      : run->max_rss_bytes;
 }
 
 void sampler_clear(struct sampler *sampler)
 {
-    free(sampler->holders);
+    free(sampler->processes);
     *sampler = (struct sampler){0};
 }

@@ -4,31 +4,49 @@
 
 #include "observe/tree.h"
 
-struct holder;
-
-/* All zeros is a valid start. */
-struct sampler {
-    struct holder *holders; /* by pid */
-    size_t count;
-    int64_t last_level; /* bytes of all pages, shared or not, and of copies, at the last sample */
-    int64_t weighed_level; /* and when they were last weighed */
-    int64_t weighing_ns;   /* spent on that so far */
-    int64_t peak;
-    int64_t slot_ns; /* the series has the highest sample of each such span */
-    bool several;    /* processes were seen at once */
+/* Bytes in memory. */
+struct footprint {
+    int64_t anonymous;
+    int64_t mapped; /* pages of files and of shared memory */
 };
 
-/* Adds a sample to the run's series. Gives up its slow part as soon as `*ended` is set, and
- * returns the CPU time of that part, for which it keeps a budget of its own. */
-int64_t sampler_take(struct sampler *sampler, const struct members *members, int64_t at_ns,
+/* All that the sampler asks of the system. Each reading is false if it cannot be had. */
+struct memory_reader {
+    /* The resident set (RSS): all of a process's pages. Quick. */
+    bool (*resident)(int id, struct footprint *footprint);
+    /* The proportional set (PSS): each page divided by the number of processes that share it.
+     * Takes time for each page. */
+    bool (*proportional)(int id, struct footprint *footprint);
+    int64_t (*cpu_time_ns)(void);
+    int64_t page_size;
+};
+
+/* The real system's reader. It works only if tree_can_sample. */
+struct memory_reader system_memory_reader(void);
+
+struct process_memory;
+
+/* Set the reader and zero the rest. */
+struct sampler {
+    struct memory_reader reader;
+    struct process_memory *processes; /* at the last sample, sorted by id */
+    size_t count;
+    int64_t last_ceiling; /* the most that the tree could have held at the last sample */
+    int64_t pss_ceiling;  /* the highest such figure at which PSS has been read */
+    int64_t pss_spent_ns; /* the CPU time spent on reading PSS so far */
+    int64_t peak;
+    int64_t slot_ns;  /* the series keeps the highest sample of each span of this length */
+    bool saw_several; /* processes at once */
+};
+
+/* Adds a sample to the run's series. Stops reading PSS as soon as `*ended` is set. Returns the CPU
+ * time spent on PSS, for which the sampler keeps a budget of its own. */
+int64_t sampler_take(struct sampler *sampler, const struct process_tree *tree, int64_t at_ns,
                      const _Atomic int *ended, struct stw_run *run);
 
-/* Sets the run's tree memory, if there was a sample. Call it when the largest process is known. */
+/* Sets the run's tree memory, if there was a sample. Call it when max_rss_bytes is known. */
 void sampler_store(const struct sampler *sampler, struct stw_run *run);
 
 void sampler_clear(struct sampler *sampler);
-
-/* The CPU time that this thread has used. */
-int64_t thread_time_ns(void);
 
 #endif

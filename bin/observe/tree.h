@@ -1,54 +1,41 @@
-/* The processes of a run, as far as the system tells. tree_linux.c or tree_generic.c gives this. */
+/* The process tree of a run, as far as the system shows it. One walk lists the processes, and all
+ * that looks at them works from that list. tree_linux.c or tree_generic.c implements this. */
 #ifndef STW_TREE_H
 #define STW_TREE_H
 
 #include "model/model.h"
 
-struct member {
-    int pid;
-    size_t parent; /* its index, or SIZE_MAX */
+/* One process, as the walk found it. */
+struct process {
+    int id;
+    size_t parent; /* its index in the list, or SIZE_MAX for a child of the keeper */
+    bool has_ended;
+    bool is_fork; /* it has not called exec, and so may share its parent's pages */
+    int64_t minor_faults;
 };
 
-/* Parents come before their children. All zeros is an empty list. */
-struct members {
-    struct member *list;
+/* All zeros is an empty tree. */
+struct process_tree {
+    struct process *processes; /* parents before their children */
     size_t count;
 };
 
-/* Bytes in memory. */
-struct footprint {
-    int64_t own;    /* anonymous pages */
-    int64_t mapped; /* pages of files and of shared memory */
-};
-
-/* Whether tree_list() is cheap, and memory can be read. */
+/* Whether a walk is cheap and memory can be read. */
 extern const bool tree_can_sample;
 
 /* Whether a command must lead a process group for all of its tree to be found. */
 bool tree_needs_group(void);
 
-/* Replaces `members`, which is empty or the last list of this run, by the keeper's descendants. */
-void tree_list(struct members *members, int keeper, int command);
+/* Lists the keeper's descendants anew. `tree` is empty, or holds the last walk of this run. */
+void tree_walk(struct process_tree *tree, int keeper, int command);
 
 /* False once it has ended, even if nobody has waited for it yet. */
 bool tree_is_alive(int pid);
 
 /* Adds what these processes have used so far to the run's figures. */
-void tree_add_usage(const struct members *members, struct stw_run *run);
+void tree_add_usage(const struct process_tree *tree, struct stw_run *run);
 
-/* Gives the run a `still_running` note for each of them that is. */
-void tree_name_living(const struct members *members, struct stw_run *run);
-
-/* All of a process's pages. Quick. */
-bool tree_resident(int pid, struct footprint *footprint);
-
-/* Its pages, each divided by the number of processes that share it. Takes time for each page. */
-bool tree_proportional(int pid, struct footprint *footprint);
-
-/* A page's bytes for each of its own minor faults so far. Quick. */
-int64_t tree_faulted(int pid);
-
-/* Whether it has run no program of its own, and so may share its parent's pages. */
-bool tree_is_fork(int pid);
+/* Gives the run a `still_running` note for each of them that has not ended. */
+void tree_note_leftovers(const struct process_tree *tree, struct stw_run *run);
 
 #endif

@@ -7,10 +7,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "observe/memory.h"
 #include "observe/tree.h"
 #include "util/cli.h"
 
-struct row {
+struct ps_entry {
     long pid;
     long parent;
     long group;
@@ -18,7 +19,8 @@ struct row {
 
 const bool tree_can_sample = false;
 
-/* The group holds on to orphans, but would cut the command off from a terminal. */
+/* Orphans can be found by their group, but a new group would cut the command off from a terminal.
+ */
 bool tree_needs_group(void)
 {
     int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -28,59 +30,61 @@ bool tree_needs_group(void)
     return terminal < 0;
 }
 
-static bool has(const struct members *members, long pid)
+static bool contains(const struct process_tree *tree, long pid)
 {
-    for (size_t i = 0; i < members->count; i++)
-        if (members->list[i].pid == pid)
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->processes[i].id == pid)
             return true;
     return false;
 }
 
-/* Every process that has not ended. */
-static struct row *read_rows(size_t *count)
+/* Every process that contains not ended. */
+static struct ps_entry *read_entries(size_t *count)
 {
     /* NOLINTNEXTLINE(cert-env33-c): a fixed command, from the system's own path */
     FILE *ps = popen("command -p ps -A -o pid= -o ppid= -o pgid= -o stat= 2>/dev/null", "r");
-    struct row *rows = NULL;
+    struct ps_entry *entries = NULL;
     char line[128];
 
     *count = 0;
     while (ps && fgets(line, sizeof line, ps)) {
-        struct row row;
+        struct ps_entry entry;
         char *at = line;
 
-        row.pid = strtol(at, &at, 10);
-        row.parent = strtol(at, &at, 10);
-        row.group = strtol(at, &at, 10);
-        if (row.pid > 0 && !strchr(at, 'Z')) {
-            need(STW_APPEND(rows, *count));
-            rows[*count - 1] = row;
+        entry.pid = strtol(at, &at, 10);
+        entry.parent = strtol(at, &at, 10);
+        entry.group = strtol(at, &at, 10);
+        if (entry.pid > 0 && !strchr(at, 'Z')) {
+            need(STW_APPEND(entries, *count));
+            entries[*count - 1] = entry;
         }
     }
     if (ps)
         pclose(ps);
-    return rows;
+    return entries;
 }
 
-void tree_list(struct members *members, int keeper, int command)
+void tree_walk(struct process_tree *tree, int keeper, int command)
 {
-    struct members found = {0};
+    struct process_tree found = {0};
     size_t count;
-    struct row *rows = read_rows(&count);
+    struct ps_entry *entries = read_entries(&count);
 
     for (size_t before = SIZE_MAX; before != found.count;) {
         before = found.count;
-        for (const struct row *row = rows; rows && row < rows + count; row++) {
-            if (!has(&found, row->pid) && (row->parent == keeper || row->group == command ||
-                                           has(members, row->pid) || has(&found, row->parent))) {
-                need(STW_APPEND(found.list, found.count));
-                found.list[found.count - 1] = (struct member){(int)row->pid, SIZE_MAX};
+        for (const struct ps_entry *entry = entries; entries && entry < entries + count; entry++) {
+            if (!contains(&found, entry->pid) &&
+                (entry->parent == keeper || entry->group == command || contains(tree, entry->pid) ||
+                 contains(&found, entry->parent))) {
+                need(STW_APPEND(found.processes, found.count));
+                found.processes[found.count - 1] =
+                    (struct process){.id = (int)entry->pid, .parent = SIZE_MAX};
             }
         }
     }
-    free(rows);
-    free(members->list);
-    *members = found;
+    free(entries);
+    free(tree->processes);
+    *tree = found;
 }
 
 bool tree_is_alive(int pid)
@@ -88,38 +92,19 @@ bool tree_is_alive(int pid)
     return kill(pid, 0) == 0 || errno != ESRCH;
 }
 
-void tree_add_usage(const struct members *members, struct stw_run *run)
+void tree_add_usage(const struct process_tree *tree, struct stw_run *run)
 {
-    (void)members;
+    (void)tree;
     (void)run;
 }
 
-void tree_name_living(const struct members *members, struct stw_run *run)
+void tree_note_leftovers(const struct process_tree *tree, struct stw_run *run)
 {
-    (void)members;
+    (void)tree;
     (void)run;
 }
 
-bool tree_resident(int pid, struct footprint *footprint)
+struct memory_reader system_memory_reader(void)
 {
-    (void)pid;
-    (void)footprint;
-    return false;
-}
-
-bool tree_proportional(int pid, struct footprint *footprint)
-{
-    return tree_resident(pid, footprint);
-}
-
-int64_t tree_faulted(int pid)
-{
-    (void)pid;
-    return 0;
-}
-
-bool tree_is_fork(int pid)
-{
-    (void)pid;
-    return true;
+    return (struct memory_reader){0};
 }

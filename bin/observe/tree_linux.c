@@ -39,65 +39,88 @@ bool tree_needs_group(void)
     return false;
 }
 
-static void add_member(struct members *members, int pid, size_t parent)
+static int state_in(const char *stat)
 {
-    need(STW_APPEND(members->list, members->count));
-    members->list[members->count - 1] = (struct member){pid, parent};
+    const char *name_end = stat ? strrchr(stat, ')') : NULL;
+
+    return name_end && name_end[1] ? name_end[2] : 'X';
 }
 
-static void add_thread_children(struct members *members, int pid, long thread, size_t parent)
+static bool has_ended(const char *stat)
+{
+    /* A process whose first thread has ended shows as a zombie while the others run. */
+    return strchr("ZX", state_in(stat)) && stw_linux_stat_field(stat, THREADS) <= 1;
+}
+
+static void add_process(struct process_tree *tree, int id, size_t parent)
+{
+    need(STW_APPEND(tree->processes, tree->count));
+    tree->processes[tree->count - 1] = (struct process){.id = id, .parent = parent};
+}
+
+static void add_thread_children(struct process_tree *tree, int id, long thread, size_t parent)
 {
     char name[48];
 
     snprintf(name, sizeof name, "task/%ld/children", thread);
 
-    char *text = stw_linux_read_proc(pid, name, NULL);
+    char *text = stw_linux_read_proc(id, name, NULL);
     long child;
 
     for (char *at = text; at && (child = strtol(at, &at, 10)) > 0;)
-        add_member(members, (int)child, parent);
+        add_process(tree, (int)child, parent);
     free(text);
 }
 
-static void add_children(struct members *members, size_t parent)
+/* Each thread has a list of its own of the children that it made. */
+static void add_children(struct process_tree *tree, size_t parent, int64_t thread_count)
 {
-    int pid = members->list[parent].pid;
+    int id = tree->processes[parent].id;
     char path[32];
 
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    if (thread_count == 1) {
+        add_thread_children(tree, id, id, parent);
+        return;
+    }
+    snprintf(path, sizeof path, "/proc/%d/task", id);
 
     DIR *threads = opendir(path);
 
     for (const struct dirent *entry; threads && (entry = readdir(threads));)
         if (entry->d_name[0] != '.')
-            add_thread_children(members, pid, strtol(entry->d_name, NULL, 10), parent);
+            add_thread_children(tree, id, strtol(entry->d_name, NULL, 10), parent);
     if (threads)
         closedir(threads);
 }
 
-void tree_list(struct members *members, int keeper, int command)
+/* Fills in what the process's stat line says, and returns the number of its threads. */
+static int64_t read_stat(struct process *process)
 {
-    (void)command;
-    members->count = 0;
-    add_thread_children(members, keeper, keeper, SIZE_MAX);
-    for (size_t i = 0; i < members->count; i++)
-        add_children(members, i);
+    char *stat = stw_linux_read_proc(process->id, "stat", NULL);
+    int64_t thread_count = stw_linux_stat_field(stat, THREADS);
+
+    process->has_ended = has_ended(stat);
+    process->is_fork = stw_linux_stat_field(stat, FLAGS) & FORKED_WITHOUT_EXEC;
+    process->minor_faults = stw_linux_stat_field(stat, MINOR_FAULTS);
+    free(stat);
+    return thread_count;
 }
 
-static int state_in(const char *line)
+void tree_walk(struct process_tree *tree, int keeper, int command)
 {
-    const char *name_end = line ? strrchr(line, ')') : NULL;
-
-    return name_end && name_end[1] ? name_end[2] : 'X';
+    (void)command;
+    tree->count = 0;
+    add_thread_children(tree, keeper, keeper, SIZE_MAX);
+    for (size_t i = 0; i < tree->count; i++)
+        add_children(tree, i, read_stat(&tree->processes[i]));
 }
 
 bool tree_is_alive(int pid)
 {
-    char *line = stw_linux_read_proc(pid, "stat", NULL);
-    /* A process whose first thread has ended shows as a zombie while the others run. */
-    bool alive = !strchr("ZX", state_in(line)) || stw_linux_stat_field(line, THREADS) > 1;
+    char *stat = stw_linux_read_proc(pid, "stat", NULL);
+    bool alive = !has_ended(stat);
 
-    free(line);
+    free(stat);
     return alive;
 }
 
@@ -159,10 +182,10 @@ static void name_leftover(int pid, struct stw_run *run)
 }
 
 /* Parents first: a child that is waited for meanwhile may be missed, but is not counted twice. */
-void tree_add_usage(const struct members *members, struct stw_run *run)
+void tree_add_usage(const struct process_tree *tree, struct stw_run *run)
 {
-    for (size_t i = 0; i < members->count; i++)
-        add_usage(members->list[i].pid, run);
+    for (size_t i = 0; i < tree->count; i++)
+        add_usage(tree->processes[i].id, run);
 }
 
 static bool is_busy_fork(int pid)
@@ -175,12 +198,12 @@ static bool is_busy_fork(int pid)
     return busy;
 }
 
-void tree_name_living(const struct members *members, struct stw_run *run)
+void tree_note_leftovers(const struct process_tree *tree, struct stw_run *run)
 {
     uint64_t limit_ns = stw_system_clock_ns() + NAMING_NS;
 
-    for (size_t i = 0; i < members->count; i++) {
-        int pid = members->list[i].pid;
+    for (size_t i = 0; i < tree->count; i++) {
+        int pid = tree->processes[i].id;
 
         /* What a script starts in its last line still bears the name of the shell for a moment. */
         while (stw_system_clock_ns() < limit_ns && is_busy_fork(pid))
@@ -188,45 +211,4 @@ void tree_name_living(const struct members *members, struct stw_run *run)
         if (tree_is_alive(pid))
             name_leftover(pid, run);
     }
-}
-
-bool tree_resident(int pid, struct footprint *footprint)
-{
-    char *line = stw_linux_read_proc(pid, "statm", NULL);
-    char *at = line ? strchr(line, ' ') : NULL;
-    int64_t page = sysconf(_SC_PAGESIZE);
-    int64_t resident = at ? strtoll(at, &at, 10) * page : 0;
-
-    footprint->mapped = at ? strtoll(at, NULL, 10) * page : 0;
-    footprint->own = resident - footprint->mapped;
-    free(line);
-    return resident > 0;
-}
-
-bool tree_proportional(int pid, struct footprint *footprint)
-{
-    char *text = stw_linux_read_proc(pid, "smaps_rollup", NULL);
-
-    footprint->own = stw_linux_labelled(text, "\nPss_Anon:") * 1024;
-    footprint->mapped = stw_linux_labelled(text, "\nPss:") * 1024 - footprint->own;
-    free(text);
-    return footprint->own > 0;
-}
-
-int64_t tree_faulted(int pid)
-{
-    char *line = stw_linux_read_proc(pid, "stat", NULL);
-    int64_t faults = stw_linux_stat_field(line, MINOR_FAULTS);
-
-    free(line);
-    return faults * sysconf(_SC_PAGESIZE);
-}
-
-bool tree_is_fork(int pid)
-{
-    char *line = stw_linux_read_proc(pid, "stat", NULL);
-    bool is_fork = !line || stw_linux_stat_field(line, FLAGS) & FORKED_WITHOUT_EXEC;
-
-    free(line);
-    return is_fork;
 }

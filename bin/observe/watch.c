@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "clock/clock.h"
+#include "observe/cpu_time.h"
 #include "observe/live.h"
 #include "observe/memory.h"
 #include "observe/open_regions.h"
@@ -32,7 +33,7 @@ struct watch {
     struct stw_run *run;
     bool started; /* the run has its pid and its origin */
     bool ended;
-    struct members members;
+    struct process_tree tree;
     struct sampler sampler;
     struct relay relays[2];
     size_t relay_count;
@@ -90,9 +91,9 @@ static void notice_start(struct watch *watch)
         watch->draw_ns = state->started_ns + 100 * MS;
 }
 
-static void list_members(struct watch *watch)
+static void walk_tree(struct watch *watch)
 {
-    tree_list(&watch->members, watch->state->keeper, watch->state->command);
+    tree_walk(&watch->tree, watch->state->keeper, watch->state->command);
 }
 
 static void sample(struct watch *watch)
@@ -100,9 +101,8 @@ static void sample(struct watch *watch)
     int64_t at_ns = elapsed_ns(watch);
     int64_t before = thread_time_ns();
 
-    list_members(watch);
-    before +=
-        sampler_take(&watch->sampler, &watch->members, at_ns, &watch->state->ended, watch->run);
+    walk_tree(watch);
+    before += sampler_take(&watch->sampler, &watch->tree, at_ns, &watch->state->ended, watch->run);
     watch->sample_ns =
         next_due(clamp(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
 }
@@ -135,8 +135,8 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
 
         stw_run_init(&used);
         stw_unix_store_usage(&used, &watch->state->usage);
-        list_members(watch);
-        tree_add_usage(&watch->members, &used);
+        walk_tree(watch);
+        tree_add_usage(&watch->tree, &used);
         copy->user_ns = used.user_ns;
         copy->system_ns = used.system_ns;
         copy->max_rss_bytes = used.max_rss_bytes;
@@ -189,10 +189,10 @@ static bool signal_tree(struct watch *watch, int signal)
     pid_t command = watch->state->ended ? 0 : watch->state->command;
     bool found = command && kill(command, signal) == 0;
 
-    for (size_t i = 0; i < watch->members.count; i++) {
-        pid_t pid = watch->members.list[i].pid;
+    for (size_t i = 0; i < watch->tree.count; i++) {
+        pid_t pid = watch->tree.processes[i].id;
 
-        if (pid != command && tree_is_alive(pid))
+        if (pid != command && !watch->tree.processes[i].has_ended)
             found |= kill(pid, signal) == 0;
     }
     return found;
@@ -202,7 +202,7 @@ static void enforce_timeout(struct watch *watch, uint64_t now)
 {
     if (!watch->run->timed_out) {
         note_open_regions(watch);
-        list_members(watch);
+        walk_tree(watch);
         if (watch->state->ended && watch->state->ended_ns < watch->timeout_ns) {
             watch->timeout_ns = NEVER;
             return;
@@ -212,7 +212,7 @@ static void enforce_timeout(struct watch *watch, uint64_t now)
         watch->survivors = signal_tree(watch, SIGCONT);
         watch->kill_ns = next_due(watch->job->grace_ns ? watch->job->grace_ns : 2000 * MS, 0, 0);
     } else {
-        list_members(watch);
+        walk_tree(watch);
         /* A process that is stuck in the kernel may never end. */
         watch->survivors = signal_tree(watch, now < watch->kill_ns ? 0 : SIGKILL) &&
                            now < watch->kill_ns + 5000 * MS;
@@ -335,9 +335,9 @@ static void store_ending(struct watch *watch)
     if (!has_leftovers)
         return;
     if (watch->launcher->measures) {
-        list_members(watch);
-        tree_add_usage(&watch->members, run);
-        tree_name_living(&watch->members, run);
+        walk_tree(watch);
+        tree_add_usage(&watch->tree, run);
+        tree_note_leftovers(&watch->tree, run);
     }
     keeper_release(keeper);
 }
@@ -379,6 +379,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
         .job = job,
         .run = run,
         .line_steps = {.run = run, .top = 1, .most_events = job->most_events},
+        .sampler.reader = system_memory_reader(),
         .sample_ns = NEVER,
         .fold_ns = NEVER,
         .draw_ns = NEVER,
@@ -402,6 +403,6 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
     sampler_clear(&watch.sampler);
-    free(watch.members.list);
+    free(watch.tree.processes);
     return watch.state->error;
 }

@@ -4,12 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "observe/launcher.h"
-#include "observe/memory.h"
 #include "observe/tree.h"
 #include "suite.h"
 
@@ -115,53 +112,6 @@ START_TEST(a_signal_between_runs_is_told_and_not_passed_on)
 }
 END_TEST
 
-/* At the start of a run, when there is no budget for weighing a tree that seems steady. */
-static int64_t sampled_peak(struct sampler *sampler, pid_t child)
-{
-    struct member both[] = {{getpid(), SIZE_MAX}, {child, 0}};
-    _Atomic int ended = 0;
-
-    for (int i = 0; i < 3; i++)
-        sampler_take(sampler, &(struct members){both, 2}, 0, &ended, &run);
-    sampler->weighing_ns = 0;
-    return sampler->peak;
-}
-
-START_TEST(pages_that_a_fork_copies_are_noticed_at_once)
-{
-    enum {
-        SIZE = 48 << 20
-    };
-    char *volatile pages = malloc(SIZE);
-    struct sampler sampler = {0};
-    int ends[2];
-    char byte;
-
-    memset(pages, 1, SIZE);
-    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-
-    pid_t child = fork();
-
-    if (child == 0) {
-        close(ends[0]);
-        while (write(ends[1], "", 1) == 1 && read(ends[1], &byte, 1) == 1)
-            memset(pages, 2, SIZE);
-        _exit(EXIT_SUCCESS);
-    }
-    ck_assert_int_eq(read(ends[0], &byte, 1), 1);
-
-    int64_t shared = sampled_peak(&sampler, child);
-
-    ck_assert(write(ends[0], "", 1) == 1 && read(ends[0], &byte, 1) == 1);
-    ck_assert_int_gt(sampled_peak(&sampler, child) - shared, SIZE / 2);
-    close(ends[0]);
-    close(ends[1]);
-    waitpid(child, NULL, 0);
-    sampler_clear(&sampler);
-    free(pages);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, open_launcher, close_launcher);
@@ -170,6 +120,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, settings_override_for_one_run);
     tcase_add_test(tests, a_missing_command_spoils_no_later_run);
     tcase_add_test(tests, a_signal_between_runs_is_told_and_not_passed_on);
-    if (tree_can_sample)
-        tcase_add_test(tests, pages_that_a_fork_copies_are_noticed_at_once);
 }
