@@ -5,6 +5,7 @@
 #include <wchar.h>
 
 #include "base/buffer.h"
+#include "base/hash_table.h"
 #include "record/bridge.h"
 
 #define STW_ENTRY_POINT __attribute__((visibility("default")))
@@ -23,9 +24,18 @@ int stw_pop(const void *domain);
 uint64_t stw_start(const char *name);
 void stw_finish(uint64_t id);
 
-/* One lock for the module's tables, which a forked child finds open. */
+/* One lock for the module's tables, which a forked child finds unlocked. */
 void stw_module_lock(void);
 void stw_module_unlock(void);
+
+/* A table under that lock. A child that was forked in the middle of an addition finds it empty. */
+struct stw_module_table {
+    struct stw_hash_table items;
+    _Atomic bool adding;
+};
+
+const struct stw_hash_table *stw_module_items(struct stw_module_table *table);
+bool stw_module_add(struct stw_module_table *table, struct stw_hash_link *link, uint32_t hash);
 
 /* linked_elf.c or linked_none.c: the bridge of a libstepwatch that is in the process, or NULL. */
 const struct stw_bridge *stw_linked_bridge(void);

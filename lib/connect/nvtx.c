@@ -4,31 +4,20 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/hash.h"
 #include "connect/module.h"
 #include "connect/nvtx.h"
 
-/* A domain or a registered string. Equal ones are one, and last as long as the process. */
+/* A domain or a registered string. Equal names share a handle, which is never freed. */
 struct handle {
+    struct stw_hash_link link;
     const struct handle *domain;
     const char *bare; /* the part of `name` after the domain */
     char name[];
 };
 
-/* At most half full, and searched from a name's hash onwards. */
-struct table {
-    size_t size;
-    size_t count;
-    struct slot {
-        struct handle *handle;
-        uint32_t hash;
-    } slots[];
-};
-
 static const char unnamed[] = "(unnamed)";
 
-/* Replaced by one store, so that a child forked at any moment finds it whole. */
-static struct table *_Atomic handles;
+static struct stw_module_table handles;
 
 static void put_name(struct stw_buffer *out, const struct handle *domain, const char *text,
                      const wchar_t *wide)
@@ -43,65 +32,25 @@ static void put_name(struct stw_buffer *out, const struct handle *domain, const 
         stw_put(out, text && *text ? text : unnamed);
 }
 
-/* Where this handle is, or else where it would go. */
-static struct slot *slot_of(struct table *table, uint32_t hash, const struct handle *domain,
-                            const char *name)
-{
-    for (size_t at = hash;; at++) {
-        struct slot *slot = &table->slots[at & (table->size - 1)];
-
-        if (!slot->handle || (slot->hash == hash && slot->handle->domain == domain &&
-                              strcmp(slot->handle->name, name) == 0))
-            return slot;
-    }
-}
-
-/* The table, with room for one more. NULL if memory runs out. */
-static struct table *make_room(void)
-{
-    struct table *old = handles;
-
-    if (old && old->count < old->size / 2)
-        return old;
-
-    size_t size = old ? 2 * old->size : 256;
-    struct table *table = calloc(1, sizeof *table + size * sizeof *table->slots);
-
-    if (!table)
-        return NULL;
-    table->size = size;
-    for (size_t i = 0; old && i < old->size; i++) {
-        const struct slot *slot = &old->slots[i];
-
-        if (slot->handle) {
-            *slot_of(table, slot->hash, slot->handle->domain, slot->handle->name) = *slot;
-            table->count++;
-        }
-    }
-    handles = table;
-    free(old);
-    return table;
-}
-
 static struct handle *find_or_add(const struct handle *domain, const char *name, size_t length)
 {
-    struct table *table = make_room();
     uint32_t hash = stw_hash(0, name, length);
-    struct slot *slot = table ? slot_of(table, hash, domain, name) : NULL;
 
-    if (!slot || slot->handle)
-        return slot ? slot->handle : NULL;
+    STW_EACH_MATCH(struct handle, found, link, stw_module_items(&handles), hash)
+        if (found->domain == domain && strcmp(found->name, name) == 0)
+            return found;
 
     struct handle *handle = malloc(sizeof *handle + length + 1);
 
-    if (handle) {
-        handle->domain = domain;
-        handle->bare = handle->name + (domain ? strlen(domain->name) + 1 : 0);
-        memcpy(handle->name, name, length + 1);
-        *slot = (struct slot){handle, hash};
-        table->count++;
-    }
-    return handle;
+    if (!handle)
+        return NULL;
+    handle->domain = domain;
+    handle->bare = handle->name + (domain ? strlen(domain->name) + 1 : 0);
+    memcpy(handle->name, name, length + 1);
+    if (stw_module_add(&handles, &handle->link, hash))
+        return handle;
+    free(handle);
+    return NULL;
 }
 
 static struct handle *intern(const struct handle *domain, const char *text, const wchar_t *wide)

@@ -9,7 +9,7 @@
 #include "os/os.h"
 
 enum {
-    MOST_STARTED = 1 << 20 /* ranges past so many are counted, and show as unfinished */
+    MOST_STARTED = 1 << 20 /* further open ranges are counted, and show as unfinished */
 };
 
 struct pushed {
@@ -46,6 +46,23 @@ void stw_module_lock(void)
 void stw_module_unlock(void)
 {
     stw_os_unlock(&mutex);
+}
+
+const struct stw_hash_table *stw_module_items(struct stw_module_table *table)
+{
+    if (table->adding)
+        *table = (struct stw_module_table){0};
+    return &table->items;
+}
+
+bool stw_module_add(struct stw_module_table *table, struct stw_hash_link *link, uint32_t hash)
+{
+    table->adding = true;
+
+    bool done = stw_hash_add(&table->items, link, hash);
+
+    table->adding = false;
+    return done;
 }
 
 static void start_child(void)

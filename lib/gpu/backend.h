@@ -1,5 +1,5 @@
 /* What a GPU back end does: it puts timestamps on a stream, and later reads the time between two.
- * Nothing here waits for the device. A reason is a string that lasts for good. */
+ * Nothing here waits for the device. A reason is a string that is never freed. */
 #ifndef STW_GPU_BACKEND_H
 #define STW_GPU_BACKEND_H
 
@@ -26,13 +26,13 @@ struct stw_span {
 /* A point in a stream's work. A back end extends it, in memory from malloc(). */
 struct stw_timestamp {
     const struct stw_backend *backend;
-    struct stw_timestamp_pool *pool; /* where it goes back to */
-    struct stw_timestamp *next;      /* there, or among the ends of pending spans */
+    struct stw_timestamp_pool *pool; /* where it is kept when unused */
+    struct stw_timestamp *next;      /* in that pool, or among the ends of pending spans */
     void *stream;
     uintptr_t owner;  /* tells apart streams that have one handle */
     uint64_t host_ns; /* when it was placed, if a timeline is being kept */
     atomic_uint users;
-    struct stw_span span; /* that it ends */
+    struct stw_span span; /* the span that ends at this timestamp */
 };
 
 struct stw_reading {
@@ -67,7 +67,7 @@ struct stw_backend {
      */
     void (*hold)(void *stream, bool held);
 
-    /* Sees that the device will get to the timestamp. */
+    /* Submits queued work, so that the device will reach the timestamp. */
     void (*flush)(const struct stw_timestamp *timestamp);
 
     /* Readies a timestamp that has no users for its pool. May be NULL. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/hash.h"
 #include "gpu/backlogs.h"
 #include "gpu/timestamps.h"
 
@@ -24,78 +23,40 @@ static void list_remove(struct stw_backlog_list *list, const struct stw_backlog 
     *(backlog->next ? &backlog->next->previous : &list->last) = backlog->previous;
 }
 
-static struct stw_backlog **chain(const struct stw_backlogs *backlogs, const void *stream,
-                                  uintptr_t owner)
-{
-    return &backlogs
-                ->table[stw_mix(stw_mix((uintptr_t)stream) ^ owner) & (backlogs->table_size - 1)];
-}
-
-static void add_to_table(const struct stw_backlogs *backlogs, struct stw_backlog *backlog)
-{
-    struct stw_backlog **link = chain(backlogs, backlog->stream, backlog->owner);
-
-    backlog->hash_next = *link;
-    *link = backlog;
-}
-
-static bool grow_table(struct stw_backlogs *backlogs)
-{
-    uint32_t size = backlogs->table_size ? 2 * backlogs->table_size : KEPT_BACKLOGS;
-    struct stw_backlog **table = calloc(size, sizeof(struct stw_backlog *));
-
-    if (!table)
-        return false;
-    free(backlogs->table);
-    backlogs->table = table;
-    backlogs->table_size = size;
-    for (struct stw_backlog *backlog = backlogs->busy.first; backlog; backlog = backlog->next)
-        add_to_table(backlogs, backlog);
-    for (struct stw_backlog *backlog = backlogs->idle.first; backlog; backlog = backlog->next)
-        add_to_table(backlogs, backlog);
-    return true;
-}
-
-/* A backlog that is in no list and not in the table. */
+/* A backlog that is in no list and not in the table: a new one, or the one that is idle longest. */
 static struct stw_backlog *take_backlog(struct stw_backlogs *backlogs)
 {
     struct stw_backlog *backlog = backlogs->idle.first;
 
     if (backlog && backlogs->count >= KEPT_BACKLOGS) {
-        struct stw_backlog **link = chain(backlogs, backlog->stream, backlog->owner);
-
-        while (*link != backlog)
-            link = &(*link)->hash_next;
-        *link = backlog->hash_next;
+        stw_hash_remove(&backlogs->table, &backlog->link);
         list_remove(&backlogs->idle, backlog);
-        return backlog;
-    }
-    backlog = backlogs->count < backlogs->table_size || grow_table(backlogs)
-                  ? calloc(1, sizeof *backlog)
-                  : NULL;
-    if (backlog)
+    } else if ((backlog = calloc(1, sizeof *backlog))) {
         backlog->number = ++backlogs->count;
+    }
     return backlog;
 }
 
 struct stw_backlog *stw_backlog_of(struct stw_backlogs *backlogs,
                                    const struct stw_timestamp *timestamp)
 {
-    struct stw_backlog *backlog =
-        backlogs->table ? *chain(backlogs, timestamp->stream, timestamp->owner) : NULL;
+    uint32_t hash = (uint32_t)stw_mix(stw_mix((uintptr_t)timestamp->stream) ^ timestamp->owner);
 
-    for (; backlog; backlog = backlog->hash_next)
-        if (backlog->stream == timestamp->stream && backlog->owner == timestamp->owner &&
-            backlog->backend == timestamp->backend)
-            return backlog;
-    backlog = take_backlog(backlogs);
-    if (backlog) {
-        backlog->backend = timestamp->backend;
-        backlog->stream = timestamp->stream;
-        backlog->owner = timestamp->owner;
-        add_to_table(backlogs, backlog);
-        list_append(&backlogs->idle, backlog);
+    STW_EACH_MATCH(struct stw_backlog, found, link, &backlogs->table, hash)
+        if (found->stream == timestamp->stream && found->owner == timestamp->owner &&
+            found->backend == timestamp->backend)
+            return found;
+
+    struct stw_backlog *backlog = take_backlog(backlogs);
+
+    if (!backlog || !stw_hash_add(&backlogs->table, &backlog->link, hash)) {
+        free(backlog);
+        return NULL;
     }
+    backlog->backend = timestamp->backend;
+    backlog->stream = timestamp->stream;
+    backlog->owner = timestamp->owner;
+    list_append(&backlogs->idle, backlog);
     return backlog;
 }
 

@@ -1,14 +1,15 @@
 /* Each stream has a backlog: its spans in the order of their ends, which is the order in which the
- * device finishes them. All of this is guarded by the lock. */
+ * device finishes them. All of this is guarded by stw_gpu_lock(). */
 #ifndef STW_GPU_BACKLOGS_H
 #define STW_GPU_BACKLOGS_H
 
+#include "base/hash_table.h"
 #include "gpu/backend.h"
 
 struct stw_backlog {
     struct stw_backlog *next; /* among the busy backlogs, or the idle ones */
     struct stw_backlog *previous;
-    struct stw_backlog *hash_next;
+    struct stw_hash_link link;
     const struct stw_backend *backend;
     void *stream;
     uintptr_t owner;
@@ -28,8 +29,7 @@ struct stw_backlog_list {
 struct stw_backlogs {
     struct stw_backlog_list busy;
     struct stw_backlog_list idle; /* the longest idle first */
-    struct stw_backlog **table;
-    uint32_t table_size;
+    struct stw_hash_table table;
     uint32_t count;
 };
 

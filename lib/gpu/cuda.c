@@ -11,7 +11,7 @@ struct timestamp {
     stw_cu_event event;
 };
 
-/* A destroyed context takes its events along, and its handle may come back for another. */
+/* Destroying a context destroys its events, and a later context may get the same handle. */
 struct context {
     struct stw_timestamp_pool pool; /* closed once the context is known to be destroyed */
     struct context *next;
@@ -160,7 +160,7 @@ static struct timestamp *record(stw_cu_context handle, void *stream, unsigned *e
     if (!timestamp)
         return NULL;
 
-    /* Each thread has a stream of its own behind one handle. */
+    /* The per-thread stream has one handle, but is a different stream in each thread. */
     bool per_thread = (uintptr_t)stream == STW_CU_STREAM_PER_THREAD;
 
     stw_timestamp_start(&timestamp->base, stream,

@@ -114,8 +114,8 @@ static const char *enter(const struct stw_timestamp *last)
 }
 
 /* Once NVIDIA's driver has been asked about a queue's last command and found it done, it reads the
- * others ten times as fast. Asking about a running one is dear elsewhere, so it is done ever less
- * often. */
+ * others ten times as fast. Asking about a running one is slow in other drivers, so it is done ever
+ * less often. */
 static void ask_about_newest(void)
 {
     reads++;

@@ -35,9 +35,10 @@ static struct queue {
     uint64_t submitted_at_exit;
     uint64_t lost; /* spans of regions, since the last flush */
     const char *loss;
-    uint64_t ends;            /* since the last round */
-    uint64_t interval_factor; /* more streams make a round dearer, and so rarer */
-    uint64_t batch_began;     /* in ticks */
+    uint64_t ends; /* since the last round */
+    uint64_t
+        interval_factor;  /* collecting costs more with more streams, so it is done less often */
+    uint64_t batch_began; /* in ticks */
 } queue;
 
 void stw_gpu_fail(int error, const char *reason)
@@ -183,7 +184,8 @@ void stw_gpu_submit(struct stw_timestamp *start, struct stw_timestamp *stop, str
         atexit(stw_gpu_exiting);
 }
 
-/* Changes as the spans from before `serial` are collected, and with no others, until it is 0. */
+/* A measure of progress: it changes whenever a span from before `serial` is collected, and is 0
+ * once all of them are. */
 static uint64_t backlog(uint64_t serial, bool patient)
 {
     uint64_t total = 0;

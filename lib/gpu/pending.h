@@ -26,13 +26,13 @@ void stw_gpu_submit(struct stw_timestamp *start, struct stw_timestamp *stop, str
 /* Waits until the sum has no pending spans, and returns a copy of it. */
 struct stw_gpu_sum stw_gpu_settle(const struct stw_gpu_sum *sum);
 
-/* Lets go of a sum from malloc(). */
+/* Frees a sum from malloc(), once its pending spans are collected. */
 void stw_gpu_abandon(struct stw_gpu_sum *sum);
 
 /* An exit handler that collects the last spans. It may be run many times. */
 void stw_gpu_exiting(void);
 
-/* Has the report say why a span has no device time. */
+/* Adds a note to the report on why a span has no device time. */
 void stw_gpu_note_failure(const char *reason);
 
 /* Sets errno and what stepwatch_gpu_error() returns. */

@@ -1,4 +1,4 @@
-/* A thread that records takes timestamps by the handful, so that placing one seldom needs the lock.
+/* A thread that records takes timestamps in batches, so that placing one seldom needs the lock.
  */
 #include "config.h"
 
