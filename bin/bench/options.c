@@ -148,18 +148,18 @@ static int choose(const char *option, const char *text, const char *choices)
     fail("%s takes one of %s, not '%s'", option, choices, text);
 }
 
-static void read_pardon(struct pardon *pardon, const char *text)
+static void read_ignored_exits(struct ignored_exits *ignored_exits, const char *text)
 {
     struct parameter list = parameter_list("", text && *text ? text : "all-non-zero");
 
     for (size_t i = 0; i < list.count; i++) {
         if (strcmp(list.values[i], "all-non-zero") == 0) {
-            pardon->all = true;
+            ignored_exits->all = true;
         } else if (strcmp(list.values[i], "timeout") == 0) {
-            pardon->time_outs = true;
+            ignored_exits->time_outs = true;
         } else {
-            need(STW_APPEND(pardon->codes, pardon->code_count));
-            pardon->codes[pardon->code_count - 1] =
+            need(STW_APPEND(ignored_exits->codes, ignored_exits->code_count));
+            ignored_exits->codes[ignored_exits->code_count - 1] =
                 parse_count("--ignore-failure", list.values[i], 0, UINT32_MAX);
         }
     }
@@ -200,7 +200,7 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
     else if (option == 'S' || option == 'N')
         settings->shell = option == 'S' ? value : "none";
     else if (option == 'i')
-        read_pardon(&settings->pardon, value);
+        read_ignored_exits(&settings->ignored_exits, value);
     else if (option == OPTION_REFERENCE)
         settings->reference = value;
     else if (option == OPTION_REFERENCE_NAME)
@@ -236,11 +236,11 @@ static bool take_method_option(struct settings *settings, struct pending *pendin
     else if (option == OPTION_ORDER)
         settings->order = (enum order)choose("--order", value, "auto, rounds, blocks");
     else if (option == OPTION_METRIC)
-        settings->standard.metric = metric_parse(value);
+        settings->compare.metric = metric_parse(value);
     else if (option == OPTION_CONFIDENCE)
-        settings->standard.confidence = parse_number("--confidence", value, 50, 99.9999) / 100;
+        settings->compare.confidence = parse_number("--confidence", value, 50, 99.9999) / 100;
     else if (option == OPTION_MARGIN)
-        settings->standard.margin = parse_number("--margin", value, 0, 99) / 100;
+        settings->compare.margin = parse_number("--margin", value, 0, 99) / 100;
     else if (option == OPTION_FAIL_IF_SLOWER)
         settings->limits.gate_percent = parse_number("--fail-if-slower", value, 0, 1e6);
     else
@@ -284,7 +284,7 @@ static bool take_next(struct settings *settings, struct pending *pending, int ar
         return true;
     }
     if (strncmp(word, "-i=", 3) == 0) {
-        read_pardon(&settings->pardon, argv[optind++] + 3);
+        read_ignored_exits(&settings->ignored_exits, argv[optind++] + 3);
         return true;
     }
     optarg = NULL;
@@ -341,7 +341,7 @@ void settings_read(struct settings *settings, int argc, char **argv)
     struct pending pending = {0};
 
     *settings = (struct settings){
-        .limits.gate_percent = (double)NAN, .standard = COMPARE_DEFAULTS, .trace_limit = 1000000};
+        .limits.gate_percent = (double)NAN, .compare = COMPARE_DEFAULTS, .trace_limit = 1000000};
     while (optind < argc && take_next(settings, &pending, argc, argv))
         continue;
     for (int i = optind + 1; i < argc; i++)
@@ -359,6 +359,6 @@ void settings_clear(struct settings *settings)
     free(settings->commands.items);
     free(settings->names.items);
     free(settings->destinations.items);
-    free(settings->pardon.codes);
+    free(settings->ignored_exits.codes);
     outputs_clear(&settings->outputs);
 }

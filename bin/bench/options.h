@@ -45,7 +45,7 @@ enum sorting {
 };
 
 /* The failures that --ignore-failure names. */
-struct pardon {
+struct ignored_exits {
     bool all; /* but time-outs */
     bool time_outs;
     int64_t *codes;
@@ -63,9 +63,9 @@ struct settings {
     const char *reference_name;
     const char *shell; /* NULL: only if one is needed */
     const char *input; /* NULL: nothing */
-    struct pardon pardon;
+    struct ignored_exits ignored_exits;
     struct limits limits;
-    struct compare_options standard;
+    struct compare_options compare;
     int64_t warmups;
     int64_t timeout_ns;
     int64_t trace_limit;

@@ -96,15 +96,15 @@ static void set_name(struct stw_result *result, struct contender *contender, con
     result->name = full.data;
 }
 
-static struct errand make_errand(const char *pattern, const struct stw_result *result)
+static struct command_line make_command(const char *pattern, const struct stw_result *result)
 {
-    struct errand errand = {0};
+    struct command_line command = {0};
 
     if (pattern) {
-        errand.line = substitute(pattern, result);
-        errand.words = words_split(errand.line);
+        command.line = substitute(pattern, result);
+        command.words = words_split(command.line);
     }
-    return errand;
+    return command;
 }
 
 static void add_contender(struct plan *plan, const struct settings *settings,
@@ -115,11 +115,11 @@ static void add_contender(struct plan *plan, const struct settings *settings,
     const char *destination = pick(&settings->destinations, index);
 
     set_name(result, contender, name, line);
-    contender->command = make_errand(line, result);
+    contender->command = make_command(line, result);
     if (!contender->command.words.count)
         fail("command %zu is empty", index + 1);
     for (size_t hook = 0; hook < HOOKS; hook++)
-        contender->hooks[hook] = make_errand(pick(&settings->hooks[hook], index), result);
+        contender->hooks[hook] = make_command(pick(&settings->hooks[hook], index), result);
     contender->destination = destination ? destination : "null";
 }
 
@@ -131,23 +131,23 @@ static struct stw_result *add_result(struct stw_report *report)
     return result;
 }
 
-static void through_shell(struct errand *errand, const char *shell)
+static void through_shell(struct command_line *command, const char *shell)
 {
-    words_clear(&errand->words);
-    errand->words = words_split(shell);
-    if (!errand->words.count || errand->words.unclosed)
+    words_clear(&command->words);
+    command->words = words_split(shell);
+    if (!command->words.count || command->words.unclosed)
         fail("--shell takes a command such as 'bash --norc', default or none, not '%s'", shell);
-    words_add(&errand->words, shell_option(errand->words.list[0]));
-    words_add(&errand->words, errand->line);
+    words_add(&command->words, shell_option(command->words.list[0]));
+    words_add(&command->words, command->line);
 }
 
-static void without_shell(struct errand *errand, bool *warned)
+static void without_shell(struct command_line *command, bool *warned)
 {
-    if (errand->words.unclosed)
-        fail("a quote is not closed in: %s", errand->line);
-    if (errand->words.stray && !*warned) {
-        complain("warning: with no shell, '%c' is passed on as text in: %s", errand->words.stray,
-                 errand->line);
+    if (command->words.unclosed)
+        fail("a quote is not closed in: %s", command->line);
+    if (command->words.stray && !*warned) {
+        complain("warning: with no shell, '%c' is passed on as text in: %s", command->words.stray,
+                 command->line);
         *warned = true;
     }
 }
@@ -172,7 +172,8 @@ static void choose_shell(struct plan *plan, const char *asked, struct stw_report
             through_shell(&contender->command, shell);
             result->shell = copy(shell);
         }
-        for (struct errand *hook = contender->hooks; hook < contender->hooks + HOOKS; hook++) {
+        for (struct command_line *hook = contender->hooks; hook < contender->hooks + HOOKS;
+             hook++) {
             if (hook->line && never)
                 without_shell(hook, &warned);
             else if (hook->line)
@@ -190,14 +191,14 @@ void plan_make(struct plan *plan, const struct settings *settings, struct stw_re
     size_t listed = count_commands(settings);
     size_t all = listed + (settings->reference != NULL);
     const struct texts *names = &settings->names;
-    /* Even one and the same --setup may make what a command then changes for the next. */
+    /* Even a shared --setup may make files that one command changes before the next runs. */
     bool stateful = settings->hooks[HOOK_SETUP].count || settings->hooks[HOOK_CLEANUP].count;
 
     check_counts(settings, listed, all);
-    *plan = (struct plan){calloc(all + 1, sizeof *plan->contenders), 0, settings->standard};
+    *plan = (struct plan){calloc(all + 1, sizeof *plan->contenders), 0, settings->compare};
     need(plan->contenders);
-    plan->standard.comparisons = all - 1;
-    plan->standard.paired =
+    plan->compare.comparisons = all - 1;
+    plan->compare.paired =
         all > 1 && (settings->order == ORDER_AUTO ? !stateful : settings->order == ORDER_ROUNDS);
     if (settings->reference)
         add_contender(plan, settings, add_result(report), settings->reference_name,
@@ -209,7 +210,7 @@ void plan_make(struct plan *plan, const struct settings *settings, struct stw_re
         set_parameters(result, settings, i / settings->commands.count);
         add_contender(plan, settings, result, named ? pick(names, i) : NULL,
                       settings->commands.items[i % settings->commands.count]);
-        /* Several commands are rivals for each value of a parameter, which may name their input. */
+        /* Outputs are compared only within one value of a parameter, which may name the input. */
         plan->contenders[i].sets_output = !settings->reference && settings->commands.count > 1 &&
                                           i % settings->commands.count == 0;
     }
@@ -217,19 +218,19 @@ void plan_make(struct plan *plan, const struct settings *settings, struct stw_re
     choose_shell(plan, settings->shell, report);
 }
 
-static void errand_clear(struct errand *errand)
+static void command_clear(struct command_line *command)
 {
-    free(errand->line);
-    words_clear(&errand->words);
+    free(command->line);
+    words_clear(&command->words);
 }
 
 void plan_clear(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
         free(plan->contenders[i].name);
-        errand_clear(&plan->contenders[i].command);
+        command_clear(&plan->contenders[i].command);
         for (size_t hook = 0; hook < HOOKS; hook++)
-            errand_clear(&plan->contenders[i].hooks[hook]);
+            command_clear(&plan->contenders[i].hooks[hook]);
     }
     free(plan->contenders);
 }

@@ -6,7 +6,7 @@
 #include "bench/words.h"
 
 /* A command line, and the program and arguments that carry it out. */
-struct errand {
+struct command_line {
     char *line; /* NULL if there is none */
     struct words words;
 };
@@ -14,17 +14,17 @@ struct errand {
 /* Contender i has result i of the report. The first is the baseline. */
 struct contender {
     char *name; /* without the parameters that its result's name may add */
-    struct errand command;
-    struct errand hooks[HOOKS];
+    struct command_line command;
+    struct command_line hooks[HOOKS];
     const char *destination; /* null, pipe, inherit or a path */
-    bool sets_output; /* for --check-output: those up to the next such one must print the same */
-    bool loud;        /* it writes so much to standard error that keeping it would show */
+    bool sets_output;  /* for --check-output: those up to the next such one must print the same */
+    bool noisy_stderr; /* it writes so much to standard error that keeping it would show */
 };
 
 struct plan {
     struct contender *contenders;
     size_t count;
-    struct compare_options standard;
+    struct compare_options compare;
 };
 
 /* Adds a result with no runs for each contender. Fails at anything that makes no sense. */

@@ -16,7 +16,7 @@
 
 enum {
     CHUNK = 65536,
-    MOST_CHUNKS = 32, /* at one go, since a leftover process may write for ever */
+    MOST_CHUNKS = 32, /* read in one call, since a leftover process may write for ever */
 };
 
 const char default_shell[] = "sh";
@@ -129,7 +129,7 @@ struct drain *drain_open(bool lazy)
     open_pipe(drain->ends);
     open_pipe(drain->stop);
     pthread_mutex_init(&drain->lock, NULL);
-    /* Signals are the launcher's. */
+    /* This thread blocks all signals, which the launcher handles. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
 

@@ -25,10 +25,10 @@ static void draw(struct progress *progress, struct stw_buffer *line)
 
 static void put_estimate(struct stw_buffer *line, const struct series *series, enum time_unit unit)
 {
-    const struct metric *metric = &series->standard->metric;
+    const struct metric *metric = &series->compare->metric;
     size_t shown = series->only;
 
-    if (series->standard->paired) {
+    if (series->compare->paired) {
         struct stw_comparison comparison;
 
         series_is_settled(series, &comparison);
@@ -54,7 +54,7 @@ void progress_show(struct progress *progress, const struct series *series)
         return;
     for (int i = 0; i < CELLS; i++)
         stw_put(&line, i < (int)(series_progress(series) * CELLS) ? "█" : "░");
-    stw_putf(&line, " %s %s", series->standard->paired ? "round" : "run",
+    stw_putf(&line, " %s %s", series->compare->paired ? "round" : "run",
              stw_show_count((uint64_t)series->rounds + 1).text);
     put_estimate(&line, series, progress->unit);
     draw(progress, &line);

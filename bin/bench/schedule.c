@@ -27,7 +27,7 @@ struct group {
     size_t end;
 };
 
-/* Those that take turns share a setup or cleanup that reads the same. */
+/* Within a group, a setup or cleanup that several commands have in common runs once. */
 static bool run_hook(struct bench *bench, struct group group, size_t index, enum hook hook)
 {
     const struct contender *contenders = bench->plan->contenders;
@@ -56,7 +56,7 @@ static bool get_ready(struct bench *bench, struct group group)
 static void run_rounds(struct bench *bench, struct group group, uint64_t *random)
 {
     struct series series = {.report = bench->report,
-                            .standard = &bench->plan->standard,
+                            .compare = &bench->plan->compare,
                             .limits = &bench->settings->limits,
                             .only = group.first};
     size_t count = group.end - group.first;
@@ -95,7 +95,7 @@ static void run_group(struct bench *bench, struct group group, uint64_t *random)
 
 void schedule_run(struct bench *bench)
 {
-    size_t size = bench->plan->standard.paired ? bench->plan->count : 1;
+    size_t size = bench->plan->compare.paired ? bench->plan->count : 1;
     uint64_t random = stw_mix(stw_system_clock_ns());
 
     for (size_t first = 0; first < bench->plan->count && !bench->status; first += size)

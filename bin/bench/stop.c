@@ -5,23 +5,23 @@
 #include "bench/stop.h"
 
 enum {
-    USUAL_RUNS = 10
+    DEFAULT_RUNS = 10
 };
 
 /* A little under the 3 s that hyperfine aims at. */
-static const double usual_budget_ns = 2.5e9;
+static const double default_budget_ns = 2.5e9;
 
 /* The width of an interval that can be quoted, as the logarithm of high / low: ±2%. */
 static const double quotable = 0.04;
 
-/* For each command, so that blocks share it. */
+/* The time allowed is for each command, and commands that take turns add theirs up. */
 static double budget_ns(const struct series *series)
 {
     double commands = (double)series->report->result_count;
-    double each =
-        series->limits->budget_ns ? (double)series->limits->budget_ns / commands : usual_budget_ns;
+    double each = series->limits->budget_ns ? (double)series->limits->budget_ns / commands
+                                            : default_budget_ns;
 
-    return series->standard->paired ? each * commands : each;
+    return series->compare->paired ? each * commands : each;
 }
 
 /* The fewest rounds that allow a verdict, on the regions too, unless the user has said. */
@@ -31,16 +31,16 @@ static int64_t fewest_rounds(const struct series *series)
 
     if (series->limits->min_runs)
         return series->limits->min_runs;
-    if (!series->standard->paired)
-        return USUAL_RUNS;
+    if (!series->compare->paired)
+        return DEFAULT_RUNS;
     for (size_t i = 0; i < series->report->result_count; i++)
         add_row_names(&names, &series->report->results[i]);
 
-    double alpha = compare_alpha(series->standard) / fmax((double)names.count, 1);
+    double alpha = compare_alpha(series->compare) / fmax((double)names.count, 1);
     int64_t fewest = (int64_t)stw_sign_fewest(alpha);
 
     stw_tree_clear(&names);
-    return fewest > USUAL_RUNS ? fewest : USUAL_RUNS;
+    return fewest > DEFAULT_RUNS ? fewest : DEFAULT_RUNS;
 }
 
 static bool is_settled(const struct stw_comparison *comparison, double gate_percent)
@@ -57,7 +57,7 @@ static bool is_settled(const struct stw_comparison *comparison, double gate_perc
 bool series_is_settled(const struct series *series, struct stw_comparison *comparison)
 {
     for (size_t i = 1; i < series->report->result_count; i++) {
-        *comparison = judge(series->report, 0, i, series->standard);
+        *comparison = judge(series->report, 0, i, series->compare);
         if (!is_settled(comparison, series->limits->gate_percent))
             return false;
     }
@@ -72,7 +72,7 @@ static bool has_open_region(const struct series *series, size_t candidate)
     double wall = summarise(METRIC(METRIC_WALL), &report->results[0]).median;
     bool open = false;
 
-    judge_add_rows(report, 0, candidate, series->standard);
+    judge_add_rows(report, 0, candidate, series->compare);
     for (size_t i = first; i < report->comparison_count; i++) {
         const struct stw_comparison *row = &report->comparisons[i];
 
@@ -87,8 +87,8 @@ struct stw_estimate series_median(const struct series *series)
 {
     size_t count;
     double *values =
-        metric_values(&series->standard->metric, &series->report->results[series->only], &count);
-    struct stw_estimate median = stw_sign_interval(values, count, compare_alpha(series->standard));
+        metric_values(&series->compare->metric, &series->report->results[series->only], &count);
+    struct stw_estimate median = stw_sign_interval(values, count, compare_alpha(series->compare));
 
     free(values);
     return median;
@@ -98,11 +98,11 @@ static bool is_known(const struct series *series)
 {
     struct stw_comparison comparison;
 
-    /* By itself, a median must be known to half the margin for two of them to prove the same. */
-    if (!series->standard->paired) {
+    /* Two medians can be shown to be the same only if each is known to half the margin. */
+    if (!series->compare->paired) {
         struct stw_estimate median = series_median(series);
 
-        return median.high - median.low <= series->standard->margin * median.value;
+        return median.high - median.low <= series->compare->margin * median.value;
     }
     if (!series_is_settled(series, &comparison))
         return false;
@@ -124,10 +124,10 @@ bool series_is_done(struct series *series)
         return false;
     if (elapsed + elapsed / (double)series->rounds > budget_ns(series))
         return true;
-    if (series->rounds < series->next_look)
+    if (series->rounds < series->next_check)
         return false;
-    /* A look sorts all runs, so looks thin out as the runs add up. */
-    series->next_look = series->rounds + 1 + series->rounds / 32;
+    /* A check sorts all runs, so checks get rarer as the runs add up. */
+    series->next_check = series->rounds + 1 + series->rounds / 32;
     return is_known(series);
 }
 

@@ -12,16 +12,16 @@ struct limits {
     double gate_percent; /* of --fail-if-slower; NaN if there is none */
 };
 
-/* A series of rounds: of all results if the standard is paired, else of one. */
+/* A series of rounds: of all results if they are compared in pairs, else of one. */
 struct series {
     struct stw_report *report;
-    const struct compare_options *standard;
+    const struct compare_options *compare;
     const struct limits *limits;
-    size_t only; /* that one */
+    size_t only; /* the index of that one result */
     int64_t rounds;
     int64_t elapsed_ns;
-    int64_t fewest; /* these two are stop.c's own, and start at 0 */
-    int64_t next_look;
+    int64_t fewest; /* this and the next are kept by series_is_done(), and start at 0 */
+    int64_t next_check;
 };
 
 /* Ask after each round. */

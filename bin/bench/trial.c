@@ -13,7 +13,7 @@
 #include "util/status.h"
 
 enum {
-    LOUD_BYTES = 32768,
+    NOISY_BYTES = 32768,
     SHOWN_LINES = 10,
     SHOWN_REGIONS = 8,
     MOST_SUSPENSIONS = 5, /* in a row; beyond that the command must be doing it itself */
@@ -77,9 +77,9 @@ static bool cannot(struct bench *bench, const char *what, const char *path)
     return false;
 }
 
-/* A command that `tidies` still runs after one Ctrl-C, as somebody is there to press it again. Any
- * other signal is often followed by force, so the time that is left belongs to the report. */
-static bool is_interrupted(struct bench *bench, bool tidies)
+/* A command that `cleans_up` still runs after one Ctrl-C, as somebody is there to press it again.
+ * Any other signal is often followed by force, so the time that is left belongs to the report. */
+static bool is_interrupted(struct bench *bench, bool cleans_up)
 {
     int signal = launcher_interrupted(bench->launcher);
 
@@ -89,16 +89,16 @@ static bool is_interrupted(struct bench *bench, bool tidies)
         if (signal == SIGINT)
             launcher_carry_on(bench->launcher);
     }
-    return tidies ? launcher_interrupted(bench->launcher) : bench->signal;
+    return cleans_up ? launcher_interrupted(bench->launcher) : bench->signal;
 }
 
 /* False if the command did not run to its own end. One that was interrupted may well exit with 0,
  * but its time is not its own. */
-static bool launch(struct bench *bench, const struct job *job, bool tidies, struct stw_run *run)
+static bool launch(struct bench *bench, const struct job *job, bool cleans_up, struct stw_run *run)
 {
-    int error = is_interrupted(bench, tidies) ? 0 : launcher_run(bench->launcher, job, run);
+    int error = is_interrupted(bench, cleans_up) ? 0 : launcher_run(bench->launcher, job, run);
 
-    if (is_interrupted(bench, tidies))
+    if (is_interrupted(bench, cleans_up))
         return false;
     if (error) {
         progress_erase(&bench->progress);
@@ -155,18 +155,18 @@ static void report_failure(struct bench *bench, const char *what, const char *li
 bool trial_hook(struct bench *bench, size_t index, enum hook hook)
 {
     const struct contender *contender = &bench->plan->contenders[index];
-    const struct errand *errand = &contender->hooks[hook];
+    const struct command_line *command = &contender->hooks[hook];
 
-    if (!errand->words.count)
+    if (!command->words.count)
         return true;
     if (hook == HOOK_SETUP || hook == HOOK_CLEANUP)
-        progress_say(&bench->progress, hook_options[hook] + 2, errand->line);
+        progress_say(&bench->progress, hook_options[hook] + 2, command->line);
 
     /* A file, since a server that the hook starts may outlive any pipe of ours. */
     bool shown = strcmp(contender->destination, "inherit") == 0;
     FILE *log = shown ? NULL : stw_os_scratch_file();
     int out = shown ? LAUNCH_INHERIT : log ? stream_of(log) : bench->nothing_out;
-    struct job job = {.command = errand->words.list, .streams = {bench->nothing_in, out, out}};
+    struct job job = {.command = command->words.list, .streams = {bench->nothing_in, out, out}};
     struct stw_run run;
 
     stw_run_init(&run);
@@ -176,7 +176,7 @@ bool trial_hook(struct bench *bench, size_t index, enum hook hook)
     if (done && stw_run_failed(&run)) {
         struct stw_buffer tail = {0};
 
-        report_failure(bench, hook_options[hook], errand->line, &run, "");
+        report_failure(bench, hook_options[hook], command->line, &run, "");
         if (log)
             take_file_tail(log, &tail);
         show_tail("its last output", &tail);
@@ -189,22 +189,22 @@ bool trial_hook(struct bench *bench, size_t index, enum hook hook)
     return done;
 }
 
-static bool is_pardoned(const struct pardon *pardon, const struct stw_run *run)
+static bool is_ignored(const struct ignored_exits *ignored_exits, const struct stw_run *run)
 {
     if (run->timed_out)
-        return pardon->time_outs;
-    for (size_t i = 0; i < pardon->code_count; i++)
-        if (pardon->codes[i] == status_of_run(run))
+        return ignored_exits->time_outs;
+    for (size_t i = 0; i < ignored_exits->code_count; i++)
+        if (ignored_exits->codes[i] == status_of_run(run))
             return true;
-    return pardon->all;
+    return ignored_exits->all;
 }
 
 static bool launch_contender(struct bench *bench, struct attempt *attempt, int in, int out)
 {
     struct contender *contender = &bench->plan->contenders[attempt->index];
     char padding[sizeof "STEPWATCH_PADDING=" + MOST_PADDING] = "STEPWATCH_PADDING=";
-    int errors =
-        contender->loud && !attempt->output ? bench->nothing_out : drain_stream(bench->errors);
+    int errors = contender->noisy_stderr && !attempt->output ? bench->nothing_out
+                                                             : drain_stream(bench->errors);
     struct job job = {
         .command = contender->command.words.list,
         .environment = (char *[]){attempt->iteration, padding, NULL},
@@ -219,9 +219,9 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
 
     if (bench->output)
         drain_take(bench->output, &attempt->tail);
-    contender->loud |= drain_take(bench->errors, &attempt->tail) > LOUD_BYTES;
+    contender->noisy_stderr |= drain_take(bench->errors, &attempt->tail) > NOISY_BYTES;
     attempt->run.failure_ignored =
-        stw_run_failed(&attempt->run) && is_pardoned(&bench->settings->pardon, &attempt->run);
+        stw_run_failed(&attempt->run) && is_ignored(&bench->settings->ignored_exits, &attempt->run);
     return done;
 }
 
@@ -311,7 +311,7 @@ static void keep_run(struct bench *bench, struct attempt *attempt, int64_t round
     *run = attempt->run;
     stw_run_init(&attempt->run);
     run->order = bench->runs++;
-    run->round = bench->plan->standard.paired ? round : STW_ABSENT;
+    run->round = bench->plan->compare.paired ? round : STW_ABSENT;
     free(run->memory);
     run->memory = NULL;
     run->memory_count = 0;
@@ -340,7 +340,7 @@ static bool run_undisturbed(struct bench *bench, struct attempt *attempt)
 }
 
 /* A run that fails is kept even if it was not to be timed, so that the report shows the failure. */
-static bool carry_out(struct bench *bench, struct attempt *attempt, int64_t round)
+static bool run_attempt(struct bench *bench, struct attempt *attempt, int64_t round)
 {
     size_t index = attempt->index;
     const struct contender *contender = &bench->plan->contenders[index];
@@ -376,7 +376,7 @@ static bool carry_out(struct bench *bench, struct attempt *attempt, int64_t roun
 bool trial_warm_up(struct bench *bench, size_t index, int64_t number)
 {
     struct attempt attempt = new_attempt(index, "warmup-", number);
-    bool done = carry_out(bench, &attempt, 0);
+    bool done = run_attempt(bench, &attempt, 0);
 
     attempt_clear(&attempt);
     return done;
@@ -384,7 +384,7 @@ bool trial_warm_up(struct bench *bench, size_t index, int64_t number)
 
 static bool has_metric(struct bench *bench, const struct stw_result *result)
 {
-    const struct metric *metric = &bench->plan->standard.metric;
+    const struct metric *metric = &bench->plan->compare.metric;
     struct stw_buffer known = {0};
     size_t count = 0;
 
@@ -416,7 +416,7 @@ bool trial_time(struct bench *bench, size_t index, int64_t number)
 
     attempt.timed = true;
 
-    bool done = carry_out(bench, &attempt, number);
+    bool done = run_attempt(bench, &attempt, number);
 
     attempt_clear(&attempt);
     return done && (number || has_metric(bench, &bench->report->results[index]));
@@ -453,7 +453,7 @@ bool trial_check_output(struct bench *bench, size_t index)
     progress_say(&bench->progress, "checking the output of", results[index].name);
     attempt.output = stw_os_scratch_file();
 
-    bool done = attempt.output ? carry_out(bench, &attempt, 0)
+    bool done = attempt.output ? run_attempt(bench, &attempt, 0)
                                : cannot(bench, "make a file for", "--check-output");
     uint64_t line = done && !sets ? first_difference(bench->expected, attempt.output) : 0;
 

@@ -1,4 +1,4 @@
-/* Running one contender once, with what belongs before and after it. */
+/* Running one contender (a command that is being compared) once, with its hooks. */
 #ifndef STW_BENCH_TRIAL_H
 #define STW_BENCH_TRIAL_H
 
@@ -26,7 +26,7 @@ struct bench {
     struct drain *errors;
     struct drain *output;
     int64_t events_left;
-    FILE *expected; /* what the contender below printed */
+    FILE *expected; /* the output that --check-output compares with, from this contender: */
     size_t expected_from;
 };
 

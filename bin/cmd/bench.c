@@ -12,7 +12,7 @@
 #include "util/cli.h"
 
 enum {
-    USUAL_WIDTH = 80
+    DEFAULT_WIDTH = 80
 };
 
 static bool shows_output(const struct settings *settings)
@@ -35,7 +35,7 @@ static struct stw_style style_for(FILE *stream, const struct settings *settings)
         if (look != LOOK_FULL && look != LOOK_NO_COLOUR)
             style.width = 0;
         else if (look == LOOK_FULL && !style.width)
-            style.width = USUAL_WIDTH;
+            style.width = DEFAULT_WIDTH;
     }
     return style;
 }
@@ -69,23 +69,23 @@ static void check_files(struct settings *settings)
     outputs_check(outputs);
 }
 
-static void add_verdicts(struct stw_report *report, const struct compare_options *standard)
+static void add_verdicts(struct stw_report *report, const struct compare_options *compare)
 {
     for (size_t i = 1; i < report->result_count; i++) {
-        judge_add(report, 0, i, standard);
+        judge_add(report, 0, i, compare);
         /* The benchmark may have ended before both had run. */
         if (isnan(report->comparisons[report->comparison_count - 1].ratio))
             judge_forget(report, report->comparison_count - 1);
     }
     for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++)
-        judge_add_rows(report, 0, report->comparisons[i].candidate, standard);
+        judge_add_rows(report, 0, report->comparisons[i].candidate, compare);
 }
 
 /* Standard output belongs to a report that was sent there. */
 static bool print_text(const struct settings *settings, const struct stw_report *report)
 {
     struct view view = {settings->unit, settings->sorting == SORT_COMMAND,
-                        settings->standard.metric};
+                        settings->compare.metric};
     struct stw_buffer text = {0};
 
     for (size_t i = 0; i < settings->outputs.file_count; i++)
@@ -136,7 +136,7 @@ static int finish(const struct bench *bench)
     /* With nothing to say, an earlier report in the same file is worth more. */
     if (!bench->runs)
         return bench->status;
-    add_verdicts(bench->report, &bench->plan->standard);
+    add_verdicts(bench->report, &bench->plan->compare);
     export_use(settings, bench->plan);
 
     bool saved = outputs_write(&settings->outputs, bench->report, NULL);
