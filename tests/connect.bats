@@ -49,6 +49,16 @@ setup() {
     holds r.json 'region("outer/io:read") and (note("end_without_begin") | length == 1)'
 }
 
+@test "NVTX: the calls with payloads begin and end ranges, named by their schemas" {
+    needs_toolkit
+    grep -qs nvtxEventSubmit "$(configured CUDA_INCLUDE)/nvtx3/nvToolsExtPayload.h" || skip "needs a newer toolkit"
+    compile nvtx_payloads nvtx_payloads.c -isystem "$(configured CUDA_INCLUDE)"
+    timed nvtx_payloads
+    holds r.json '[run.regions[] | [(.path | join("/")), .count, .unfinished]] == [["plain", 1, 0],
+        ["(unnamed)", 1, 0], ["net:pointer", 3, 0], ["net:four", 1, 0], ["net:registered", 1, 0],
+        ["net:at the end", 1, 0], ["net:AllReduce", 1, 0]] and run.notes == null'
+}
+
 @test "NVTX: many registered strings keep their handles" {
     nvtx
     timed nvtx_cases many_strings
@@ -184,5 +194,5 @@ setup() {
     needs nm
     nm -D --defined-only "$module" >symbols
     grep -q ' InitializeInjectionNvtx2$' symbols
-    run -1 grep -Ev ' (InitializeInjectionNvtx2|kokkosp_[a-z_]+)$' symbols
+    run -1 grep -Ev ' (InitializeInjectionNvtx(2|Extension)|kokkosp_[a-z_]+)$' symbols
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "connect/module.h"
-#include "connect/nvtx.h"
+#include "connect/payload.h"
 
 /* A domain or a registered string. Equal names share a handle, which is never freed. */
 struct handle {
@@ -151,20 +151,40 @@ static uint64_t open_wide(const struct handle *domain, const wchar_t *wide, bool
     return *next ? open_long(domain, NULL, wide, push) : open_named(domain, name, push);
 }
 
-STW_INLINE uint64_t open_event(const struct handle *domain, const struct stw_nvtx_attributes *event,
-                               bool push)
+STW_INLINE uint64_t open_message(const struct handle *domain, int32_t type, const void *message,
+                                 bool push)
 {
-    int32_t type = event && event->message ? event->message_type : 0;
-
     if (type == STW_NVTX_MESSAGE_TYPE_REGISTERED) {
-        const struct handle *string = event->message;
+        const struct handle *string = message;
 
         return STW_LIKELY(string->domain == domain) ? open_named(domain, string->name, push)
                                                     : open_text(domain, string->bare, push);
     }
     if (type == STW_NVTX_MESSAGE_TYPE_UNICODE)
-        return open_wide(domain, event->message, push);
-    return open_text(domain, type == STW_NVTX_MESSAGE_TYPE_ASCII ? event->message : NULL, push);
+        return open_wide(domain, message, push);
+    return open_text(domain, type == STW_NVTX_MESSAGE_TYPE_ASCII ? message : NULL, push);
+}
+
+STW_NOINLINE static uint64_t open_payloads(const struct handle *domain,
+                                           const struct stw_nvtx_payload *payloads, size_t count,
+                                           bool push)
+{
+    struct stw_payload_message message;
+
+    stw_payload_read(&message, domain, payloads, count);
+    return open_message(domain, message.type, message.text, push);
+}
+
+STW_INLINE uint64_t open_event(const struct handle *domain, const struct stw_nvtx_attributes *event,
+                               bool push)
+{
+    if (STW_LIKELY(event && event->message && event->message_type))
+        return open_message(domain, event->message_type, event->message, push);
+    if (!event || event->payload_type != STW_NVTX_PAYLOAD_TYPE_EXT || event->payload_count < 0)
+        return open_text(domain, NULL, push);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return open_payloads(domain, (const void *)(uintptr_t)event->payload,
+                         (size_t)event->payload_count, push);
 }
 
 static int push_text(const char *text)
@@ -260,5 +280,55 @@ int InitializeInjectionNvtx2(const void *(*get_export_table)(uint32_t id))
             table[ours[i].id])
             *table[ours[i].id] = ours[i].function;
     }
+    return 1;
+}
+
+static int push_payloads(const struct handle *domain, const struct stw_nvtx_payload *payloads,
+                         size_t count)
+{
+    return (int)open_payloads(domain, payloads, count, true);
+}
+
+static uint64_t start_payloads(const struct handle *domain, const struct stw_nvtx_payload *payloads,
+                               size_t count)
+{
+    return open_payloads(domain, payloads, count, false);
+}
+
+/* A range keeps the name that it began with. */
+static int pop_payloads(const struct handle *domain, const struct stw_nvtx_payload *payloads,
+                        size_t count)
+{
+    (void)payloads, (void)count;
+    return stw_pop(domain);
+}
+
+static void finish_payloads(const struct handle *domain, uint64_t id,
+                            const struct stw_nvtx_payload *payloads, size_t count)
+{
+    (void)payloads, (void)count;
+    finish_in(domain, id);
+}
+
+STW_ENTRY_POINT int InitializeInjectionNvtxExtension(const struct stw_nvtx_extension *extension);
+
+/* The same, for each extension that such a library uses. Only that for payloads has ranges. */
+int InitializeInjectionNvtxExtension(const struct stw_nvtx_extension *extension)
+{
+    if (extension->size < sizeof *extension || !stw_connect())
+        return 0;
+    if (extension->module != STW_NVTX_EXT_PAYLOAD_MODULEID ||
+        extension->compatibility != STW_NVTX_EXT_PAYLOAD_COMPATID || !extension->segment_count ||
+        extension->segments->slot_count <= STW_NVTX3EXT_CBID_nvtxRangeEndPayload)
+        return 1;
+
+    intptr_t *slots = extension->segments->slots;
+
+    stw_payload_start(extension->types);
+    slots[STW_NVTX3EXT_CBID_nvtxPayloadSchemaRegister] = (intptr_t)stw_payload_register;
+    slots[STW_NVTX3EXT_CBID_nvtxRangePushPayload] = (intptr_t)push_payloads;
+    slots[STW_NVTX3EXT_CBID_nvtxRangePopPayload] = (intptr_t)pop_payloads;
+    slots[STW_NVTX3EXT_CBID_nvtxRangeStartPayload] = (intptr_t)start_payloads;
+    slots[STW_NVTX3EXT_CBID_nvtxRangeEndPayload] = (intptr_t)finish_payloads;
     return 1;
 }

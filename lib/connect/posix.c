@@ -2,15 +2,10 @@
 #include "config.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <locale.h>
 #include <string.h>
 
 #include "connect/module.h"
 #include "os/loader.h"
-#include "os/os.h"
-
-static locale_t utf8;
 
 const struct stw_bridge *stw_load_bridge(void)
 {
@@ -18,7 +13,7 @@ const struct stw_bridge *stw_load_bridge(void)
     static const char *const places[] = {"../", ""};
     const struct stw_bridge *(*bridge)(void) = NULL;
     Dl_info module;
-    const char *slash = dladdr(&utf8, &module) ? strrchr(module.dli_fname, '/') : NULL;
+    const char *slash = dladdr(places, &module) ? strrchr(module.dli_fname, '/') : NULL;
     void *library = dlopen(STW_OWN_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
 
     for (size_t i = 0; slash && !library && i < STW_COUNT(places); i++) {
@@ -41,27 +36,21 @@ void stw_keep_loaded(const void *address)
         dlerror();
 }
 
-static void load_utf8(void)
-{
-    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
+/* wcrtomb() would open a locale's files, which the program's sandbox may forbid. */
 void stw_put_wide(struct stw_buffer *out, const wchar_t *text)
 {
-    static stw_os_once_flag once = STW_OS_ONCE_INIT;
-
-    stw_os_once(&once, load_utf8);
-
-    locale_t before = uselocale(utf8);
+    static const unsigned char first_bits[] = {0, 0xc0, 0xe0, 0xf0};
 
     for (; *text; text++) {
-        char bytes[MB_LEN_MAX];
-        size_t size = wcrtomb(bytes, *text, &(mbstate_t){0});
+        uint32_t c = (uint32_t)*text;
+        int further = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
 
-        if (size == (size_t)-1)
-            stw_putf(out, "\\u{%X}", (unsigned)*text);
-        else
-            stw_put_bytes(out, bytes, size);
+        if (c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff)) {
+            stw_putf(out, "\\u{%X}", (unsigned)c);
+            continue;
+        }
+        stw_put_char(out, (char)(first_bits[further] | c >> 6 * further));
+        while (further--)
+            stw_put_char(out, (char)(0x80 | (c >> 6 * further & 0x3f)));
     }
-    uselocale(before);
 }
