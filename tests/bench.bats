@@ -222,9 +222,27 @@ refused() {
     wait $! || status=$?
     [ "$status" -eq 143 ]
     holds r.json '[.results[0].runs[].exit_code] == [0, 0, 0]'
+    holds r.json '[.results[0].runs[].notes[]?.kind] == ["unfinished_benchmark"]'
     [ "$(wc -l <h.csv)" -eq 2 ]
     contains "$(<out)" "interrupted after 3 finished runs"
     [ ! -e cleaned ]
+}
+
+@test "a benchmark that is killed with its process group keeps its finished commands" {
+    needs setsid
+    run setsid -w stepwatch bench -r 4 --order blocks -o r.json --export-json h.json true : 'kill -9 0'
+    holds r.json '[.results[].runs | length] == [4, 4, 0] and [.results[].runs[].notes[]?] == []'
+    holds h.json '[.results[].times | length] == [4, 4]'
+    stepwatch report r.json
+}
+
+@test "and its rounds so far, marked as unfinished" {
+    needs setsid
+    run setsid -w stepwatch bench -r 9 -o r.json true '[ $HYPERFINE_ITERATION -lt 2 ] || kill -9 0'
+    holds r.json '[.results[].runs | select(length > 0) | [.[].notes[]?.kind]] | unique == [["unfinished_benchmark"]]'
+    contains "$(stepwatch report r.json)" "cut short"
+    stepwatch bench -r 9 -o r.json true :
+    holds r.json '[.results[].runs[].notes[]?] == []'
 }
 
 # pressed ARG...: a benchmark whose commands press Ctrl-C for its whole process group by $press.

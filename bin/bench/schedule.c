@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/hash.h"
+#include "bench/checkpoint.h"
 #include "bench/schedule.h"
 #include "clock/clock.h"
 #include "util/cli.h"
@@ -53,7 +54,8 @@ static bool get_ready(struct bench *bench, struct group group)
     return true;
 }
 
-static void run_rounds(struct bench *bench, struct group group, uint64_t *random)
+/* Returns whether it came to its end. */
+static bool run_rounds(struct bench *bench, struct group group, uint64_t *random)
 {
     struct series series = {.report = bench->report,
                             .compare = &bench->plan->compare,
@@ -72,13 +74,17 @@ static void run_rounds(struct bench *bench, struct group group, uint64_t *random
         shuffle(random, turns, count);
         /* The environment's size moves the stack, which can favour one program by some percent. */
         bench->padding = random_below(random, MOST_PADDING);
-        for (size_t i = 0; going && i < count; i++)
+        for (size_t i = 0; going && i < count; i++) {
             going = trial_time(bench, turns[i], series.rounds);
+            if (going)
+                checkpoint_after_run(bench);
+        }
         series.rounds++;
         series.elapsed_ns = (int64_t)(stw_system_clock_ns() - start);
     } while (going && !series_is_done(&series));
     bench->padding = 0;
     free(turns);
+    return going;
 }
 
 static void run_group(struct bench *bench, struct group group, uint64_t *random)
@@ -87,8 +93,10 @@ static void run_group(struct bench *bench, struct group group, uint64_t *random)
 
     while (ready < group.end && run_hook(bench, group, ready, HOOK_SETUP))
         ready++;
-    if (ready == group.end && get_ready(bench, group))
-        run_rounds(bench, group, random);
+    if (ready == group.end && get_ready(bench, group) && run_rounds(bench, group, random)) {
+        bench->finished = group.end;
+        checkpoint_after_command(bench);
+    }
     for (size_t i = group.first; i < ready; i++)
         run_hook(bench, group, i, HOOK_CLEANUP);
 }
@@ -98,6 +106,7 @@ void schedule_run(struct bench *bench)
     size_t size = bench->plan->compare.paired ? bench->plan->count : 1;
     uint64_t random = stw_mix(stw_system_clock_ns());
 
+    bench->started_ns = stw_system_clock_ns();
     for (size_t first = 0; first < bench->plan->count && !bench->status; first += size)
         run_group(bench, (struct group){first, first + size}, &random);
     progress_erase(&bench->progress);

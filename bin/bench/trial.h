@@ -19,7 +19,14 @@ struct bench {
     int status; /* to exit with; not 0 once something has ended the benchmark */
     int signal; /* the first that asked it to end */
     int64_t runs;
-    size_t padding; /* of the environment */
+    size_t padding;  /* of the environment */
+    size_t finished; /* the contenders before this one have made all their runs */
+
+    /* Writes the report so far. NULL if there is no file for it. */
+    void (*save)(const struct bench *bench);
+    uint64_t started_ns;
+    uint64_t next_save_ns;
+    uint64_t saving_ns; /* spent so far */
 
     int nothing_in;
     int nothing_out;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "bench/checkpoint.h"
 #include "bench/schedule.h"
 #include "bench/system.h"
 #include "cmd/subcommands.h"
@@ -129,6 +130,13 @@ static int apply_gate(const struct stw_report *report, double percent)
     return status;
 }
 
+static void save_progress(const struct bench *bench)
+{
+    add_verdicts(bench->report, &bench->plan->compare);
+    outputs_save_progress(&bench->settings->outputs, bench->report);
+    judge_forget(bench->report, 0);
+}
+
 static int finish(const struct bench *bench)
 {
     const struct settings *settings = bench->settings;
@@ -137,7 +145,6 @@ static int finish(const struct bench *bench)
     if (!bench->runs)
         return bench->status;
     add_verdicts(bench->report, &bench->plan->compare);
-    export_use(settings, bench->plan);
 
     bool saved = outputs_write(&settings->outputs, bench->report, NULL);
 
@@ -160,17 +167,21 @@ int bench_main(int argc, char **argv)
     struct bench bench = {.settings = &settings,
                           .plan = &plan,
                           .report = &report,
+                          .save = settings.outputs.file_count ? save_progress : NULL,
                           .launcher = launcher_open(),
                           .progress = {.width = bar_width(&settings), .unit = settings.unit}};
 
+    export_use(&settings, &plan);
     trials_open(&bench);
     schedule_run(&bench);
 
     int signal = bench.signal ? bench.signal : launcher_interrupted(bench.launcher);
 
-    if (signal)
+    if (signal) {
+        mark_unfinished(&bench);
         complain("interrupted after %s finished run%s", stw_show_count((uint64_t)bench.runs).text,
                  bench.runs == 1 ? "" : "s");
+    }
 
     int status = finish(&bench);
 
