@@ -14,12 +14,8 @@ terms() {
 }
 
 declared() {
-    jq -r '."$defs" + {report: .} | to_entries[] | "\(.key) \(.value.properties // {} | keys[])"' \
+    jq -r '."$defs" | to_entries[] | "\(.key) \(.value.properties // {} | keys[])"' \
         "$SCHEMA" | sort
-}
-
-sources() {
-    find "$@" -name '*.c' -exec cat {} + | tr '\n' ' '
 }
 
 # validate FILE...: against the schema, made to refuse unknown fields too.
@@ -29,7 +25,7 @@ validate() {
         [ -n "$python" ] || skip "needs Python's jsonschema"
         "$python" -c 'import jsonschema' 2>/dev/null && break
     done
-    jq '(., ."$defs"[] | select(.properties)).additionalProperties = false' "$SCHEMA" >strict.json
+    jq '(."$defs"[] | select(.properties)).additionalProperties = false' "$SCHEMA" >strict.json
     "$python" -c 'import json, sys, jsonschema
 for name in sys.argv[1:]:
     jsonschema.validate(json.load(open(name, "rb")), json.load(open("strict.json")))' "$@"
@@ -39,30 +35,25 @@ for name in sys.argv[1:]:
     diff <(declared) <(terms FIELDS)
 }
 
-@test "the schema has exactly the writer's fields" {
-    code=$(sources "$SOURCE_DIR"/lib/{render/json,model/model}.c)
-    {
-        grep -oE '(integer|tally|real|string|flag|key|open_list|next_list)\(out, ("", |[0-9], )?"[a-z0-9_]+"' <<<"$code"
-        grep -oE 'prefix, "[a-z0-9_]+"' <<<"$code" | sed 'p; s/"/"device_/'
-        grep -oE '\{STW_RUN_FIELD\([a-z_]+' <<<"$code" | sed 's/.*(\(.*\)/"\1"/'
-        grep -oE '\\"[a-z_]+\\":' <<<"$code" | tr -d '\\:'
-        echo '"other_work"'
-    } | sed 's/.*"\([a-z0-9_]*\)"$/\1/' | sort -u >written
-    diff written <(declared | cut -d' ' -f2 | sort -u)
+@test "the schema is that of the model's tables (or run make schema)" {
+    "$BUILD_DIR/tests/schema" | diff - "$SCHEMA"
 }
 
 @test "the page explains exactly the kinds of note" {
-    grep -A1 STW_NOTE_ "$SOURCE_DIR/lib/model/notes.c" | grep -oE '\{"[a-z_]+' | cut -c3- | sort -u >kinds
-    diff kinds <(terms NOTES | cut -d' ' -f2)
+    diff <("$BUILD_DIR/tests/schema" notes | sort -u) <(terms NOTES | cut -d' ' -f2)
 }
 
-@test "the page explains exactly the columns" {
-    {
-        sources "$SOURCE_DIR"/{lib/render/text.c,bin/format/view_ranks.c,bin/format/judge_words.c} |
-            grep -oE 'headings\[\] = *\{[^}]*' | grep -o '"[^"]*"' | tr -d '"'
-        echo region
-    } | sort -u >columns
-    diff columns <(terms COLUMNS | cut -d' ' -f2- | sort -u)
+@test "each field of the schema is written back as it was read" {
+    # A result, its run and its region get each number, flag and text that it lacks.
+    jq --slurpfile schema "$SCHEMA" '
+        def filled($name): ($schema[0]."$defs"[$name].properties | map_values({"#/$defs/whole": 1,
+            "#/$defs/flag": true, "#/$defs/text": "x"}[."$ref" // ""] // empty)) + .;
+        {stepwatch_report: 1, results: [{name: "app", runs: [
+            {regions: [{path: ["a"], count: 2, total_ns: 2} | filled("region")], rank: 0}
+            | filled("run")]} | filled("result")]}' -n >all.json
+    stepwatch report all.json -o again.json
+    jq -e --slurpfile again again.json '. as $all
+        | all(paths(scalars); . as $path | [$all, $again[0] | getpath($path)] | .[0] == .[1])' all.json
 }
 
 @test "what every subcommand writes is valid" {

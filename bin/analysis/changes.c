@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "analysis/changes.h"
+#include "analysis/gather.h"
 #include "analysis/merge.h"
 #include "util/cli.h"
 
@@ -8,29 +9,6 @@ struct pair {
     size_t baseline;
     size_t candidate;
 };
-
-static void keep_origin(char **own, const char *was, const char *shared)
-{
-    was = was ? was : "";
-    if (!*own && strcmp(was, shared ? shared : "") != 0)
-        need((*own = strdup(was)));
-}
-
-static void move_results(struct stw_report *into, struct stw_report *from)
-{
-    for (size_t i = 0; i < from->result_count; i++) {
-        struct stw_result *moved = STW_APPEND(into->results, into->result_count);
-
-        need(moved);
-        *moved = from->results[i];
-        for (size_t j = 0; j < moved->run_count; j++) {
-            keep_origin(&moved->runs[j].host, from->host, into->host);
-            keep_origin(&moved->runs[j].date, from->date, into->date);
-            keep_origin(&moved->runs[j].version, from->version, into->version);
-        }
-    }
-    from->result_count = 0;
-}
 
 struct named {
     const char *name;
@@ -86,13 +64,13 @@ static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
 {
     struct stw_row *twin = NULL;
 
-    STW_EACH_ROW(region, tree) {
-        need((twin = stw_tree_add_twin(longest, twin, region)));
-        if (region->total_ns > twin->total_ns)
-            twin->total_ns = region->total_ns;
-        if (region->device.total_ns > twin->device.total_ns)
-            twin->device.total_ns = region->device.total_ns;
-        twin->device.count |= region->device.count > 0;
+    STW_EACH_ROW(row, tree) {
+        need((twin = stw_tree_add_twin(longest, twin, row, 0)));
+        if (row->total_ns > twin->total_ns)
+            twin->total_ns = row->total_ns;
+        if (row->device.total_ns > twin->device.total_ns)
+            twin->device.total_ns = row->device.total_ns;
+        twin->device.count |= row->device.count > 0;
     }
 }
 
@@ -107,7 +85,8 @@ static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *res
     run->system_ns = merged.run->system_ns;
     run->max_rss_bytes = stw_run_peak_memory(merged.run);
     for (size_t i = 0; i < result->run_count; i++)
-        keep_longest(&run->trees[STW_REGIONS], &result->runs[i].trees[STW_REGIONS]);
+        STW_EACH_KIND(kind)
+            keep_longest(&run->trees[kind], &result->runs[i].trees[kind]);
     merged_close(&merged);
 }
 
@@ -171,8 +150,8 @@ static int by_change(const void *first, const void *second)
     return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->metric, b->metric);
 }
 
-static void judge_regions(struct stw_report *judged, struct pair pair,
-                          const struct compare_options *options)
+static void judge_rows(struct stw_report *judged, struct pair pair,
+                       const struct compare_options *options)
 {
     size_t first = judged->comparison_count;
 
@@ -198,7 +177,13 @@ size_t changes_find(struct stw_report *report, struct stw_report *newer,
 {
     size_t olds = report->result_count;
 
-    move_results(report, newer);
+    origins_spell_out(newer);
+    for (size_t i = 0; i < newer->result_count; i++) {
+        need(STW_APPEND(report->results, report->result_count));
+        report->results[olds + i] = newer->results[i];
+    }
+    newer->result_count = 0;
+    origins_share(report);
 
     struct pair *pairs = calloc(olds, sizeof *pairs);
     struct stw_report judged = begin_judging(report);
@@ -216,7 +201,7 @@ size_t changes_find(struct stw_report *report, struct stw_report *newer,
         judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &options);
     for (size_t i = 0; i < count; i++) {
         judge_totals(&judged, pairs[i], &options);
-        judge_regions(&judged, pairs[i], &options);
+        judge_rows(&judged, pairs[i], &options);
     }
     end_judging(report, &judged);
     free(pairs);
@@ -232,8 +217,10 @@ static struct compare_options options_of(const struct stw_report *report,
     const char *name = names[names[headline->baseline] ? headline->baseline : headline->candidate];
     struct compare_options options = COMPARE_DEFAULTS;
 
-    if (name)
-        options.metric = (struct metric){.kind = METRIC_ROW, .path = name};
+    if (name) {
+        metric_read(headline->metric, &options.metric);
+        options.metric.path = options.metric.path ? name : NULL;
+    }
     if (headline->confidence >= 0.5 && headline->confidence < 1)
         options.confidence = headline->confidence;
     options.comparisons = headlines;
@@ -246,7 +233,7 @@ static bool is_same_value(double a, double b)
     return a == b || (isnan(a) && isnan(b));
 }
 
-/* The verdict stands, unless other regions of its name have added to it. */
+/* The verdict stands, unless other rows of its name have added to it. */
 static void renew_verdict(struct stw_report *judged, const struct stw_comparison *saved,
                           const struct compare_options *options)
 {
@@ -262,7 +249,7 @@ static void renew_verdict(struct stw_report *judged, const struct stw_comparison
     made->headline = true;
 }
 
-void changes_renew_regions(struct stw_report *report, char *const *names)
+void changes_renew_rows(struct stw_report *report, char *const *names)
 {
     struct stw_report judged = begin_judging(report);
     size_t headlines = 0;
@@ -278,7 +265,7 @@ void changes_renew_regions(struct stw_report *report, char *const *names)
         } else if (!is_about_row(saved)) {
             need(STW_APPEND(judged.comparisons, judged.comparison_count));
             judged.comparisons[judged.comparison_count - 1] = *saved;
-            saved->metric = NULL;
+            need((judged.comparisons[judged.comparison_count - 1].metric = strdup(saved->metric)));
         }
     }
     for (size_t i = 0; i < report->comparison_count; i++) {
@@ -286,7 +273,7 @@ void changes_renew_regions(struct stw_report *report, char *const *names)
         struct compare_options options = options_of(report, saved, headlines, names);
 
         if (saved->headline)
-            judge_regions(&judged, (struct pair){saved->baseline, saved->candidate}, &options);
+            judge_rows(&judged, (struct pair){saved->baseline, saved->candidate}, &options);
     }
     end_judging(report, &judged);
 }

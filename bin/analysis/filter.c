@@ -7,21 +7,35 @@
 const char *const sort_key_names[SORT_KEYS] = {"first", "total", "self",      "calls",
                                                "mean",  "p99",   "imbalance", "name"};
 
-/* A region's `index` while the filter works. */
-enum {
+enum mark {
     DROPPED,
-    ON_THE_WAY,
+    ON_THE_WAY, /* to a row that was chosen */
     CHOSEN
 };
 
-/* Whether the first `length` bytes of `path` are the last names on the way to the region, or with a
- * leading slash all of them. */
-static bool ends_with(const struct stw_row *region, const char *path, size_t length)
-{
-    for (; region->parent; region = region->parent) {
-        size_t size = strlen(region->name);
+/* What is to become of each row in one tree of a run. */
+struct selection {
+    struct stw_run *run;
+    struct stw_tree *tree;
+    unsigned char *marks; /* by the rows' ids */
+};
 
-        if (size > length || memcmp(path + length - size, region->name, size) != 0)
+static struct selection select_none(struct stw_run *run, enum stw_row_kind kind)
+{
+    struct selection selection = {run, &run->trees[kind], calloc(run->trees[kind].ids + 1U, 1)};
+
+    need(selection.marks);
+    return selection;
+}
+
+/* Whether the first `length` bytes of `path` are the last names on the way to the row, or with a
+ * leading slash all of them. */
+static bool ends_with(const struct stw_row *row, const char *path, size_t length)
+{
+    for (; row->parent; row = row->parent) {
+        size_t size = strlen(row->name);
+
+        if (size > length || memcmp(path + length - size, row->name, size) != 0)
             return false;
         length -= size;
         if (!length)
@@ -32,115 +46,114 @@ static bool ends_with(const struct stw_row *region, const char *path, size_t len
     return !length;
 }
 
-static bool is_named(const struct filter *filter, const struct stw_row *region)
+static bool is_named(const struct filter *filter, const struct stw_row *row)
 {
     bool named = !filter->path_count;
 
     for (size_t i = 0; i < filter->path_count; i++)
-        if (ends_with(region, filter->paths[i].text, strlen(filter->paths[i].text)))
+        if (ends_with(row, filter->paths[i].text, strlen(filter->paths[i].text)))
             named = filter->paths[i].found = true;
     return named;
 }
 
-static void choose(struct stw_row *region, bool chosen)
+static void choose(const struct selection *selection, const struct stw_row *row)
 {
-    region->index = chosen ? CHOSEN : DROPPED;
-    for (region = region->parent; chosen && region->parent && !region->index;
-         region = region->parent)
-        region->index = ON_THE_WAY;
+    selection->marks[row->id] = CHOSEN;
+    for (row = row->parent; row->parent && !selection->marks[row->id]; row = row->parent)
+        selection->marks[row->id] = ON_THE_WAY;
 }
 
-static void drop_events_below(struct stw_run *run, size_t least)
+static void drop_events_below(const struct selection *selection, enum mark least)
 {
+    struct stw_run *run = selection->run;
     size_t kept = 0;
 
+    if (selection->tree->kind != STW_REGIONS)
+        return;
     for (size_t i = 0; i < run->event_count; i++)
-        if (run->events[i].region->index >= least)
+        if (selection->marks[run->events[i].region->id] >= least)
             run->events[kept++] = run->events[i];
     run->event_count = kept;
 }
 
-static void note_filtered(struct stw_run *run)
+static void prune(const struct selection *selection)
 {
-    need(stw_run_note(run, STW_NOTE_FILTERED, NULL, 1));
+    size_t count = selection->tree->count;
+
+    drop_events_below(selection, ON_THE_WAY);
+    stw_tree_prune(selection->tree, selection->marks);
+    need(stw_run_note(selection->run, STW_NOTE_FILTERED, NULL, selection->tree->count < count));
 }
 
-static void prune(struct stw_run *run)
+static bool is_within_namesake(const struct selection *selection, const struct stw_row *row,
+                               bool on_device)
 {
-    size_t count = run->trees[STW_REGIONS].count;
-
-    drop_events_below(run, ON_THE_WAY);
-    stw_tree_prune(&run->trees[STW_REGIONS]);
-    if (run->trees[STW_REGIONS].count < count)
-        note_filtered(run);
-}
-
-static bool is_within_namesake(const struct stw_row *region, bool on_device)
-{
-    for (const struct stw_row *up = region->parent; up->parent; up = up->parent)
-        if (up->index == CHOSEN && strcmp(up->name, region->name) == 0 &&
+    for (const struct stw_row *up = row->parent; up->parent; up = up->parent)
+        if (selection->marks[up->id] == CHOSEN && strcmp(up->name, row->name) == 0 &&
             (!on_device || up->device.count))
             return true;
     return false;
 }
 
-/* Time inside a region of the same name is in the total already. */
-static void flatten(struct stw_run *run)
+/* Time inside a row of the same name is in the total already. */
+static void flatten(const struct selection *selection)
 {
-    struct stw_tree flat = {0};
-    const struct stw_row *root = run->trees[STW_REGIONS].root;
+    struct stw_run *run = selection->run;
+    struct stw_tree flat = {.kind = selection->tree->kind};
 
-    need(stw_tree_root(&flat) && stw_row_merge(flat.root, root));
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
-        if (region->index != CHOSEN) {
-            note_filtered(run);
+    need(stw_tree_root(&flat) && stw_row_merge(flat.root, selection->tree->root, false));
+    STW_EACH_ROW(row, selection->tree) {
+        if (selection->marks[row->id] != CHOSEN) {
+            need(stw_run_note(run, STW_NOTE_FILTERED, NULL, 1));
             continue;
         }
-        if (region->device.count && is_within_namesake(region, true))
-            stw_times_clear(&region->device);
+        if (row->device.count && is_within_namesake(selection, row, true))
+            stw_times_clear(&row->device);
 
-        struct stw_row *twin = stw_tree_add(&flat, NULL, region->name, flat.count);
+        struct stw_row *twin = stw_tree_add(&flat, NULL, row->name, flat.count);
 
-        need(twin);
-
-        int64_t total =
-            stw_sum(twin->total_ns, is_within_namesake(region, false) ? 0 : region->total_ns);
-        int64_t threads = twin->threads > region->threads ? twin->threads : region->threads;
-
-        need(stw_row_merge(twin, region));
-        twin->total_ns = total > twin->self_ns ? total : twin->self_ns;
-        twin->threads = threads;
+        need(twin && stw_row_merge(twin, row, is_within_namesake(selection, row, false)));
+        if (twin->total_ns < twin->self_ns)
+            twin->total_ns = twin->self_ns;
     }
     stw_tree_find_percentiles(&flat);
-    drop_events_below(run, CHOSEN);
-    for (size_t i = 0; i < run->event_count; i++)
+    drop_events_below(selection, CHOSEN);
+    for (size_t i = 0; flat.kind == STW_REGIONS && i < run->event_count; i++)
         run->events[i].region = stw_tree_find(&flat, NULL, run->events[i].region->name);
-    stw_tree_clear(&run->trees[STW_REGIONS]);
-    run->trees[STW_REGIONS] = flat;
+    stw_tree_clear(selection->tree);
+    *selection->tree = flat;
     need(stw_run_note(run, STW_NOTE_FLATTENED, NULL, 1));
 }
 
-/* The statistics beside a verdict come from the region that was judged, so that one stays. */
-static void filter_run(const struct filter *filter, struct stw_run *run, struct stw_row *judged)
+/* The statistics beside a verdict come from the row that was judged, so that one stays. */
+static void filter_tree(const struct filter *filter, struct stw_run *run, enum stw_row_kind kind,
+                        const struct stw_row *judged)
 {
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
-        choose(region, is_named(filter, region) || region->parent->index == CHOSEN);
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
-        if (filter->depth && region->depth > filter->depth)
-            region->index = DROPPED;
+    struct selection selection = select_none(run, kind);
+
+    STW_EACH_ROW(row, selection.tree)
+        if (is_named(filter, row) || selection.marks[row->parent->id] == CHOSEN)
+            choose(&selection, row);
+    STW_EACH_ROW(row, selection.tree)
+        if (filter->depth && row->depth > filter->depth)
+            selection.marks[row->id] = DROPPED;
     if (judged)
-        choose(judged, true);
-    prune(run);
-    if (filter->flat)
-        flatten(run);
+        choose(&selection, judged);
+    prune(&selection);
+    if (filter->flat && stw_row_types[kind].nested)
+        flatten(&selection);
+    free(selection.marks);
 }
 
-static struct stw_row *region_of(const struct stw_comparison *comparison, const struct stw_run *run)
+/* The row that a comparison is about, if it is in this tree. */
+static const struct stw_row *row_of(const struct stw_comparison *comparison,
+                                    const struct stw_tree *tree)
 {
     struct metric metric;
 
-    metric_read(comparison->metric, &metric);
-    return run && metric.path ? stw_tree_find_path(&run->trees[STW_REGIONS], metric.path) : NULL;
+    if (!comparison || !tree || !metric_read(comparison->metric, &metric) || !metric.path)
+        return NULL;
+    return metric.row_kind == tree->kind ? stw_tree_find_path(tree, metric.path) : NULL;
 }
 
 void filter_runs(const struct filter *filter, struct stw_report *report)
@@ -162,44 +175,47 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
     for (size_t i = 0; i < report->result_count; i++) {
         for (size_t j = 0; j < report->results[i].run_count; j++) {
             struct stw_run *run = &report->results[i].runs[j];
-            struct stw_row *judged = verdicts[i] ? region_of(verdicts[i], run) : NULL;
 
-            if (judged && !names[i])
-                need((names[i] = strdup(judged->name)));
-            if (run->trees[STW_REGIONS].count)
-                filter_run(filter, run, judged);
+            STW_EACH_KIND(kind) {
+                const struct stw_row *judged = row_of(verdicts[i], &run->trees[kind]);
+
+                if (judged && !names[i])
+                    need((names[i] = strdup(judged->name)));
+                if (run->trees[kind].count)
+                    filter_tree(filter, run, kind, judged);
+            }
         }
     }
     if (filter->flat && report->comparison_count)
-        changes_renew_regions(report, names);
+        changes_renew_rows(report, names);
     for (size_t i = 0; i < report->result_count; i++)
         free(names[i]);
     free((void *)names);
     free((void *)verdicts);
 }
 
-static double figure_of(const struct stw_row *region, enum sort_key key)
+static double figure_of(const struct stw_row *row, enum sort_key key)
 {
     switch (key) {
     case SORT_TOTAL:
-        return (double)stw_row_weight(region);
+        return (double)stw_row_weight(row);
     case SORT_SELF:
-        return (double)region->self_ns;
+        return (double)row->self_ns;
     case SORT_CALLS:
-        return (double)region->count;
+        return (double)row->count;
     case SORT_MEAN:
-        return stw_times_mean(&region->times);
+        return stw_times_mean(&row->times);
     case SORT_P99:
-        return (double)region->times.p99_ns;
+        return (double)row->times.p99_ns;
     case SORT_IMBALANCE:
-        return spread_imbalance(&region->spread, region->total_ns);
+        return spread_imbalance(&row->spread, row->total_ns);
     default:
         return 0;
     }
 }
 
 struct entry {
-    struct stw_row *region;
+    struct stw_row *row;
     double figure;
 };
 
@@ -210,34 +226,36 @@ static int by_figure_and_name(const void *first, const void *second)
 
     if (a->figure != b->figure)
         return a->figure > b->figure ? -1 : 1;
-    return strcmp(a->region->name, b->region->name);
+    return strcmp(a->row->name, b->row->name);
 }
 
-/* Sets each region's `first_ns` to its place. */
-static void rank_regions(struct stw_tree *tree, enum sort_key key)
+static void set_order(struct stw_tree *tree, enum sort_key key)
 {
     struct entry *entries = calloc(tree->count, sizeof *entries);
     size_t count = 0;
 
     need(entries);
-    STW_EACH_ROW(region, tree)
-        entries[count++] = (struct entry){region, fmax(figure_of(region, key), -1)};
+    STW_EACH_ROW(row, tree)
+        entries[count++] = (struct entry){row, fmax(figure_of(row, key), -1)};
     if (key != SORT_FIRST)
         qsort(entries, count, sizeof *entries, by_figure_and_name);
     for (size_t i = 0; i < count; i++)
-        entries[i].region->first_ns = i;
+        entries[i].row->order = i;
     free(entries);
 }
 
-/* Gives the regions below `parent` the choice and the place of their twins in the whole. */
-static void follow(struct stw_row *parent, const struct stw_tree *whole, const struct stw_row *twin)
+/* Gives the rows below `parent` the mark and the place of their twins in the whole. */
+static void follow(const struct selection *part, const struct stw_row *parent,
+                   const struct selection *whole, const struct stw_row *twin)
 {
-    STW_EACH_CHILD(child, parent) {
-        const struct stw_row *found = twin ? stw_tree_find(whole, twin, child->name) : NULL;
+    unsigned char inherited = parent->parent ? part->marks[parent->id] : CHOSEN;
 
-        child->index = found ? found->index : parent->parent ? parent->index : CHOSEN;
-        child->first_ns = found ? found->first_ns : UINT64_MAX;
-        follow(child, whole, found);
+    STW_EACH_CHILD(child, parent) {
+        const struct stw_row *found = twin ? stw_tree_find(whole->tree, twin, child->name) : NULL;
+
+        part->marks[child->id] = found ? whole->marks[found->id] : inherited;
+        child->order = found ? found->order : UINT64_MAX;
+        follow(part, child, whole, found);
     }
 }
 
@@ -247,68 +265,98 @@ static struct stw_run *whole_of(const struct stw_result *result)
     return result->merged ? result->merged : result->runs;
 }
 
-static void choose_by_share(const struct filter *filter, const struct stw_run *whole)
+static void choose_by_share(const struct filter *filter, const struct selection *whole)
 {
     int64_t wall =
-        whole->wall_ns > 0 ? whole->wall_ns : stw_row_children_ns(whole->trees[STW_REGIONS].root);
+        whole->run->wall_ns > 0 ? whole->run->wall_ns : stw_row_children_ns(whole->tree->root);
 
-    STW_EACH_ROW(region, &whole->trees[STW_REGIONS])
-        choose(region, (double)(filter->flat ? region->self_ns : stw_row_weight(region)) * 100 >=
-                           filter->least_percent * (double)wall);
+    STW_EACH_ROW(row, whole->tree)
+        if ((double)(filter->flat ? row->self_ns : stw_row_weight(row)) * 100 >=
+            filter->least_percent * (double)wall)
+            choose(whole, row);
 }
 
-/* A region that stayed on one side only would seem to have appeared or vanished. */
-static void choose_on_both_sides(const struct stw_report *report)
+/* A row that stayed on one side only would seem to have appeared or vanished. */
+static void choose_on_both_sides(const struct stw_report *report, const struct selection *wholes)
 {
     for (size_t i = 0; i < report->comparison_count; i++) {
-        const struct stw_comparison *row = &report->comparisons[i];
-        struct stw_row *before = region_of(row, whole_of(&report->results[row->baseline]));
-        struct stw_row *after = region_of(row, whole_of(&report->results[row->candidate]));
-        bool wanted = row->headline || (before && before->index) || (after && after->index);
+        const struct stw_comparison *change = &report->comparisons[i];
+        const struct selection *old = &wholes[change->baseline], *new = &wholes[change->candidate];
+        const struct stw_row *before = row_of(change, old->tree),
+                             *after = row_of(change, new->tree);
+        bool wanted = change->headline || (before && old->marks[before->id]) ||
+                      (after && new->marks[after->id]);
 
         if (wanted && before)
-            choose(before, true);
+            choose(old, before);
         if (wanted && after)
-            choose(after, true);
+            choose(new, after);
     }
 }
 
-static void prune_and_sort(struct stw_result *result, enum sort_key key)
+static void prune_and_sort(const struct stw_result *result, const struct selection *whole,
+                           enum sort_key key)
 {
-    struct stw_run *whole = whole_of(result);
-
-    rank_regions(&whole->trees[STW_REGIONS], key);
+    set_order(whole->tree, key);
     for (size_t i = 0; result->merged && i < result->run_count; i++) {
-        struct stw_run *run = &result->runs[i];
+        struct selection part = select_none(&result->runs[i], whole->tree->kind);
 
-        if (run->trees[STW_REGIONS].count)
-            follow(run->trees[STW_REGIONS].root, &whole->trees[STW_REGIONS],
-                   whole->trees[STW_REGIONS].root);
-        prune(run);
-        stw_tree_sort(&run->trees[STW_REGIONS]);
+        if (part.tree->count)
+            follow(&part, part.tree->root, whole, whole->tree->root);
+        prune(&part);
+        stw_tree_sort(part.tree);
+        free(part.marks);
     }
     prune(whole);
-    stw_tree_sort(&whole->trees[STW_REGIONS]);
+    stw_tree_sort(whole->tree);
 }
 
-static bool has_regions(const struct stw_result *result)
+static void filter_by_whole(const struct filter *filter, const struct stw_report *report,
+                            enum stw_row_kind kind)
 {
-    return result->run_count && whole_of(result)->trees[STW_REGIONS].count;
+    struct selection *wholes = calloc(report->result_count, sizeof *wholes);
+
+    need(wholes);
+    for (size_t i = 0; i < report->result_count; i++) {
+        struct stw_run *whole = whole_of(&report->results[i]);
+
+        if (whole && whole->trees[kind].count) {
+            wholes[i] = select_none(whole, kind);
+            choose_by_share(filter, &wholes[i]);
+        }
+    }
+    /* Twice: a baseline passes on to each candidate what it got from another. */
+    choose_on_both_sides(report, wholes);
+    choose_on_both_sides(report, wholes);
+    for (size_t i = 0; i < report->result_count; i++) {
+        if (wholes[i].tree)
+            prune_and_sort(&report->results[i], &wholes[i], filter->sort);
+        free(wholes[i].marks);
+    }
+    free(wholes);
 }
 
-/* Comparisons of regions that are no longer there go too. */
+static bool has_row(const struct stw_result *result, const struct stw_comparison *change)
+{
+    struct metric metric;
+
+    metric_read(change->metric, &metric);
+    return whole_of(result) && !isnan(metric_value(&metric, whole_of(result)));
+}
+
+/* Comparisons of rows that are no longer there go too. */
 static void filter_comparisons(struct stw_report *report)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < report->comparison_count; i++) {
-        struct stw_comparison *row = &report->comparisons[i];
+        struct stw_comparison *change = &report->comparisons[i];
 
-        if (!is_about_row(row) || region_of(row, whole_of(&report->results[row->baseline])) ||
-            region_of(row, whole_of(&report->results[row->candidate])))
-            report->comparisons[kept++] = *row;
+        if (!is_about_row(change) || has_row(&report->results[change->baseline], change) ||
+            has_row(&report->results[change->candidate], change))
+            report->comparisons[kept++] = *change;
         else
-            free(row->metric);
+            free(change->metric);
     }
     report->comparison_count = kept;
 }
@@ -320,17 +368,9 @@ bool filter_needs_all_runs(const struct filter *filter)
 
 void filter_report(const struct filter *filter, struct stw_report *report)
 {
-    if (filter_needs_all_runs(filter)) {
-        for (size_t i = 0; i < report->result_count; i++)
-            if (has_regions(&report->results[i]))
-                choose_by_share(filter, whole_of(&report->results[i]));
-        /* Twice: a baseline passes on to each candidate what it got from another. */
-        choose_on_both_sides(report);
-        choose_on_both_sides(report);
-        for (size_t i = 0; i < report->result_count; i++)
-            if (has_regions(&report->results[i]))
-                prune_and_sort(&report->results[i], filter->sort);
-    }
+    if (filter_needs_all_runs(filter))
+        STW_EACH_KIND(kind)
+            filter_by_whole(filter, report, kind);
     if (filter->path_count || filter->depth || filter->least_percent > 0)
         filter_comparisons(report);
 }

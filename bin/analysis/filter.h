@@ -1,4 +1,4 @@
-/* Which regions `stepwatch report` shows, and in what order. Figures stay as they were measured. */
+/* Which rows `stepwatch report` shows, and in what order. Figures stay as they were measured. */
 #ifndef STW_FILTER_H
 #define STW_FILTER_H
 

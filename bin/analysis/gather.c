@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include <jansson.h>
-
 #include "analysis/gather.h"
 #include "analysis/merge.h"
 #include "render/json.h"
@@ -15,44 +13,83 @@ static char *copy_of(const char *text)
     return copy;
 }
 
-/* While reports are gathered each run says where it is from, with "" for what is not known. */
-static void mark_origin(struct stw_run *run, const struct stw_report *report)
+/* A run has its own of each field of the report, which says where it is from. */
+static char **origin_of(struct stw_run *run, const struct stw_field *field)
 {
-    run->host = run->host ? run->host : copy_of(report->host);
-    run->date = run->date ? run->date : copy_of(report->date);
-    run->version = run->version ? run->version : copy_of(report->version);
+    return &STW_MEMBER(char *, stw_field_named(stw_run_fields, field->name), run);
+}
+
+static void each_origin(struct stw_report *report, void (*act)(char **own, const char *shared))
+{
+    STW_EACH_FIELD(field, stw_report_fields) {
+        const char *shared = STW_VALUE(char *, field, report);
+
+        for (size_t i = 0; i < report->result_count; i++)
+            for (size_t j = 0; j < report->results[i].run_count; j++)
+                act(origin_of(&report->results[i].runs[j], field), shared ? shared : "");
+    }
+}
+
+static void copy_if_missing(char **own, const char *shared)
+{
+    if (!*own)
+        *own = copy_of(shared);
 }
 
 static void drop_if_shared(char **own, const char *shared)
 {
-    if (strcmp(*own, shared ? shared : "") == 0) {
+    if (*own && strcmp(*own, shared) == 0) {
         free(*own);
         *own = NULL;
     }
 }
 
-static void replace(char **shared, const char *text)
+void origins_spell_out(struct stw_report *report)
 {
-    free(*shared);
-    *shared = text && *text ? copy_of(text) : NULL;
+    each_origin(report, copy_if_missing);
 }
 
-static void share_origin(struct stw_report *report, bool of_first_run)
+void origins_share(struct stw_report *report)
 {
-    if (of_first_run && report->results->run_count) {
-        replace(&report->host, report->results->runs->host);
-        replace(&report->date, report->results->runs->date);
-        replace(&report->version, report->results->runs->version);
-    }
-    for (size_t i = 0; i < report->result_count; i++) {
-        for (size_t j = 0; j < report->results[i].run_count; j++) {
-            struct stw_run *run = &report->results[i].runs[j];
+    each_origin(report, drop_if_shared);
+}
 
-            drop_if_shared(&run->host, report->host);
-            drop_if_shared(&run->date, report->date);
-            drop_if_shared(&run->version, report->version);
-        }
+/* Gives the report the origin of `run`, or if that is NULL of `from`. */
+static void take_origin(struct stw_report *report, const struct stw_report *from,
+                        struct stw_run *run)
+{
+    stw_fields_free(stw_report_fields, report);
+    STW_EACH_FIELD(field, stw_report_fields) {
+        const char *text = run ? *origin_of(run, field) : STW_VALUE(char *, field, from);
+
+        STW_MEMBER(char *, field, report) = text && *text ? copy_of(text) : NULL;
     }
+}
+
+struct known_key {
+    struct stw_hash_link link;
+    size_t index;
+    char text[];
+};
+
+/* The index that first came with this key. Clears the key. */
+static size_t first_index(struct stw_hash_table *table, struct stw_buffer *key, size_t index)
+{
+    need(!key->failed);
+
+    uint32_t hash = stw_hash(0, key->data, key->size);
+    struct known_key *found = NULL;
+
+    STW_EACH_MATCH(struct known_key, known, link, table, hash)
+        found = strcmp(known->text, key->data) == 0 ? known : found;
+    if (!found) {
+        found = malloc(sizeof *found + key->size + 1);
+        need(found && stw_hash_add(table, &found->link, hash));
+        found->index = index;
+        memcpy(found->text, key->data, key->size + 1);
+    }
+    stw_buffer_clear(key);
+    return found->index;
 }
 
 static bool has_ranks(const struct stw_result *result)
@@ -73,7 +110,6 @@ static void put_key(struct stw_buffer *key, const struct stw_result *result)
         stw_json_string(key, result->parameters[i].name);
         stw_json_string(key, result->parameters[i].value);
     }
-    need(!key->failed);
 }
 
 /* The index of the result that this one joins, which may be that of a new one. Those from `first`
@@ -84,18 +120,14 @@ static size_t place_of(struct gathering *gathering, const struct stw_result *res
     size_t place = gathering->report.result_count;
 
     put_key(&key, result);
-    if (!gathering->places)
-        need((gathering->places = json_object()));
 
-    json_t *known = json_object_get(gathering->places, key.data);
+    size_t known = first_index(&gathering->places, &key, place);
 
-    if (!known)
-        need(json_object_set_new(gathering->places, key.data, json_integer((json_int_t)place)) ==
-             0);
-    else if ((size_t)json_integer_value(known) < first)
-        place = (size_t)json_integer_value(known);
-    stw_buffer_clear(&key);
-    return place;
+    if (known == place) {
+        need(STW_APPEND(gathering->joinable, gathering->joinable_count));
+        gathering->joinable[gathering->joinable_count - 1] = place;
+    }
+    return known < first ? known : place;
 }
 
 static bool is_flat(const struct stw_result *result)
@@ -105,9 +137,12 @@ static bool is_flat(const struct stw_result *result)
 
 static bool is_nested(const struct stw_result *result)
 {
-    return result->run_count && !is_flat(result) &&
-           (result->runs->trees[STW_REGIONS].count ||
-            (result->merged && result->merged->trees[STW_REGIONS].count));
+    STW_EACH_KIND(kind)
+        if (stw_row_types[kind].nested && result->run_count && !is_flat(result) &&
+            (result->runs->trees[kind].count ||
+             (result->merged && result->merged->trees[kind].count)))
+            return true;
+    return false;
 }
 
 static void join(struct stw_result *into, struct stw_result *from)
@@ -137,7 +172,7 @@ static void take_result(struct gathering *gathering, struct stw_result *from, si
 
     if (gathering->merged_only && result_kind(result) == KIND_RANKS)
         for (size_t i = absorbed; i < result->run_count; i++)
-            if (!gathering->shelf || stw_json_shelve(&result->runs[i], gathering->shelf))
+            if (!gathering->spill || stw_json_spill(&result->runs[i], gathering->spill))
                 result_absorb(result, i);
 }
 
@@ -149,19 +184,15 @@ void gather(void *context, struct stw_report *from)
 
     if (gathering->filter)
         filter_runs(gathering->filter, from);
-    if (!gathering->taken++) {
-        replace(&report->host, from->host);
-        replace(&report->date, from->date);
-        replace(&report->version, from->version);
-    }
+    if (!gathering->taken++)
+        take_origin(report, from, NULL);
+    origins_spell_out(from);
     for (size_t i = 0; i < from->result_count; i++) {
         struct stw_result *result = &from->results[i];
         /* More runs would make its verdicts, or a mean that came with it, untrue. */
         bool closed = from->comparison_count || result->side || result->mean_user_ns >= 0 ||
                       result->mean_system_ns >= 0;
 
-        for (size_t j = 0; j < result->run_count; j++)
-            mark_origin(&result->runs[j], from);
         take_result(gathering, result,
                     closed ? report->result_count : place_of(gathering, result, first));
     }
@@ -176,7 +207,7 @@ void gather(void *context, struct stw_report *from)
     from->comparison_count = 0;
 }
 
-/* Ranks need not share a command line. */
+/* The ranks of one job may have different command lines, and so begin in different results. */
 
 struct member {
     int64_t ranks;
@@ -245,13 +276,14 @@ static void drop_cleared(struct stw_report *report)
     free(moved_to);
 }
 
-static void join_jobs(struct stw_report *report, json_t *places)
+static void join_jobs(struct gathering *gathering)
 {
+    struct stw_report *report = &gathering->report;
     struct member *members = NULL;
     size_t count = 0;
 
-    for (void *at = json_object_iter(places); at; at = json_object_iter_next(places, at)) {
-        size_t place = (size_t)json_integer_value(json_object_iter_value(at));
+    for (size_t at = 0; at < gathering->joinable_count; at++) {
+        size_t place = gathering->joinable[at];
         const struct stw_result *result = &report->results[place];
 
         for (size_t i = 0; has_ranks(result) && i < result->run_count; i++) {
@@ -276,38 +308,30 @@ static void join_jobs(struct stw_report *report, json_t *places)
 /* A run that comes again, as in a merged file beside its parts, is no further evidence. */
 static void drop_copies(struct stw_result *result)
 {
-    json_t *seen = json_object();
-    struct stw_buffer key = {0};
+    struct stw_hash_table seen = {0};
     size_t kept = 0;
 
-    need(seen);
     for (size_t i = 0; i < result->run_count; i++) {
         struct stw_run *run = &result->runs[i];
-        int64_t marks[] = {run->pid, run->started_us, run->wall_ns};
+        struct stw_buffer key = {0};
+        size_t first = kept;
 
-        stw_buffer_truncate(&key, 0);
-        stw_json_string(&key, run->host);
-        stw_json_string(&key, run->date);
-        for (size_t j = 0; j < STW_COUNT(marks); j++) {
-            stw_put_integer(&key, marks[j]);
-            stw_put_char(&key, ' ');
+        if (run->pid != STW_ABSENT) {
+            stw_json_string(&key, run->host);
+            stw_json_string(&key, run->date);
+            stw_putf(&key, "%lld %lld %lld", (long long)run->pid, (long long)run->started_us,
+                     (long long)run->wall_ns);
+            first = first_index(&seen, &key, kept);
         }
-        need(!key.failed);
-
-        json_t *first = run->pid == STW_ABSENT ? NULL : json_object_get(seen, key.data);
-
-        if (first) {
-            need(stw_run_note(&result->runs[json_integer_value(first)], STW_NOTE_REPEATED_RUN, NULL,
-                              1));
-            stw_run_clear(run);
-        } else {
-            need(json_object_set_new(seen, key.data, json_integer((json_int_t)kept)) == 0);
+        if (first == kept) {
             result->runs[kept++] = *run;
+        } else {
+            need(stw_run_note(&result->runs[first], STW_NOTE_REPEATED_RUN, NULL, 1));
+            stw_run_clear(run);
         }
     }
     result->run_count = kept;
-    stw_buffer_clear(&key);
-    json_decref(seen);
+    stw_hash_clear(&seen, free);
 }
 
 void gather_finish(struct gathering *gathering)
@@ -315,9 +339,9 @@ void gather_finish(struct gathering *gathering)
     struct stw_report *report = &gathering->report;
 
     if (gathering->taken > 1)
-        join_jobs(report, gathering->places);
-    json_decref(gathering->places);
-    gathering->places = NULL;
+        join_jobs(gathering);
+    stw_hash_clear(&gathering->places, free);
+    free(gathering->joinable);
     for (size_t i = 0; i < report->result_count; i++) {
         struct stw_result *result = &report->results[i];
 
@@ -326,7 +350,9 @@ void gather_finish(struct gathering *gathering)
         if (result->run_count > 1 || has_ranks(result))
             result_merge(result);
     }
-    share_origin(report, gathering->taken > 1);
+    if (gathering->taken > 1 && report->results->run_count)
+        take_origin(report, NULL, report->results->runs);
+    origins_share(report);
     if (gathering->filter)
         filter_report(gathering->filter, report);
 }

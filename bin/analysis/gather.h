@@ -2,18 +2,20 @@
 #ifndef STW_GATHER_H
 #define STW_GATHER_H
 
-#include "analysis/filter.h"
+#include <stdio.h>
 
-struct json_t;
+#include "analysis/filter.h"
 
 /* All zeros is a valid start. */
 struct gathering {
     struct stw_report report;
     const struct filter *filter; /* or NULL */
-    bool merged_only;            /* no rank's own regions are wanted in memory */
-    FILE *shelf;                 /* then a temporary file to keep them in for JSON, or NULL */
+    bool merged_only;            /* no rank's own rows are wanted in memory */
+    FILE *spill;                 /* then a temporary file to keep them in for JSON, or NULL */
     size_t taken;
-    struct json_t *places; /* the index of each result that more runs may join, by its key */
+    size_t *joinable; /* the indexes of the results that more runs may join */
+    size_t joinable_count;
+    struct stw_hash_table places; /* the same, by their keys */
 };
 
 /* A receiver's `take`, with a gathering as its context. */
@@ -21,5 +23,12 @@ void gather(void *context, struct stw_report *from);
 
 /* Completes the report, which the caller then clears. */
 void gather_finish(struct gathering *gathering);
+
+/* Gives each run the report's host, date and version, unless it has its own; "" for those unknown.
+ */
+void origins_spell_out(struct stw_report *report);
+
+/* Takes from each run those that are the report's. */
+void origins_share(struct stw_report *report);
 
 #endif

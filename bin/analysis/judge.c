@@ -5,16 +5,20 @@
 #include "analysis/judge.h"
 #include "util/cli.h"
 
-static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "system", "region:"};
+static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "system"};
 
 bool metric_read(const char *text, struct metric *metric)
 {
-    size_t prefix = strlen(metric_names[METRIC_ROW]);
+    size_t length = strcspn(text, ":");
 
     *metric = (struct metric){0};
-    if (strncmp(text, metric_names[METRIC_ROW], prefix) == 0) {
-        *metric = (struct metric){.kind = METRIC_ROW, .path = text + prefix};
-        return true;
+    STW_EACH_KIND(kind) {
+        const char *word = stw_row_types[kind].singular;
+
+        if (text[length] && strncmp(text, word, length) == 0 && !word[length]) {
+            *metric = (struct metric){METRIC_ROW, kind, .path = text + length + 1};
+            return true;
+        }
     }
     for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
         if (strcmp(text, metric_names[kind]) == 0) {
@@ -28,23 +32,30 @@ bool metric_read(const char *text, struct metric *metric)
 struct metric metric_parse(const char *text)
 {
     struct metric metric;
+    struct stw_buffer kinds = {0};
 
-    if (!metric_read(text, &metric) || (metric.path && !*metric.path))
-        fail("--metric takes wall, cpu, memory or region:PATH, not '%s'", text);
-    return metric;
+    if (metric_read(text, &metric) && (!metric.path || *metric.path))
+        return metric;
+    STW_EACH_KIND(kind)
+        stw_putf(&kinds, "%s%s:%s", kind + 1 == STW_ROW_KINDS ? " or " : ", ",
+                 stw_row_types[kind].singular, stw_row_types[kind].nested ? "PATH" : "NAME");
+    fail("--metric takes wall, cpu, memory%s, not '%s'", stw_buffer_text(&kinds), text);
 }
 
 static char *metric_name(const struct metric *metric)
 {
     struct stw_buffer name = {0};
 
-    stw_put(&name, metric_names[metric->kind]);
+    if (metric->kind == METRIC_ROW)
+        stw_putf(&name, "%s:", stw_row_types[metric->row_kind].singular);
+    else
+        stw_put(&name, metric_names[metric->kind]);
     if (metric->row)
         stw_put_path(&name, metric->row, "/", stw_put);
     else if (metric->path)
         stw_put(&name, metric->path);
 
-    /* A buffer has room to spare, and there is a name for each region. */
+    /* A buffer has room to spare, and there is a name for each row. */
     char *copy = name.failed ? NULL : strdup(name.data);
 
     need(copy);
@@ -52,14 +63,14 @@ static char *metric_name(const struct metric *metric)
     return copy;
 }
 
-static const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *region)
+static const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *row)
 {
-    if (!region->parent)
+    if (!row->parent)
         return tree->root;
 
-    const struct stw_row *parent = twin_in(tree, region->parent);
+    const struct stw_row *parent = twin_in(tree, row->parent);
 
-    return parent ? stw_tree_find(tree, parent, region->name) : NULL;
+    return parent ? stw_tree_find(tree, parent, row->name) : NULL;
 }
 
 static double figure(int64_t value)
@@ -84,13 +95,13 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         break;
     }
 
-    const struct stw_row *region = metric->row
-                                       ? twin_in(&run->trees[STW_REGIONS], metric->row)
-                                       : stw_tree_find_path(&run->trees[STW_REGIONS], metric->path);
+    const struct stw_tree *tree = &run->trees[metric->row_kind];
+    const struct stw_row *row =
+        metric->row ? twin_in(tree, metric->row) : stw_tree_find_path(tree, metric->path);
 
-    if (!region)
+    if (!row)
         return (double)NAN;
-    return (double)(region->device.count ? region->device.total_ns : region->total_ns);
+    return (double)(row->device.count ? row->device.total_ns : row->total_ns);
 }
 
 bool is_benchmark(const struct stw_result *result)
@@ -220,7 +231,7 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
 
     struct stw_estimate ratio = stw_sign_interval(ratios, count, alpha);
 
-    /* Regions share the confidence, so a fixed count of rounds can fall just short for them. The
+    /* Rows share the confidence, so a fixed count of rounds can fall just short for them. The
      * extremes miss the median only if all rounds lie on one side of it. */
     if (options->metric.row && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
         ratio = (struct stw_estimate){ratio.value, ratios[0], ratios[count - 1]};
@@ -302,36 +313,59 @@ void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
         !options->metric.row && strcmp(added->metric, report->comparisons[0].metric) == 0;
 }
 
-void add_row_names(struct stw_tree *names, const struct stw_result *result)
+/* `names` is a tree for each kind, with no figures. Returns how many rows those have then. */
+static size_t add_row_names(struct stw_tree *names, const struct stw_result *result)
 {
-    for (size_t i = 0; i < result->run_count; i++) {
-        struct stw_row *twin = NULL;
+    size_t count = 0;
 
-        if (run_counts(&result->runs[i]))
-            STW_EACH_ROW(region, &result->runs[i].trees[STW_REGIONS])
-                need((twin = stw_tree_add_twin(names, twin, region)));
+    STW_EACH_KIND(kind) {
+        names[kind].kind = kind;
+        for (size_t i = 0; i < result->run_count; i++) {
+            struct stw_row *twin = NULL;
+
+            if (run_counts(&result->runs[i]))
+                STW_EACH_ROW(row, &result->runs[i].trees[kind])
+                    need((twin = stw_tree_add_twin(&names[kind], twin, row, 0)));
+        }
+        count += names[kind].count;
     }
+    return count;
+}
+
+size_t count_rows(const struct stw_report *report)
+{
+    struct stw_tree names[STW_ROW_KINDS] = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->result_count; i++)
+        count = add_row_names(names, &report->results[i]);
+    STW_EACH_KIND(kind)
+        stw_tree_clear(&names[kind]);
+    return count;
 }
 
 void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
                     const struct compare_options *options)
 {
-    struct stw_tree names = {0};
+    struct stw_tree names[STW_ROW_KINDS] = {0};
     struct compare_options each = *options;
+    const struct metric *metric = &options->metric;
 
-    add_row_names(&names, &report->results[baseline]);
-    add_row_names(&names, &report->results[candidate]);
-    each.comparisons *= names.count;
+    add_row_names(names, &report->results[baseline]);
+    each.comparisons *= add_row_names(names, &report->results[candidate]);
 
     const struct stw_row *judged =
-        options->metric.path ? stw_tree_find_path(&names, options->metric.path) : NULL;
+        metric->path ? stw_tree_find_path(&names[metric->row_kind], metric->path) : NULL;
 
-    STW_EACH_ROW(region, &names) {
-        each.metric = (struct metric){.kind = METRIC_ROW, .row = region};
-        if (region != judged)
-            judge_add(report, baseline, candidate, &each);
+    STW_EACH_KIND(kind) {
+        STW_EACH_ROW(row, &names[kind]) {
+            each.metric = (struct metric){METRIC_ROW, kind, .row = row};
+            if (row != judged)
+                judge_add(report, baseline, candidate, &each);
+        }
     }
-    stw_tree_clear(&names);
+    STW_EACH_KIND(kind)
+        stw_tree_clear(&names[kind]);
 }
 
 void judge_forget(struct stw_report *report, size_t first)

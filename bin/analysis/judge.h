@@ -27,7 +27,7 @@ struct metric {
 
 #define METRIC(which) (&(const struct metric){.kind = (which)})
 
-/* Reads wall, cpu, memory or region:PATH, as in --metric and in a comparison. */
+/* Reads wall, cpu, memory or a row such as region:PATH, as in --metric and in a comparison. */
 bool metric_read(const char *text, struct metric *metric);
 /* The same, or a failure that names --metric. */
 struct metric metric_parse(const char *text);
@@ -38,7 +38,7 @@ double metric_value(const struct metric *metric, const struct stw_run *run);
 /* Whether a run is in the statistics: it ended, and did not fail unless that is to be ignored. */
 bool run_counts(const struct stw_run *run);
 
-/* The values of the runs that count, in their order, to free. A region that only some of them
+/* The values of the runs that count, in their order, to free. A row that only some of them
  * entered took 0 in the others. */
 double *metric_values(const struct metric *metric, const struct stw_result *result, size_t *count);
 
@@ -89,11 +89,11 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
 void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
                const struct compare_options *options);
 
-/* Adds to the tree, with no figures, each region of the runs that count. */
-void add_row_names(struct stw_tree *names, const struct stw_result *result);
+/* How many different rows there are in all the runs that count. */
+size_t count_rows(const struct stw_report *report);
 
-/* Adds a comparison for each region of either result, but for the one that is the metric. The
- * regions share the options's confidence. */
+/* Adds a comparison for each row of either result, but for the one that is the metric. The
+ * rows share the options's confidence. */
 void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
                     const struct compare_options *options);
 
@@ -103,10 +103,10 @@ void judge_forget(struct stw_report *report, size_t first);
 /* That of the first verdict, or else the wall time. */
 struct metric judged_metric(const struct stw_report *report);
 
-/* Whether it is of a region, and no headline. */
+/* Whether it is of a row, and no headline. */
 bool is_about_row(const struct stw_comparison *comparison);
 
-/* Candidate less baseline. A region that is missing took no time. */
+/* Candidate less baseline. A row that is missing took no time. */
 double difference_of(const struct stw_comparison *comparison);
 
 /* For --fail-if-slower: whether the whole interval lies above that. */

@@ -5,12 +5,6 @@
 #include "analysis/ranks.h"
 #include "util/cli.h"
 
-/* Runs on their way into a merged one. */
-struct intake {
-    const struct stw_result *result;
-    size_t first; /* the index in the result of the run, or of the first of those merged before */
-};
-
 enum report_kind result_kind(const struct stw_result *result)
 {
     if (result->run_count < 2)
@@ -60,11 +54,6 @@ const struct stw_run *spread_slowest(const struct stw_spread *spread,
     return spread->count ? &result->runs[spread->slowest] : NULL;
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* A tie goes to the lower rank, so that the order of the files does not matter. */
 static void widen(struct stw_spread *into, struct stw_spread from, const struct stw_result *result)
 {
@@ -79,39 +68,31 @@ static void widen(struct stw_spread *into, struct stw_spread from, const struct 
     into->count += from.count;
 }
 
-static void add_spread(struct stw_row *into, const struct stw_row *from, void *context)
+/* Adds a run's rows, which may themselves have been merged. `index` is the place in the result of
+ * the run, or of the first that it stands for. */
+static void add_rows(struct stw_run *merged, const struct stw_run *run,
+                     const struct stw_result *result, size_t index)
 {
-    const struct intake *intake = context;
-    struct stw_spread spread = from->spread;
+    /* The first run or rank sets the order of siblings, and what only later ones have follows. */
+    uint64_t order = (stw_run_is_rank(run) ? (uint64_t)run->rank : index) << 32;
 
-    if (!spread.count)
-        spread = (struct stw_spread){1, from->total_ns, from->total_ns, 0};
-    spread.slowest += (int64_t)intake->first;
-    widen(&into->spread, spread, intake->result);
-    into->threads = larger(into->threads - from->threads, from->threads);
-}
+    STW_EACH_KIND(kind) {
+        const struct stw_tree *tree = &run->trees[kind];
+        struct stw_tree *into = &merged->trees[kind];
+        struct stw_row *twin = NULL;
 
-static void add_tree(struct stw_run *merged, const struct stw_tree *tree, struct intake intake)
-{
-    struct stw_row *root = stw_tree_root(&merged->trees[STW_REGIONS]);
+        need(stw_tree_root(into) && (!tree->root || stw_row_merge(into->root, tree->root, false)));
+        STW_EACH_ROW(row, tree) {
+            struct stw_spread spread = row->spread;
 
-    need(root);
-
-    int64_t threads = larger(root->threads, tree->root ? tree->root->threads : 0);
-
-    need(stw_tree_merge(&merged->trees[STW_REGIONS], tree, add_spread, &intake));
-    root->threads = threads;
-}
-
-/* The first run or rank sets the order of siblings; what only later ones have follows. */
-static void add_regions(struct stw_run *merged, const struct stw_result *result, size_t index)
-{
-    const struct stw_run *run = &result->runs[index];
-    uint64_t place = (stw_run_is_rank(run) ? (uint64_t)run->rank : index) << 32;
-
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS])
-        region->first_ns = place++;
-    add_tree(merged, &run->trees[STW_REGIONS], (struct intake){result, index});
+            twin = stw_tree_add_twin(into, twin, row, spread.count ? row->order : order++);
+            need(twin && stw_row_merge(twin, row, false));
+            if (!spread.count)
+                spread = (struct stw_spread){1, row->total_ns, row->total_ns, 0};
+            spread.slowest += (int64_t)index;
+            widen(&twin->spread, spread, result);
+        }
+    }
 }
 
 static struct stw_run *new_run(void)
@@ -123,15 +104,23 @@ static struct stw_run *new_run(void)
     return run;
 }
 
-void result_absorb(struct stw_result *result, size_t index)
+static struct stw_run *merged_run(struct stw_result *result)
 {
     if (!result->merged)
         result->merged = new_run();
-    add_regions(result->merged, result, index);
-    stw_tree_clear(&result->runs[index].trees[STW_REGIONS]);
-    free(result->runs[index].events);
-    result->runs[index].events = NULL;
-    result->runs[index].event_count = 0;
+    return result->merged;
+}
+
+void result_absorb(struct stw_result *result, size_t index)
+{
+    struct stw_run *run = &result->runs[index];
+
+    add_rows(merged_run(result), run, result, index);
+    STW_EACH_KIND(kind)
+        stw_tree_clear(&run->trees[kind]);
+    free(run->events);
+    run->events = NULL;
+    run->event_count = 0;
 }
 
 void result_join(struct stw_result *into, struct stw_result *from)
@@ -143,89 +132,53 @@ void result_join(struct stw_result *into, struct stw_result *from)
         into->runs[first + i] = from->runs[i];
     }
     from->run_count = 0;
-    if (!from->merged)
-        return;
-    if (!into->merged)
-        into->merged = new_run();
-    add_tree(into->merged, &from->merged->trees[STW_REGIONS], (struct intake){into, first});
+    if (from->merged)
+        add_rows(merged_run(into), from->merged, into, first);
 }
 
-static bool is_spoilt(const struct stw_run *run)
-{
-    return !stw_run_is_rank(run) && !run_counts(run);
-}
-
-static bool has_sound_run(const struct stw_result *result)
+/* Ranks always count: a job is all of them. */
+static bool has_counted_run(const struct stw_result *result)
 {
     for (size_t i = 0; i < result->run_count; i++)
-        if (!is_spoilt(&result->runs[i]))
+        if (!stw_run_is_rank(&result->runs[i]) && run_counts(&result->runs[i]))
             return true;
     return false;
 }
 
-/* A figure that one run lacks is unknown for all of them together. */
-static void add_figures(struct stw_run *merged, const struct stw_run *run, bool first)
-{
-    static const struct stw_run_field summed[] = {
-        {STW_RUN_FIELD(wall_ns)},
-        {STW_RUN_FIELD(user_ns)},
-        {STW_RUN_FIELD(system_ns)},
-        {STW_RUN_FIELD(minor_faults)},
-        {STW_RUN_FIELD(major_faults)},
-        {STW_RUN_FIELD(voluntary_switches)},
-        {STW_RUN_FIELD(involuntary_switches)},
-        {STW_RUN_FIELD(blocks_in)},
-        {STW_RUN_FIELD(blocks_out)},
-        {STW_RUN_FIELD(outside_ns)},
-    };
-
-    for (size_t i = 0; i < STW_COUNT(summed); i++) {
-        int64_t before = first ? 0 : stw_run_get(merged, &summed[i]);
-        int64_t value = stw_run_get(run, &summed[i]);
-
-        stw_run_set(merged, &summed[i],
-                    before == STW_ABSENT || value == STW_ABSENT ? STW_ABSENT
-                                                                : stw_sum(before, value));
-    }
-    merged->max_rss_bytes = larger(merged->max_rss_bytes, run->max_rss_bytes);
-    merged->tree_memory_bytes = larger(merged->tree_memory_bytes, run->tree_memory_bytes);
-    merged->ranks = larger(merged->ranks, run->ranks);
-    merged->running |= run->running;
-    for (size_t i = 0; i < run->note_count; i++) {
-        const struct stw_note *note = &run->notes[i];
-
-        need(stw_run_add_note(merged, note));
-    }
-}
-
-/* Self times stay as they were summed: regions below may have been filtered out. */
+/* Self times stay as they were summed: rows below may have been filtered out. */
 static void complete(struct stw_run *merged, const struct stw_result *result)
 {
-    bool choosy = has_sound_run(result);
-    bool first = true;
+    bool skip_failed = has_counted_run(result);
+    enum stw_merge_case part = STW_FIRST_PART;
 
     if (result->run_count && stw_run_is_rank(&result->runs[0]))
         note_odd_ranks(merged, result);
     for (size_t i = 0; i < result->run_count; i++) {
-        if (choosy && is_spoilt(&result->runs[i]))
+        const struct stw_run *run = &result->runs[i];
+
+        if (skip_failed && !run_counts(run))
             continue;
-        add_regions(merged, result, i);
-        add_figures(merged, &result->runs[i], first);
-        first = false;
+        add_rows(merged, run, result, i);
+        need(stw_fields_merge(stw_run_fields, merged, run, part));
+        for (size_t j = 0; j < run->note_count; j++)
+            need(stw_run_add_note(merged, &run->notes[j]));
+        part = STW_NEXT_PART;
     }
-    stw_tree_sort(&merged->trees[STW_REGIONS]);
-    stw_tree_find_percentiles(&merged->trees[STW_REGIONS]);
+    STW_EACH_KIND(kind) {
+        stw_tree_sort(&merged->trees[kind]);
+        stw_tree_find_percentiles(&merged->trees[kind]);
+    }
 }
 
-struct seat {
+struct indexed_run {
     struct stw_run run;
     size_t index;
 };
 
 static int by_rank(const void *first, const void *second)
 {
-    const struct seat *a = first;
-    const struct seat *b = second;
+    const struct indexed_run *a = first;
+    const struct indexed_run *b = second;
 
     if (a->run.rank != b->run.rank)
         return a->run.rank < b->run.rank ? -1 : 1;
@@ -236,36 +189,35 @@ static int by_rank(const void *first, const void *second)
 
 static void sort_ranks(struct stw_result *result)
 {
-    struct seat *seats = calloc(result->run_count, sizeof *seats);
+    struct indexed_run *sorted = calloc(result->run_count, sizeof *sorted);
     int64_t *moved_to = calloc(result->run_count, sizeof *moved_to);
 
-    need(seats && moved_to);
+    need(sorted && moved_to);
     for (size_t i = 0; i < result->run_count; i++)
-        seats[i] = (struct seat){result->runs[i], i};
-    qsort(seats, result->run_count, sizeof *seats, by_rank);
+        sorted[i] = (struct indexed_run){result->runs[i], i};
+    qsort(sorted, result->run_count, sizeof *sorted, by_rank);
     for (size_t i = 0; i < result->run_count; i++) {
-        result->runs[i] = seats[i].run;
-        moved_to[seats[i].index] = (int64_t)i;
+        result->runs[i] = sorted[i].run;
+        moved_to[sorted[i].index] = (int64_t)i;
     }
-    STW_EACH_ROW(region, &result->merged->trees[STW_REGIONS])
-        region->spread.slowest = moved_to[region->spread.slowest];
-    free(seats);
+    STW_EACH_KIND(kind)
+        STW_EACH_ROW(row, &merged_run(result)->trees[kind])
+            row->spread.slowest = moved_to[row->spread.slowest];
+    free(sorted);
     free(moved_to);
 }
 
 void result_merge(struct stw_result *result)
 {
-    if (!result->merged)
-        result->merged = new_run();
     if (result_kind(result) == KIND_RANKS)
         sort_ranks(result);
-    complete(result->merged, result);
+    complete(merged_run(result), result);
 }
 
 struct merged merged_open(const struct stw_result *result)
 {
     struct merged merged = {.run = result->run_count == 1 ? result->runs : result->merged};
-    bool choosy = has_sound_run(result);
+    bool skip_failed = has_counted_run(result);
 
     if (result->run_count != 1 && !result->merged) {
         merged.run = merged.owned = new_run();
@@ -274,7 +226,7 @@ struct merged merged_open(const struct stw_result *result)
     for (size_t i = 0; i < result->run_count; i++) {
         int64_t ns = result->runs[i].wall_ns;
 
-        if (choosy && is_spoilt(&result->runs[i]))
+        if (skip_failed && !run_counts(&result->runs[i]))
             continue;
         merged.count++;
         if (merged.run->wall_ns != STW_ABSENT)

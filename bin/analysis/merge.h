@@ -21,13 +21,13 @@ enum report_kind report_kind(const struct stw_report *report);
 
 /* A result's runs as one. Times, counts, histograms and work are summed, the wall time too, so
  * shares of it hold and dividing by `count` gives means. Memory and threads are the most in any
- * run. Each region has its `spread`. There are no events, memory samples or status.
+ * run. Each row has its `spread`. There are no events, memory samples or status.
  *
  * Missing, repeated and failed ranks are its first notes, of the kinds missing_ranks,
  * repeated_ranks, stray_ranks and failed_ranks, with a subject such as "2, 5-7". Repeated runs that
  * failed are left out, unless the failure was ignored or no other is left.
  *
- * For a single run, `run` is that run itself, and its regions have no spread. */
+ * For a single run, `run` is that run itself, and its rows have no spread. */
 struct merged {
     const struct stw_run *run;
     size_t count;           /* of the runs in it */
@@ -52,7 +52,7 @@ const char *run_date(const struct stw_report *report, const struct stw_run *run)
 
 /* For whoever reads reports. */
 
-/* Moves the regions of a rank's run into `result->merged`, so that they take no room. */
+/* Moves the rows of a rank's run into `result->merged`, so that they take no room. */
 void result_absorb(struct stw_result *result, size_t index);
 
 /* Moves all runs of `from`, absorbed or not, to the end of `into`. */

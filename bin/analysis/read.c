@@ -1,8 +1,14 @@
 /* From text to JSON values, and which reader each is for. */
 #include "config.h"
 
-#include "analysis/parse.h"
+#include "analysis/read.h"
+#include "analysis/value.h"
 #include "util/cli.h"
+
+/* From a report down to a run's lists. Their items are parsed whole. */
+enum {
+    LEVELS_TO_CUT = 6
+};
 
 static bool starts_with(const char *at, const char *end, const char *start)
 {
@@ -33,95 +39,88 @@ static void put_position(struct stw_buffer *out, const char *text, const char *a
     stw_putf(out, "line %zu, column %zu: ", line, column);
 }
 
-static void read_report(const struct field *top, const struct receiver *receiver)
+static void read_report(const struct value *top, const struct receiver *receiver)
 {
     struct stw_report report = {0};
-    struct field results = field_member(top, "results");
+    struct value results = value_member(top, "results");
 
-    if (json_object_get(top->value, "stepwatch_report"))
+    if (json_object_get(top->json, "stepwatch_report"))
         read_native(top, &report);
-    else if (MEMBER(ITEM(&results, 0), "mean")->value || MEMBER(ITEM(&results, 0), "times")->value)
+    else if (MEMBER(ITEM(&results, 0), "mean")->json || MEMBER(ITEM(&results, 0), "times")->json)
         read_hyperfine(top, &report);
-    else if (MEMBER(top, "traceEvents")->value)
-        field_fault(top, "is a timeline, which cannot be read back; save a .json report too");
+    else if (MEMBER(top, "traceEvents")->json)
+        value_fault(top, "is a timeline, which cannot be read back; save a .json report too");
     else
-        field_fault(top, "is not a report of stepwatch or hyperfine: it has no stepwatch_report");
-    if (field_ok(top))
+        value_fault(top, "is not a report of stepwatch or hyperfine: it has no stepwatch_report");
+    if (value_ok(top))
         receiver->take(receiver->context, &report);
     stw_report_clear(&report);
 }
 
 /* `jq -s` puts reports in an array. */
-static void read_value(const struct field *top, const struct receiver *receiver)
+static void read_value(const struct value *top, const struct receiver *receiver)
 {
-    size_t count = json_array_size(top->value);
+    size_t count = json_is_array(top->json) ? value_length(top) : 0;
 
     if (!count)
         read_report(top, receiver);
-    for (size_t i = 0; i < count && field_ok(top); i++)
+    for (size_t i = 0; i < count && value_ok(top); i++)
         read_report(ITEM(top, i), receiver);
 }
 
-/* A cut within a word, a number, an escape or a character makes that look wrong instead. */
-static bool is_cut_short(const char *stop, const char *end, enum json_error_code code)
+/* Returns the end of the value at `at`. An error of syntax outweighs one in what it says. */
+static const char *read_next(const char *text, const char *at, struct syntax *syntax,
+                             const struct receiver *receiver, struct stw_buffer *fault)
 {
-    if (code == json_error_invalid_utf8)
-        return end - stop < 4 && end[-1] & 0x80;
-    return stop == end && !strchr("}]\r\n", end[-1]);
-}
-
-static void put_syntax_fault(struct stw_buffer *fault, const char *text, const char *at,
-                             const char *end, const struct document *document)
-{
-    const char *stop = document->stop;
-    const json_error_t *error = &document->error;
-    enum json_error_code code = json_error_code(error);
-
-    if (*at != '{' && *at != '[') {
-        put_position(fault, text, at);
-        stw_put(fault, "this is not JSON; save reports with -o NAME.json");
-    } else if (code == json_error_premature_end_of_input || is_cut_short(stop, end, code)) {
-        put_position(fault, text, end);
-        stw_put(fault, "the file ends too soon; it was truncated");
-    } else {
-        put_position(fault, text, stop - (stop > at));
-        stw_put(fault, code == json_error_null_character
-                           ? "a string holds \\u0000, which no name can"
-                           : error->text);
-    }
-}
-
-bool reports_parse(const char *text, size_t size, const struct receiver *receiver,
-                   struct stw_buffer *fault)
-{
-    const char *end = text + size;
-    const char *first = skip_blanks(text, end);
     struct stw_buffer cause = {0};
+    struct slice slice;
 
-    if (first == end)
-        stw_put(fault, "the file is empty");
-    else if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
-        stw_put(fault, "the file is UTF-16, and JSON is UTF-8; convert it with iconv -f UTF-16");
-    for (const char *at = first; at < end && !fault->size && !fault->failed;) {
-        struct document document = {0};
-
-        document_parse(&document, at, end);
-        if (document.value)
-            read_value(
-                &(struct field){.value = document.value, .fault = &cause, .document = &document},
-                receiver);
-        else
-            put_syntax_fault(fault, text, at, end, &document);
-        if (cause.size && at != first) {
+    slice_find(&slice, at, LEVELS_TO_CUT + (*at == '['), syntax);
+    if (!syntax->error_at && slice_open(&slice, syntax))
+        read_value(&(struct value){slice.json, slice.parts ? &slice : NULL, .fault = &cause,
+                                   .syntax = syntax},
+                   receiver);
+    slice_close(&slice, syntax);
+    slice_clear(&slice);
+    if (syntax->error_at) {
+        put_position(fault, text, syntax->error_at);
+        stw_put(fault,
+                syntax->cut_short ? "the file ends too soon; it was truncated" : syntax->error);
+    } else if (cause.size) {
+        if (at != skip_blanks(text, at)) {
             stw_put(fault, "in the report at ");
             put_position(fault, text, at);
         }
-        if (cause.size)
-            stw_put(fault, cause.data);
-        at = skip_blanks(document.stop, end);
-        document_clear(&document);
+        stw_put(fault, cause.data);
     }
     stw_buffer_clear(&cause);
+    return slice.end;
+}
+
+enum read_outcome reports_parse(const char *text, size_t size, const struct receiver *receiver,
+                                struct stw_buffer *fault)
+{
+    struct syntax syntax = {.end = text + size};
+    const char *at = skip_blanks(text, syntax.end);
+    size_t count = 0;
+
+    if (at == syntax.end) {
+        stw_put(fault, "the file is empty");
+        need(!fault->failed);
+        return READ_EMPTY;
+    }
+    if (starts_with(text, syntax.end, "\xff\xfe") || starts_with(text, syntax.end, "\xfe\xff"))
+        stw_put(fault, "the file is UTF-16, and JSON is UTF-8; convert it with iconv -f UTF-16");
+    for (; at < syntax.end && !fault->size && !fault->failed; count++) {
+        if (*at == '{' || *at == '[') {
+            at = skip_blanks(read_next(text, at, &syntax, receiver, fault), syntax.end);
+        } else {
+            put_position(fault, text, at);
+            stw_put(fault, "this is not JSON; save reports with -o NAME.json");
+        }
+    }
     need(!fault->failed);
-    return !fault->size;
+    if (!fault->size)
+        return READ_WHOLE;
+    return syntax.cut_short && count > 1 ? READ_LAST_CUT : READ_FAILED;
 }

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-struct field;
+struct value;
 
 /* Who gets each report. It may move out what it wants, and the rest is freed. */
 struct receiver {
@@ -13,25 +13,22 @@ struct receiver {
     void *context;
 };
 
-/* Reads each report in the text: ours or hyperfine's, one after another or in an array. At the
- * first that is wrong it gives false, and the place and the cause in `fault`. */
-bool reports_parse(const char *text, size_t size, const struct receiver *receiver,
-                   struct stw_buffer *fault);
-
-/* The parts of that, each in a file of its own. */
-void read_native(const struct field *top, struct stw_report *report);
-void read_hyperfine(const struct field *top, struct stw_report *report);
-void read_regions(const struct field *source, struct stw_run *run);
-void read_parameters(const struct field *source, struct stw_result *result);
-
-/* A run's array of regions, as far as it has been read. All zeros is an empty one. */
-struct region_list {
-    struct stw_tree tree;
-    struct stw_row **items; /* in the order of the array */
-    size_t count;
+enum read_outcome {
+    READ_WHOLE,
+    READ_EMPTY,
+    READ_LAST_CUT, /* Whole reports were read, and then one that ends too soon. */
+    READ_FAILED
 };
 
-void region_list_add(struct region_list *list, const struct field *item);
-void region_list_clear(struct region_list *list);
+/* Reads each report in the text: ours or hyperfine's, one after another or in an array. It stops at
+ * the first that is wrong, and puts the place and the cause in `fault`. */
+enum read_outcome reports_parse(const char *text, size_t size, const struct receiver *receiver,
+                                struct stw_buffer *fault);
+
+/* The parts of that, each in a file of its own. */
+void read_native(const struct value *top, struct stw_report *report);
+void read_hyperfine(const struct value *top, struct stw_report *report);
+void read_rows(const struct value *source, struct stw_run *run);
+void read_parameters(const struct value *source, struct stw_result *result);
 
 #endif

@@ -1,48 +1,48 @@
 /* What hyperfine's --export-json writes. */
 #include "config.h"
 
-#include "analysis/field.h"
 #include "analysis/judge.h"
 #include "analysis/read.h"
+#include "analysis/value.h"
 #include "util/cli.h"
 
-static double nanoseconds(const struct field *seconds)
+static double nanoseconds(const struct value *seconds)
 {
-    double ns = round(field_size(seconds) * 1e9);
+    double ns = round(value_size(seconds) * 1e9);
 
     if (ns >= 0x1p63)
-        field_fault(seconds, "is too long a time");
+        value_fault(seconds, "is too long a time");
     return ns < 0x1p63 ? ns : (double)NAN;
 }
 
 /* An array with an item for each run, which older versions do not write. */
-static struct field for_each_run(const struct field *source, const char *key, size_t runs)
+static struct value for_each_run(const struct value *source, const char *key, size_t runs)
 {
-    struct field list = field_member(source, key);
+    struct value list = value_member(source, key);
 
-    if (list.value && field_length(&list) != runs)
-        field_fault(&list, "is inconsistent: it has %zu items for %zu times", field_length(&list),
+    if (list.json && value_length(&list) != runs)
+        value_fault(&list, "is inconsistent: it has %zu items for %zu times", value_length(&list),
                     runs);
     return list;
 }
 
-static int64_t exit_code(const struct field *code)
+static int64_t exit_code(const struct value *code)
 {
-    json_int_t value = json_integer_value(code->value);
+    json_int_t value = json_integer_value(code->json);
 
     /* Windows' statuses are written with a sign. */
-    return value < 0 ? (int64_t)(uint32_t)value : field_whole(code);
+    return value < 0 ? (int64_t)(uint32_t)value : value_whole(code);
 }
 
 /* hyperfine gives the peak memory of all that it has run so far, which is a command's own only
  * where it passes that of the commands before. */
-static void read_result(const struct field *source, struct stw_report *report, int64_t *peak)
+static void read_result(const struct value *source, struct stw_report *report, int64_t *peak)
 {
-    struct field times = field_member(source, "times");
-    size_t count = field_length(field_required(&times));
-    struct field codes = for_each_run(source, "exit_codes", count);
-    struct field memory = for_each_run(source, "memory_usage_byte", count);
-    char *command = field_string(field_required(MEMBER(source, "command")));
+    struct value times = value_member(source, "times");
+    size_t count = value_length(value_required(&times));
+    struct value codes = for_each_run(source, "exit_codes", count);
+    struct value memory = for_each_run(source, "memory_usage_byte", count);
+    char *command = value_string(value_required(MEMBER(source, "command")));
     struct stw_result *result =
         stw_report_add_result(report, command, (const char *[]){command, NULL});
     int64_t earlier_peak = *peak;
@@ -52,10 +52,10 @@ static void read_result(const struct field *source, struct stw_report *report, i
     result->mean_user_ns = nanoseconds(MEMBER(source, "user"));
     result->mean_system_ns = nanoseconds(MEMBER(source, "system"));
     read_parameters(source, result);
-    for (size_t i = 0; i < count && field_ok(source); i++) {
+    for (size_t i = 0; i < count && value_ok(source); i++) {
         struct stw_run *run = stw_result_add_run(result);
-        double ns = nanoseconds(field_required(ITEM(&times, i)));
-        int64_t bytes = field_whole(ITEM(&memory, i));
+        double ns = nanoseconds(value_required(ITEM(&times, i)));
+        int64_t bytes = value_whole(ITEM(&memory, i));
 
         need(run);
         run->wall_ns = isnan(ns) ? STW_ABSENT : (int64_t)ns;
@@ -86,14 +86,13 @@ static void judge_all(struct stw_report *report)
             judge_add(report, fastest, i, &options);
 }
 
-void read_hyperfine(const struct field *top, struct stw_report *report)
+void read_hyperfine(const struct value *top, struct stw_report *report)
 {
-    struct field results = field_member(top, "results");
+    struct value results = value_member(top, "results");
     int64_t peak = 0;
 
-    for (size_t i = 0; i < field_length(&results); i++)
-        if (field_object(field_required(ITEM(&results, i))))
-            read_result(ITEM(&results, i), report, &peak);
-    if (field_ok(top))
+    EACH_OBJECT(result, &results)
+        read_result(&result, report, &peak);
+    if (value_ok(top))
         judge_all(report);
 }

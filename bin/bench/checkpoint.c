@@ -39,7 +39,7 @@ static void unmark_unfinished(const struct bench *bench)
         struct stw_run *run = last_unfinished_run(bench, i);
 
         if (run)
-            stw_note_clear(&run->notes[--run->note_count]);
+            stw_fields_free(stw_note_fields, &run->notes[--run->note_count]);
     }
 }
 

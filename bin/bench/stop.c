@@ -27,19 +27,14 @@ static double budget_ns(const struct series *series)
 /* The fewest rounds that allow a verdict, on the regions too, unless the user has said. */
 static int64_t fewest_rounds(const struct series *series)
 {
-    struct stw_tree names = {0};
-
     if (series->limits->min_runs)
         return series->limits->min_runs;
     if (!series->compare->paired)
         return DEFAULT_RUNS;
-    for (size_t i = 0; i < series->report->result_count; i++)
-        add_row_names(&names, &series->report->results[i]);
 
-    double alpha = compare_alpha(series->compare) / fmax((double)names.count, 1);
+    double alpha = compare_alpha(series->compare) / fmax((double)count_rows(series->report), 1);
     int64_t fewest = (int64_t)stw_sign_fewest(alpha);
 
-    stw_tree_clear(&names);
     return fewest > DEFAULT_RUNS ? fewest : DEFAULT_RUNS;
 }
 

@@ -46,7 +46,7 @@ static struct stw_report read_side(const char *path, const struct outputs *outpu
 {
     struct gathering gathering = {0};
 
-    input_read(path, outputs, &(struct receiver){gather, &gathering});
+    input_read(path, false, outputs, &(struct receiver){gather, &gathering});
     gather_finish(&gathering);
     for (size_t i = 0; i < gathering.report.result_count; i++) {
         struct stw_result *result = &gathering.report.results[i];
@@ -58,13 +58,16 @@ static struct stw_report read_side(const char *path, const struct outputs *outpu
     return gathering.report;
 }
 
-static void check_region(const struct stw_report *report, size_t pairs, const char *path)
+static void check_row(const struct stw_report *report, size_t pairs, const struct metric *metric)
 {
+    const struct stw_row_type *type = &stw_row_types[metric->row_kind];
+
     for (size_t i = 0; i < pairs; i++)
         if (!isnan(report->comparisons[i].baseline_value) ||
             !isnan(report->comparisons[i].candidate_value))
             return;
-    fail("neither report has a region '%s'; give its whole path, with / between the names", path);
+    fail("neither report has a %s '%s'%s", type->singular, metric->path,
+         type->nested ? "; give its whole path, with / between the names" : "");
 }
 
 static bool has_only_exited(const struct stw_result *result)
@@ -160,7 +163,7 @@ int compare_main(int argc, char **argv)
     if (!pairs)
         fail("%s and %s have no command in common", argv[optind], argv[optind + 1]);
     if (metric.path)
-        check_region(&report, pairs, metric.path);
+        check_row(&report, pairs, &metric);
     if (outputs_need_events(&outputs))
         trace_check(&report);
     if (!outputs_write(&outputs, &report, stdout))

@@ -37,7 +37,8 @@ static void read_whole(FILE *stream, const char *name, struct stw_buffer *text)
         fail("%s is larger than %d MiB, the most that a report file may be", name, MOST_MIB);
 }
 
-void input_read(const char *path, const struct outputs *outputs, const struct receiver *receiver)
+void input_read(const char *path, bool may_be_empty, const struct outputs *outputs,
+                const struct receiver *receiver)
 {
     bool is_standard = strcmp(path, "-") == 0;
     const char *name = is_standard ? "standard input" : path;
@@ -50,7 +51,15 @@ void input_read(const char *path, const struct outputs *outputs, const struct re
     read_whole(stream, name, &text);
     if (!is_standard)
         fclose(stream);
-    if (!reports_parse(stw_buffer_text(&text), text.size, receiver, &fault))
+
+    enum read_outcome outcome = reports_parse(stw_buffer_text(&text), text.size, receiver, &fault);
+
+    if (outcome == READ_LAST_CUT)
+        complain("%s: %s; its last report is left out", name, fault.data);
+    else if (outcome == READ_EMPTY && may_be_empty)
+        complain("%s: %s, and is left out", name, fault.data);
+    else if (outcome != READ_WHOLE)
         fail("%s%s %s", name, strncmp(fault.data, "is ", 3) == 0 ? "" : ":", fault.data);
     stw_buffer_clear(&text);
+    stw_buffer_clear(&fault);
 }

@@ -116,8 +116,8 @@ static void plan_memory(struct gathering *gathering, const struct outputs *outpu
             return;
     }
     if (json && !filter_needs_all_runs(gathering->filter))
-        gathering->shelf = stw_os_scratch_file();
-    gathering->merged_only = !json || gathering->shelf;
+        gathering->spill = stw_os_scratch_file();
+    gathering->merged_only = !json || gathering->spill;
 }
 
 struct intake {
@@ -149,7 +149,8 @@ int report_main(int argc, char **argv)
     intake.for_trace = outputs_need_events(&outputs);
     plan_memory(gathering, &outputs);
     for (int i = optind; i < argc; i++)
-        input_read(argv[i], &outputs, &(struct receiver){take, &intake});
+        input_read(argv[i], gathering->taken || i + 1 < argc, &outputs,
+                   &(struct receiver){take, &intake});
     gather_finish(gathering);
     for (size_t i = 0; i < filter.path_count; i++)
         if (!filter.paths[i].found)
@@ -158,8 +159,8 @@ int report_main(int argc, char **argv)
     bool done = outputs_write(&outputs, &gathering->report, stdout);
 
     stw_report_clear(&gathering->report);
-    if (gathering->shelf)
-        fclose(gathering->shelf);
+    if (gathering->spill)
+        fclose(gathering->spill);
     outputs_clear(&outputs);
     free(filter.paths);
     return done ? EXIT_SUCCESS : EXIT_OWN_FAILURE;

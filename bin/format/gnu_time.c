@@ -39,49 +39,49 @@ const char gnu_verbose_text[] = "\tCommand being timed: \"%C\"\n"
                                 "\tPage size (bytes): %Z\n"
                                 "\tExit status: %x";
 
-static const struct stw_run_field region_fields[] = {
-    {"count", offsetof(struct stw_row, count)},
-    {"unfinished", offsetof(struct stw_row, unfinished)},
-    {"total_ns", offsetof(struct stw_row, total_ns)},
-    {"self_ns", offsetof(struct stw_row, self_ns)},
-    {"min_ns", offsetof(struct stw_row, times.min_ns)},
-    {"max_ns", offsetof(struct stw_row, times.max_ns)},
-    {"p50_ns", offsetof(struct stw_row, times.p50_ns)},
-    {"p99_ns", offsetof(struct stw_row, times.p99_ns)},
-    {"device_ns", offsetof(struct stw_row, device.total_ns)},
+static const struct stw_field region_fields[] = {
+    {.name = "count", .offset = offsetof(struct stw_row, count)},
+    {.name = "unfinished", .offset = offsetof(struct stw_row, unfinished)},
+    {.name = "total_ns", .offset = offsetof(struct stw_row, total_ns)},
+    {.name = "self_ns", .offset = offsetof(struct stw_row, self_ns)},
+    {.name = "min_ns", .offset = offsetof(struct stw_row, times.min_ns)},
+    {.name = "max_ns", .offset = offsetof(struct stw_row, times.max_ns)},
+    {.name = "p50_ns", .offset = offsetof(struct stw_row, times.p50_ns)},
+    {.name = "p99_ns", .offset = offsetof(struct stw_row, times.p99_ns)},
+    {.name = "device_ns", .offset = offsetof(struct stw_row, device.total_ns)},
+    {0},
 };
 
 static struct gnu_options chosen;
 
 /* A time's name without its _ns asks for seconds. */
-static const struct stw_run_field *find_field(const struct stw_run_field *fields, size_t count,
-                                              const char *name)
+static const struct stw_field *find_field(const struct stw_field *fields, const char *name)
 {
     size_t length = strlen(name);
     struct stw_buffer names = {0};
 
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(fields[i].name, name, length) == 0 &&
-            (!fields[i].name[length] || strcmp(fields[i].name + length, "_ns") == 0))
-            return &fields[i];
-    for (size_t i = 0; i < count; i++)
-        stw_putf(&names, "%s%s", i ? ", " : "", fields[i].name);
+    STW_EACH_FIELD(field, fields) {
+        if (field->type != STW_WHOLE)
+            continue;
+        if (strncmp(field->name, name, length) == 0 &&
+            (!field->name[length] || strcmp(field->name + length, "_ns") == 0))
+            return field;
+        stw_putf(&names, "%s%s", names.size ? ", " : "", field->name);
+    }
     fail("unknown figure '%s' in the format; a %s has %s", name,
          fields == region_fields ? "region" : "run", stw_buffer_text(&names));
 }
 
 static int64_t region_figure(const struct stw_run *run, const char *path,
-                             const struct stw_run_field *field)
+                             const struct stw_field *field)
 {
     const struct stw_row *region = stw_tree_find_path(&run->trees[STW_REGIONS], path);
-    int64_t value;
 
     if (!region)
         return strcmp(field->name, "count") == 0 ? 0 : STW_ABSENT;
     if (strcmp(field->name, "device_ns") == 0 && !region->device.count)
         return STW_ABSENT;
-    memcpy(&value, (const char *)region + field->offset, sizeof value);
-    return value;
+    return stw_field_get(field, region);
 }
 
 /* `text` is what stands between the braces. */
@@ -99,10 +99,8 @@ static void put_figure(struct stw_buffer *out, const struct stw_run *run, const 
         *path++ = '\0';
 
     const char *name = path && strcmp(copy, "region") == 0 ? "total" : copy;
-    const struct stw_run_field *field =
-        path ? find_field(region_fields, STW_COUNT(region_fields), name)
-             : find_field(stw_run_fields, stw_run_field_count, name);
-    int64_t value = path ? region_figure(run, path, field) : stw_run_get(run, field);
+    const struct stw_field *field = find_field(path ? region_fields : stw_run_fields, name);
+    int64_t value = path ? region_figure(run, path, field) : stw_field_get(field, run);
 
     if (value == STW_ABSENT)
         stw_put_char(out, '?');

@@ -287,7 +287,7 @@ void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t 
     const struct stw_run *run = collector->steps.run;
 
     walk(&(struct pass){.collector = collector, .now_ns = now_ns, .copy = copy});
-    need(stw_tree_merge(&copy->trees[STW_REGIONS], &run->trees[STW_REGIONS], NULL, NULL));
+    need(stw_tree_merge(&copy->trees[STW_REGIONS], &run->trees[STW_REGIONS]));
     for (const struct stw_note *note = run->notes; note && note < run->notes + run->note_count;
          note++)
         need(stw_run_add_note(copy, note));

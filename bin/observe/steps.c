@@ -329,7 +329,7 @@ struct stw_row *twin_region(struct stw_run *run, const struct stw_row *region)
         return NULL;
 
     struct stw_row *twin = stw_tree_add(&run->trees[STW_REGIONS], twin_region(run, region->parent),
-                                        region->name, region->first_ns);
+                                        region->name, region->order);
 
     need(twin);
     return twin;

@@ -8,35 +8,6 @@
 #include "model/model.h"
 #include "os/os.h"
 
-const struct stw_run_field stw_run_fields[] = {
-    {STW_RUN_FIELD(wall_ns)},
-    {STW_RUN_FIELD(user_ns)},
-    {STW_RUN_FIELD(system_ns)},
-    {STW_RUN_FIELD(max_rss_bytes)},
-    {STW_RUN_FIELD(tree_memory_bytes)},
-    {STW_RUN_FIELD(exit_code)},
-    {STW_RUN_FIELD(signal)},
-    {STW_RUN_FIELD(minor_faults)},
-    {STW_RUN_FIELD(major_faults)},
-    {STW_RUN_FIELD(voluntary_switches)},
-    {STW_RUN_FIELD(involuntary_switches)},
-    {STW_RUN_FIELD(blocks_in)},
-    {STW_RUN_FIELD(blocks_out)},
-    {STW_RUN_FIELD(outside_ns)},
-    {STW_RUN_FIELD(pid)},
-    {STW_RUN_FIELD(rank)},
-    {STW_RUN_FIELD(ranks)},
-    {STW_RUN_FIELD(order)},
-    {STW_RUN_FIELD(round)},
-    {STW_RUN_FIELD(started_us)},
-};
-
-const size_t stw_run_field_count = STW_COUNT(stw_run_fields);
-
-const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "slower", "same"};
-const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
-const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
-
 /* gmtime_r() would open the time zone file, which a sandbox may forbid the timed program at exit.
  * Called earlier, it would fix the zone before the program could set TZ. */
 static void format_date(char *text, size_t size, int64_t seconds)
@@ -81,9 +52,7 @@ void stw_report_clear(struct stw_report *report)
         free(report->comparisons[i].metric);
     free(report->results);
     free(report->comparisons);
-    free(report->version);
-    free(report->date);
-    free(report->host);
+    stw_fields_free(stw_report_fields, report);
     *report = (struct stw_report){0};
 }
 
@@ -102,27 +71,37 @@ static void put_shell_word(struct stw_buffer *out, const char *word)
     stw_put_char(out, '\'');
 }
 
+bool stw_result_name_by_command(struct stw_result *result)
+{
+    struct stw_buffer line = {0};
+
+    stw_put(&line, "");
+    for (size_t i = 0; i < result->command_count; i++) {
+        stw_put(&line, i ? " " : "");
+        put_shell_word(&line, result->command[i]);
+    }
+    result->name = line.data;
+    return !line.failed;
+}
+
 struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
                                          const char *const *command)
 {
     struct stw_result *result = STW_APPEND(report->results, report->result_count);
-    struct stw_buffer line = {0};
 
     if (!result)
         return NULL;
-    result->mean_user_ns = result->mean_system_ns = (double)NAN;
-    stw_put(&line, name ? name : "");
-    for (size_t i = 0; command[i] && !line.failed; i++) {
+    stw_fields_init(stw_result_fields, result);
+    for (; *command; command++) {
         char **word = STW_APPEND(result->command, result->command_count);
 
-        line.failed = !word || !(*word = strdup(command[i]));
-        if (!name) {
-            stw_put(&line, i ? " " : "");
-            put_shell_word(&line, command[i]);
-        }
+        if (!word || !(*word = strdup(*command)))
+            return NULL;
     }
-    result->name = line.data;
-    return line.failed ? NULL : result;
+    if (!name)
+        return stw_result_name_by_command(result) ? result : NULL;
+    result->name = strdup(name);
+    return result->name ? result : NULL;
 }
 
 void stw_result_clear(struct stw_result *result)
@@ -138,10 +117,8 @@ void stw_result_clear(struct stw_result *result)
     if (result->merged)
         stw_run_clear(result->merged);
     free(result->merged);
-    free(result->file);
-    free(result->name);
+    stw_fields_free(stw_result_fields, result);
     free(result->command);
-    free(result->shell);
     free(result->parameters);
     free(result->runs);
     *result = (struct stw_result){0};
@@ -150,8 +127,9 @@ void stw_result_clear(struct stw_result *result)
 void stw_run_init(struct stw_run *run)
 {
     *run = (struct stw_run){0};
-    for (size_t i = 0; i < stw_run_field_count; i++)
-        stw_run_set(run, &stw_run_fields[i], STW_ABSENT);
+    stw_fields_init(stw_run_fields, run);
+    STW_EACH_KIND(kind)
+        run->trees[kind].kind = kind;
 }
 
 struct stw_run *stw_result_add_run(struct stw_result *result)
@@ -166,7 +144,7 @@ struct stw_run *stw_result_add_run(struct stw_result *result)
 void stw_run_clear(struct stw_run *run)
 {
     for (size_t i = 0; i < run->note_count; i++)
-        stw_note_clear(&run->notes[i]);
+        stw_fields_free(stw_note_fields, &run->notes[i]);
     for (size_t i = 0; i < run->measurement_count; i++) {
         free(run->measurements[i].name);
         free(run->measurements[i].unit);
@@ -174,15 +152,12 @@ void stw_run_clear(struct stw_run *run)
     for (size_t i = 0; i < run->command_count; i++)
         free(run->command[i]);
     free(run->command);
-    free(run->name);
-    free(run->date);
-    free(run->version);
+    stw_fields_free(stw_run_fields, run);
     free(run->notes);
     free(run->measurements);
     free(run->memory);
     free(run->events);
-    free(run->host);
-    free(run->clock);
+    free(run->spill);
     STW_EACH_KIND(kind)
         stw_tree_clear(&run->trees[kind]);
     stw_run_init(run);
@@ -193,7 +168,8 @@ void stw_run_finish(struct stw_run *run)
     const struct stw_row *root = run->trees[STW_REGIONS].root;
     bool known = run->trees[STW_REGIONS].count && root->threads == 1 && run->wall_ns != STW_ABSENT;
 
-    stw_tree_finish(&run->trees[STW_REGIONS]);
+    STW_EACH_KIND(kind)
+        stw_tree_finish(&run->trees[kind]);
     run->outside_ns = STW_ABSENT;
     if (!known)
         return;

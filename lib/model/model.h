@@ -1,4 +1,4 @@
-/* The report: results (one a command) have runs, and runs have regions. Every format and
+/* The report: results (one a command) have runs, and runs have rows. Every format and
  * subcommand works on this. stepwatch-report(5) explains the figures.
  *
  * Whole-number figures are STW_ABSENT where they were not measured, real ones NaN, strings NULL.
@@ -7,8 +7,6 @@
  */
 #ifndef STW_MODEL_H
 #define STW_MODEL_H
-
-#include <stdio.h>
 
 #include "base/list.h"
 #include "ledger/layout.h"
@@ -41,20 +39,15 @@ struct stw_measurement {
     struct stw_measured figures;
 };
 
-/* Where a run's regions and events were put by as JSON, to make room. */
-struct stw_shelved {
-    FILE *file; /* not owned; NULL if they were not */
-    fpos_t at;
-    size_t size;
-};
-
+/* The members of these structs that hold one value are listed in fields.c. */
 struct stw_run {
     int64_t wall_ns;
     int64_t user_ns;
     int64_t system_ns;
     int64_t max_rss_bytes;
     int64_t tree_memory_bytes;
-    int64_t exit_code; /* absent after a signal */
+    int64_t ledger_bytes; /* at most this much of those two was stepwatch's own records */
+    int64_t exit_code;    /* absent after a signal */
     int64_t signal;
     int64_t minor_faults;
     int64_t major_faults;
@@ -73,7 +66,9 @@ struct stw_run {
     bool running;         /* the report was made before the end */
     bool failure_ignored; /* it failed, but counts in the statistics */
     bool core_dumped;
-    char *host; /* these three where they differ from the report's */
+    bool cpu_lower_bound;    /* the CPU times, counts and max_rss_bytes miss a process */
+    bool memory_lower_bound; /* tree_memory_bytes does */
+    char *host;              /* these three where they differ from the report's */
     char *date;
     char *version;
     char *name; /* these two where a rank's differ from its result's */
@@ -89,30 +84,8 @@ struct stw_run {
     size_t memory_count;
     struct stw_event *events;
     size_t event_count;
-    struct stw_shelved shelved;
+    struct stw_spill *spill; /* where its rows went to save memory, or NULL; see render/json.h */
 };
-
-/* A run's whole-number figures by their names in the JSON, for code that treats them all alike. */
-struct stw_run_field {
-    const char *name;
-    size_t offset;
-};
-
-#define STW_RUN_FIELD(name) #name, offsetof(struct stw_run, name)
-
-extern const struct stw_run_field stw_run_fields[];
-extern const size_t stw_run_field_count;
-
-static inline int64_t stw_run_get(const struct stw_run *run, const struct stw_run_field *field)
-{
-    return *(const int64_t *)(const void *)((const char *)run + field->offset);
-}
-
-static inline void stw_run_set(struct stw_run *run, const struct stw_run_field *field,
-                               int64_t value)
-{
-    *(int64_t *)(void *)((char *)run + field->offset) = value;
-}
 
 struct stw_parameter {
     char *name;
@@ -197,6 +170,7 @@ void stw_report_clear(struct stw_report *report);
  */
 struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
                                          const char *const *command);
+bool stw_result_name_by_command(struct stw_result *result);
 void stw_result_clear(struct stw_result *result);
 
 /* A run with every figure absent. */

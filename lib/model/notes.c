@@ -77,13 +77,6 @@ enum stw_note_kind stw_note_kind_of(const char *word)
     return STW_NOTE_UNKNOWN;
 }
 
-void stw_note_clear(struct stw_note *note)
-{
-    free(note->word);
-    free(note->text);
-    free(note->subject);
-}
-
 bool stw_run_has_note(const struct stw_run *run, enum stw_note_kind kind)
 {
     for (size_t i = 0; i < run->note_count; i++)
@@ -117,7 +110,7 @@ static bool add(struct stw_run *run, const char *word, const char *text, const c
         run->notes[run->note_count - 1] = note;
         return true;
     }
-    stw_note_clear(&note);
+    stw_fields_free(stw_note_fields, &note);
     return false;
 }
 

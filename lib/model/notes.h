@@ -69,8 +69,6 @@ static inline bool stw_note_is_of_view(const struct stw_note *note)
     return stw_note_types[note->kind].effect == STW_NOTE_OF_VIEW;
 }
 
-void stw_note_clear(struct stw_note *note);
-
 struct stw_run;
 
 bool stw_run_has_note(const struct stw_run *run, enum stw_note_kind kind);

@@ -8,10 +8,6 @@
 #include "base/list.h"
 #include "model/rows.h"
 
-const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
-    [STW_REGIONS] = {"region", "regions"},
-};
-
 static struct stw_row *new_row(struct stw_tree *tree, const char *name)
 {
     size_t size = strlen(name) + 1;
@@ -19,6 +15,8 @@ static struct stw_row *new_row(struct stw_tree *tree, const char *name)
 
     if (row) {
         row->id = tree->ids++;
+        row->kind = tree->kind;
+        stw_fields_init(stw_row_types[tree->kind].fields, row);
         row->times = STW_NO_TIMES;
         row->device = STW_NO_TIMES;
         memcpy(row->name, name, size);
@@ -68,7 +66,7 @@ struct stw_row *stw_tree_find_path(const struct stw_tree *tree, const char *path
 }
 
 struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, const char *name,
-                             uint64_t first_ns)
+                             uint64_t order)
 {
     if (!parent && !(parent = stw_tree_root(tree)))
         return NULL;
@@ -76,7 +74,7 @@ struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, cons
     struct stw_row *row = stw_tree_find(tree, parent, name);
 
     if (row) {
-        row->first_ns = first_ns < row->first_ns ? first_ns : row->first_ns;
+        row->order = order < row->order ? order : row->order;
         return row;
     }
     row = new_row(tree, name);
@@ -87,7 +85,7 @@ struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, cons
     }
     row->parent = parent;
     row->depth = parent->depth + 1;
-    row->first_ns = first_ns;
+    row->order = order;
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = row;
     parent->last_child = row;
     tree->count++;
@@ -137,18 +135,13 @@ bool stw_row_add_work(struct stw_row *row, double amount, const char *unit)
     return true;
 }
 
-bool stw_row_merge(struct stw_row *into, const struct stw_row *from)
+bool stw_row_merge(struct stw_row *into, const struct stw_row *from, bool inner)
 {
-    into->count = stw_sum(into->count, from->count);
-    into->total_ns = stw_sum(into->total_ns, from->total_ns);
-    into->self_ns = stw_sum(into->self_ns, from->self_ns);
-    into->unfinished = stw_sum(into->unfinished, from->unfinished);
-    into->recursive = stw_sum(into->recursive, from->recursive);
-    into->left_open = stw_sum(into->left_open, from->left_open);
-    into->threads = stw_sum(into->threads, from->threads);
-    into->device_lost = stw_sum(into->device_lost, from->device_lost);
-    into->estimated |= from->estimated;
-    into->lower_bound |= from->lower_bound;
+    enum stw_merge_case part = into->count || into->total_ns ? STW_NEXT_PART : STW_FIRST_PART;
+
+    if (!stw_fields_merge(stw_row_types[from->kind].fields, into, from,
+                          inner ? STW_INNER_PART : part))
+        return false;
     for (size_t i = 0; i < from->work_count; i++)
         if (!stw_row_add_work(into, from->work[i].amount, from->work[i].unit))
             return false;
@@ -157,37 +150,23 @@ bool stw_row_merge(struct stw_row *into, const struct stw_row *from)
 }
 
 struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
-                                  const struct stw_row *row)
+                                  const struct stw_row *row, uint64_t order)
 {
     while (last && last->depth >= row->depth)
         last = last->parent;
-    return stw_tree_add(tree, last, row->name, row->first_ns);
+    return stw_tree_add(tree, last, row->name, order);
 }
 
-bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from,
-                    void (*twins)(struct stw_row *into, const struct stw_row *from, void *),
-                    void *context)
+bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from)
 {
-    if (!from->root)
-        return true;
-
-    struct stw_row *top = stw_tree_root(into);
     struct stw_row *twin = NULL;
 
-    if (!top)
-        return false;
-    top->threads = stw_sum(top->threads, from->root->threads);
-    for (size_t i = 0; i < from->root->work_count; i++)
-        if (!stw_row_add_work(top, from->root->work[i].amount, from->root->work[i].unit))
-            return false;
     STW_EACH_ROW(row, from) {
-        twin = stw_tree_add_twin(into, twin, row);
-        if (!twin || !stw_row_merge(twin, row))
+        twin = stw_tree_add_twin(into, twin, row, row->order);
+        if (!twin || !stw_row_merge(twin, row, false))
             return false;
-        if (twins)
-            twins(twin, row, context);
     }
-    return true;
+    return !from->root || (stw_tree_root(into) && stw_row_merge(into->root, from->root, false));
 }
 
 /* A stable merge sort of the first `count` rows at `*list`, which moves past them. */
@@ -206,7 +185,7 @@ static struct stw_row *sort_siblings(struct stw_row **list, size_t count)
     struct stw_row **tail = &head;
 
     while (a && b) {
-        struct stw_row **least = b->first_ns < a->first_ns ? &b : &a;
+        struct stw_row **least = b->order < a->order ? &b : &a;
 
         *tail = *least;
         tail = &(*least)->next;
@@ -224,7 +203,7 @@ void stw_tree_sort(struct stw_tree *tree)
         bool sorted = true;
 
         STW_EACH_CHILD(child, at) {
-            sorted = sorted && (!child->next || child->first_ns <= child->next->first_ns);
+            sorted = sorted && (!child->next || child->order <= child->next->order);
             count++;
         }
         if (sorted)
@@ -297,6 +276,7 @@ static void free_rows(struct stw_tree *tree, struct stw_row *top)
             tree->count--;
         }
         free(row->work);
+        stw_fields_free(stw_row_types[tree->kind].fields, row);
         stw_times_clear(&row->times);
         stw_times_clear(&row->device);
         free(row);
@@ -304,16 +284,14 @@ static void free_rows(struct stw_tree *tree, struct stw_row *top)
     }
 }
 
-void stw_tree_prune(struct stw_tree *tree)
+void stw_tree_prune(struct stw_tree *tree, const unsigned char *keep)
 {
-    if (!tree->count)
-        return;
     for (struct stw_row *at = tree->root; at; at = stw_row_next(at, tree->root)) {
         at->last_child = NULL;
         for (struct stw_row **link = &at->first_child; *link;) {
             struct stw_row *child = *link;
 
-            if (child->index) {
+            if (keep[child->id]) {
                 at->last_child = child;
                 link = &child->next;
             } else {
@@ -328,7 +306,7 @@ void stw_tree_clear(struct stw_tree *tree)
 {
     stw_hash_clear(&tree->table, NULL);
     free_rows(tree, tree->root);
-    *tree = (struct stw_tree){0};
+    *tree = (struct stw_tree){.kind = tree->kind};
 }
 
 double stw_row_rate(const struct stw_row *row, const struct stw_work *work)

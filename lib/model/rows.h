@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/hash_table.h"
+#include "model/fields.h"
 #include "model/times.h"
 
 enum stw_row_kind {
@@ -15,6 +16,9 @@ enum stw_row_kind {
 struct stw_row_type {
     const char *singular; /* heads the column of names, and begins a metric as in "region:solve" */
     const char *plural;   /* names the list in the JSON */
+    const struct stw_field *fields;
+    bool nested;    /* The JSON gives each row a "path", and not a "name". */
+    bool has_calls; /* Its rows have `times`, `device` and `work`. */
 };
 
 extern const struct stw_row_type stw_row_types[STW_ROW_KINDS];
@@ -54,10 +58,11 @@ struct stw_row {
     struct stw_row *last_child;
     struct stw_row *next;
     struct stw_hash_link link;
-    uint32_t id;       /* below its tree's `ids`, for arrays that hold something about each row */
-    unsigned depth;    /* 1 at the top level */
-    uint64_t first_ns; /* orders siblings */
-    size_t index;      /* free for whoever is writing the tree out */
+    uint32_t id;    /* below its tree's `ids`, for arrays that hold something about each row */
+    unsigned depth; /* 1 at the top level */
+    enum stw_row_kind kind;
+    uint64_t order; /* Siblings are sorted by it: when it was first met, or its place in a list. */
+    size_t index;   /* free for whoever is writing the tree out */
 
     int64_t count; /* all calls: finished, unfinished and recursive */
     int64_t total_ns;
@@ -67,6 +72,7 @@ struct stw_row {
     int64_t left_open;
     int64_t threads; /* how many threads' time is summed here; at the root, how many recorded */
     bool estimated;
+    bool too_short;          /* reading the clock is much of a call's time */
     bool lower_bound;        /* total_ns is the least it can have been */
     struct stw_times times;  /* of the finished, outermost calls */
     struct stw_times device; /* of their spans on a GPU */
@@ -77,8 +83,9 @@ struct stw_row {
     char name[];
 };
 
-/* All zeros is an empty tree. */
+/* All zeros is an empty tree of regions. */
 struct stw_tree {
+    enum stw_row_kind kind;
     struct stw_row *root;
     struct stw_hash_table table;
     uint32_t ids;
@@ -89,10 +96,10 @@ struct stw_tree {
 
 struct stw_row *stw_tree_root(struct stw_tree *tree);
 
-/* The child of this name, added if it is new. Children stand in order of `first_ns`, and else in
- * the order of adding, once the tree is sorted. A NULL parent is the root. */
+/* The child of this name, added if it is new. It keeps the least `order` that it is given. A NULL
+ * parent is the root. */
 struct stw_row *stw_tree_add(struct stw_tree *tree, struct stw_row *parent, const char *name,
-                             uint64_t first_ns);
+                             uint64_t order);
 
 /* The child of this name, or NULL. A NULL parent is the root. */
 struct stw_row *stw_tree_find(const struct stw_tree *tree, const struct stw_row *parent,
@@ -104,13 +111,9 @@ struct stw_row *stw_tree_find_path(const struct stw_tree *tree, const char *path
 /* For a walk of another tree, parents first: the row of `tree` with the same path, added with no
  * figures if it is new. `last` is the one for the row before, or NULL. */
 struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
-                                  const struct stw_row *row);
+                                  const struct stw_row *row, uint64_t order);
 
-/* Adds all of `from`. If `twins` is given, it is called with each row of `from` and the one that
- * it went into. */
-bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from,
-                    void (*twins)(struct stw_row *into, const struct stw_row *from, void *),
-                    void *context);
+bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from);
 
 void stw_tree_sort(struct stw_tree *tree);
 
@@ -120,8 +123,8 @@ void stw_tree_find_percentiles(struct stw_tree *tree);
  */
 void stw_tree_finish(struct stw_tree *tree);
 
-/* Removes each row whose `index` is 0, with all below it. */
-void stw_tree_prune(struct stw_tree *tree);
+/* Removes each row for whose id `keep` has 0, with all below it. */
+void stw_tree_prune(struct stw_tree *tree, const unsigned char *keep);
 
 void stw_tree_clear(struct stw_tree *tree);
 
@@ -138,7 +141,8 @@ struct stw_row *stw_row_next(const struct stw_row *row, const struct stw_row *to
 /* Counts one call, finished or not. */
 bool stw_row_add_call(struct stw_row *row, int64_t ns, bool finished);
 bool stw_row_add_work(struct stw_row *row, double amount, const char *unit);
-bool stw_row_merge(struct stw_row *into, const struct stw_row *from);
+/* `inner` says that `from` lies within a row that `into` holds already. */
+bool stw_row_merge(struct stw_row *into, const struct stw_row *from, bool inner);
 int64_t stw_row_children_ns(const struct stw_row *row);
 /* What its children leave of its total. */
 int64_t stw_row_self_ns(const struct stw_row *row);

@@ -74,53 +74,72 @@ void stw_json_real(struct stw_buffer *out, double value)
 
 /* Each of these puts a member, with a comma unless it is the first, or nothing if it is absent. */
 
-static void key(struct stw_buffer *out, const char *prefix, const char *name)
+static void key(struct stw_buffer *out, const char *name)
 {
     stw_put(out, out->size && out->data[out->size - 1] == '{' ? "\"" : ", \"");
-    stw_put(out, prefix);
     stw_put(out, name);
     stw_put(out, "\": ");
 }
 
-static void prefixed(struct stw_buffer *out, const char *prefix, const char *name, int64_t value)
+static void integer(struct stw_buffer *out, const char *name, int64_t value)
 {
     if (value != STW_ABSENT) {
-        key(out, prefix, name);
+        key(out, name);
         stw_put_integer(out, value);
     }
 }
 
-static void integer(struct stw_buffer *out, const char *name, int64_t value)
-{
-    prefixed(out, "", name, value);
-}
-
-static void tally(struct stw_buffer *out, const char *name, int64_t value)
-{
-    if (value)
-        integer(out, name, value);
-}
-
 static void real(struct stw_buffer *out, const char *name, double value)
 {
-    key(out, "", name);
+    key(out, name);
     stw_json_real(out, value);
 }
 
 static void string(struct stw_buffer *out, const char *name, const char *value)
 {
     if (value) {
-        key(out, "", name);
+        key(out, name);
         stw_json_string(out, value);
     }
 }
 
-static void flag(struct stw_buffer *out, const char *name, bool value)
+static void put_field(struct stw_buffer *out, const struct stw_field *field, const void *object)
 {
-    if (value) {
-        key(out, "", name);
-        stw_put(out, "true");
+    bool always = field->presence != STW_OPTIONAL;
+
+    switch (field->type) {
+    case STW_WHOLE:
+        if (always && stw_field_get(field, object) == STW_ABSENT)
+            real(out, field->name, (double)NAN);
+        integer(out, field->name, stw_field_get(field, object));
+        break;
+    case STW_TALLY:
+        if (always || stw_field_get(field, object))
+            integer(out, field->name, stw_field_get(field, object));
+        break;
+    case STW_FLAG:
+        if (stw_field_get(field, object)) {
+            key(out, field->name);
+            stw_put(out, "true");
+        }
+        break;
+    case STW_REAL:
+    case STW_SIZE:
+        if (always || !isnan(STW_VALUE(double, field, object)))
+            real(out, field->name, STW_VALUE(double, field, object));
+        break;
+    case STW_TEXT:
+        string(out, field->name, STW_VALUE(char *, field, object));
+        break;
+    case STW_CHOICE:
+        string(out, field->name, field->choices[STW_VALUE(int, field, object)]);
     }
+}
+
+static void put_fields(struct stw_buffer *out, const struct stw_field *fields, const void *object)
+{
+    STW_EACH_FIELD(field, fields)
+        put_field(out, field, object);
 }
 
 /* An array has each item on a line of its own, so that reports can be read and compared. */
@@ -139,7 +158,7 @@ static void item(struct stw_buffer *out, size_t indent)
     stw_put_spaces(out, indent);
 }
 
-static void put_row(struct stw_buffer *out, bool first, const int64_t *values, size_t count)
+static void put_tuple(struct stw_buffer *out, bool first, const int64_t *values, size_t count)
 {
     stw_put(out, first ? "[" : ",[");
     for (size_t i = 0; i < count; i++) {
@@ -149,110 +168,92 @@ static void put_row(struct stw_buffer *out, bool first, const int64_t *values, s
     stw_put_char(out, ']');
 }
 
-static void put_times(struct stw_buffer *out, const char *prefix, const struct stw_times *times)
+static void put_histogram(struct stw_buffer *out, const char *name, const struct stw_times *times)
 {
-    prefixed(out, prefix, "min_ns", times->min_ns);
-    prefixed(out, prefix, "max_ns", times->max_ns);
-    prefixed(out, prefix, "p50_ns", times->p50_ns);
-    prefixed(out, prefix, "p99_ns", times->p99_ns);
     if (!times->bucket_count || times->partial)
         return;
-    key(out, prefix, "histogram");
+    key(out, name);
     stw_put_char(out, '[');
     for (size_t i = 0; i < times->bucket_count; i++)
-        put_row(out, !i, (int64_t[]){times->buckets[i].ns, times->buckets[i].count}, 2);
+        put_tuple(out, !i, (int64_t[]){times->buckets[i].ns, times->buckets[i].count}, 2);
     stw_put_char(out, ']');
 }
 
-static void put_work(struct stw_buffer *out, const struct stw_row *region)
+static void put_amount(struct stw_buffer *out, double amount, const char *unit)
 {
-    for (size_t i = 0; i < region->work_count; i++) {
-        if (i < 2)
-            key(out, "", i ? "other_work" : "work");
-        stw_put(out, i == 0 ? "{" : i == 1 ? "[{" : ", {");
-        real(out, "amount", region->work[i].amount);
-        string(out, "unit", region->work[i].unit);
-        stw_put(out, i && i + 1 == region->work_count ? "}]" : "}");
-    }
+    stw_put_char(out, '{');
+    real(out, "amount", amount);
+    string(out, "unit", unit);
+    stw_put_char(out, '}');
 }
 
-static void put_spread(struct stw_buffer *out, const struct stw_row *region,
+static void put_work(struct stw_buffer *out, const struct stw_row *row)
+{
+    for (size_t i = 0; i < row->work_count; i++) {
+        if (i < 2)
+            key(out, i ? "other_work" : "work");
+        stw_put(out, i == 0 ? "" : i == 1 ? "[" : ", ");
+        put_amount(out, row->work[i].amount, row->work[i].unit);
+    }
+    stw_put(out, row->work_count > 1 ? "]" : "");
+}
+
+static void put_spread(struct stw_buffer *out, const struct stw_row *row,
                        const struct stw_result *result)
 {
-    const struct stw_spread *spread = &region->spread;
+    const struct stw_spread *spread = &row->spread;
 
-    key(out, "", "spread");
+    key(out, "spread");
     stw_put_char(out, '{');
     integer(out, "runs", spread->count);
     integer(out, "min_ns", spread->min_ns);
-    integer(out, "mean_ns", region->total_ns / spread->count);
+    integer(out, "mean_ns", row->total_ns / spread->count);
     integer(out, "max_ns", spread->max_ns);
-    real(out, "imbalance", spread_imbalance(spread, region->total_ns));
+    real(out, "imbalance", spread_imbalance(spread, row->total_ns));
     integer(out, "slowest_run", spread->slowest);
     integer(out, "slowest_rank", result->runs[spread->slowest].rank);
     stw_put_char(out, '}');
 }
 
-static void put_region(struct stw_buffer *out, const struct stw_row *region,
-                       const struct stw_result *result)
+static void put_calls(struct stw_buffer *out, const struct stw_row *row)
 {
-    stw_put(out, "{\"path\": [");
-    stw_put_path(out, region, ", ", stw_json_string);
-    stw_put_char(out, ']');
-    integer(out, "count", region->count);
-    integer(out, "total_ns", region->total_ns);
-    integer(out, "self_ns", region->self_ns);
-    integer(out, "unfinished", region->unfinished);
-    tally(out, "threads", region->threads);
-    tally(out, "recursive", region->recursive);
-    tally(out, "left_open", region->left_open);
-    flag(out, "estimated", region->estimated);
-    flag(out, "lower_bound", region->lower_bound);
-    put_work(out, region);
-    if (region->times.count != region->count || region->times.total_ns != region->total_ns) {
-        integer(out, "timed_count", region->times.count);
-        integer(out, "timed_ns", region->times.total_ns);
+    put_work(out, row);
+    if (row->times.count != row->count || row->times.total_ns != row->total_ns) {
+        integer(out, "timed_count", row->times.count);
+        integer(out, "timed_ns", row->times.total_ns);
     }
-    put_times(out, "", &region->times);
-    tally(out, "device_lost", region->device_lost);
-    if (region->device.count) {
-        integer(out, "device_count", region->device.count);
-        integer(out, "device_ns", region->device.total_ns);
-        put_times(out, "device_", &region->device);
+    put_histogram(out, "histogram", &row->times);
+    if (row->device.count) {
+        integer(out, "device_count", row->device.count);
+        integer(out, "device_ns", row->device.total_ns);
+        put_histogram(out, "device_histogram", &row->device);
     }
-    if (result && region->spread.count)
-        put_spread(out, region, result);
-    stw_put_char(out, '}');
 }
 
-static void put_note(struct stw_buffer *out, const struct stw_note *note)
+/* `result` is given for the rows of its merged run. */
+static void put_row(struct stw_buffer *out, const struct stw_row *row,
+                    const struct stw_result *result)
 {
-    stw_put_char(out, '{');
-    string(out, "kind", note->word);
-    string(out, "subject", note->subject);
-    string(out, "text", note->text);
-    integer(out, "count", note->count);
+    const struct stw_row_type *type = &stw_row_types[row->kind];
+
+    stw_put(out, type->nested ? "{\"path\": [" : "{\"name\": ");
+    stw_put_path(out, row, ", ", stw_json_string);
+    stw_put(out, type->nested ? "]" : "");
+    put_fields(out, type->fields, row);
+    if (type->has_calls)
+        put_calls(out, row);
+    if (result && row->spread.count)
+        put_spread(out, row, result);
     stw_put_char(out, '}');
 }
 
 static void put_measurement(struct stw_buffer *out, const struct stw_measurement *measurement)
 {
-    const struct stw_measured *figures = &measurement->figures;
-
     stw_put_char(out, '{');
-    string(out, "name", measurement->name);
-    integer(out, "calls", (int64_t)figures->calls);
-    integer(out, "samples", (int64_t)figures->samples);
-    real(out, "median_ns", figures->median_ns);
-    real(out, "low_ns", figures->low_ns);
-    real(out, "high_ns", figures->high_ns);
-    real(out, "mean_ns", figures->mean_ns);
-    if (figures->work > 0) {
-        key(out, "", "work");
-        stw_put_char(out, '{');
-        real(out, "amount", figures->work);
-        string(out, "unit", measurement->unit);
-        stw_put_char(out, '}');
+    put_fields(out, stw_measurement_fields, measurement);
+    if (measurement->figures.work > 0) {
+        key(out, "work");
+        put_amount(out, measurement->figures.work, measurement->unit);
     }
     stw_put_char(out, '}');
 }
@@ -266,41 +267,55 @@ static void next_list(struct stw_buffer *out, const char *name, size_t count)
     }
 }
 
+/* An event names its region by that one's place in the list. */
 static void put_events(struct stw_buffer *out, const struct stw_run *run)
 {
+    const struct stw_tree *regions = &run->trees[STW_REGIONS];
+    uint32_t *places = calloc(regions->ids, sizeof *places);
+    uint32_t count = 0;
+
+    if (!places) {
+        out->failed = true;
+        return;
+    }
+    STW_EACH_ROW(region, regions)
+        places[region->id] = count++;
     for (size_t i = 0; i < run->event_count; i++) {
         const struct stw_event *event = &run->events[i];
-        int64_t row[] = {(int64_t)event->region->index,
-                         event->pid,
-                         event->thread,
-                         event->start_ns,
-                         event->length_ns,
-                         event->on_device + 2 * event->unfinished};
+        int64_t cells[] = {
+            places[event->region->id], event->pid,       event->thread,
+            event->start_ns,           event->length_ns, event->on_device + 2 * event->unfinished};
 
         item(out, 8);
-        put_row(out, true, row, STW_COUNT(row));
+        put_tuple(out, true, cells, STW_COUNT(cells));
     }
+    free(places);
 }
 
 static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
                           const struct stw_result *result)
 {
-    size_t index = 0;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
 
-    if (run->trees[STW_REGIONS].root) {
-        tally(out, "threads", run->trees[STW_REGIONS].root->threads);
-        put_work(out, run->trees[STW_REGIONS].root);
+    if (root) {
+        integer(out, "threads", root->threads ? root->threads : STW_ABSENT);
+        put_work(out, root);
     }
     open_list(out, 7, "regions");
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
-        region->index = index++;
-        item(out, 8);
-        put_region(out, region, result);
+    STW_EACH_KIND(kind) {
+        if (kind != STW_REGIONS)
+            next_list(out, stw_row_types[kind].plural, run->trees[kind].count);
+        STW_EACH_ROW(row, &run->trees[kind]) {
+            item(out, 8);
+            put_row(out, row, result);
+        }
     }
     next_list(out, "notes", run->note_count);
     for (size_t i = 0; i < run->note_count; i++) {
         item(out, 8);
-        put_note(out, &run->notes[i]);
+        stw_put_char(out, '{');
+        put_fields(out, stw_note_fields, &run->notes[i]);
+        stw_put_char(out, '}');
     }
     next_list(out, "measurements", run->measurement_count);
     for (size_t i = 0; i < run->measurement_count; i++) {
@@ -309,40 +324,46 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
     }
     next_list(out, "memory", run->memory_count);
     for (size_t i = 0; i < run->memory_count; i++)
-        put_row(out, !i, (int64_t[]){run->memory[i].at_ns, run->memory[i].bytes}, 2);
+        put_tuple(out, !i, (int64_t[]){run->memory[i].at_ns, run->memory[i].bytes}, 2);
     next_list(out, "events", run->event_count);
-    put_events(out, run);
+    if (run->event_count)
+        put_events(out, run);
     stw_put_char(out, ']');
 }
 
-bool stw_json_shelve(struct stw_run *run, FILE *file)
+struct stw_spill {
+    FILE *file;
+    fpos_t at;
+    size_t size;
+};
+
+bool stw_json_spill(struct stw_run *run, FILE *file)
 {
     struct stw_buffer text = {0};
-    struct stw_shelved shelved = {.file = file};
+    fpos_t at;
 
     put_run_lists(&text, run, NULL);
-    shelved.size = text.size;
-    if (!text.failed && fgetpos(file, &shelved.at) == 0 &&
-        stw_os_write_quietly(file, text.data, text.size))
-        run->shelved = shelved;
+    if (!text.failed && fgetpos(file, &at) == 0 && stw_os_write_quietly(file, text.data, text.size))
+        run->spill = malloc(sizeof *run->spill);
+    if (run->spill)
+        *run->spill = (struct stw_spill){file, at, text.size};
     stw_buffer_clear(&text);
-    return run->shelved.file;
+    return run->spill;
 }
 
-static void put_shelved(struct stw_buffer *out, const struct stw_shelved *shelved)
+static void put_spilled(struct stw_buffer *out, const struct stw_spill *spill)
 {
     size_t start = out->size;
 
-    stw_put_spaces(out, shelved->size);
-    if (!out->failed &&
-        (fsetpos(shelved->file, &shelved->at) != 0 ||
-         fread(out->data + start, 1, shelved->size, shelved->file) != shelved->size))
+    stw_put_spaces(out, spill->size);
+    if (!out->failed && (fsetpos(spill->file, &spill->at) != 0 ||
+                         fread(out->data + start, 1, spill->size, spill->file) != spill->size))
         out->failed = true;
 }
 
 static void put_command(struct stw_buffer *out, char *const *words, size_t count)
 {
-    key(out, "", "command");
+    key(out, "command");
     stw_put_char(out, '[');
     for (size_t i = 0; i < count; i++) {
         stw_put(out, i ? ", " : "");
@@ -355,29 +376,11 @@ static void put_run(struct stw_buffer *out, const struct stw_run *run,
                     const struct stw_result *result)
 {
     stw_put_char(out, '{');
-    for (size_t i = 0; i < stw_run_field_count; i++) {
-        const struct stw_run_field *field = &stw_run_fields[i];
-        bool is_status = field->offset == offsetof(struct stw_run, exit_code) ||
-                         field->offset == offsetof(struct stw_run, signal);
-
-        if (is_status && stw_run_get(run, field) == STW_ABSENT)
-            real(out, field->name, (double)NAN);
-        else
-            integer(out, field->name, stw_run_get(run, field));
-    }
-    flag(out, "timed_out", run->timed_out);
-    flag(out, "running", run->running);
-    flag(out, "failure_ignored", run->failure_ignored);
-    flag(out, "core_dumped", run->core_dumped);
-    string(out, "host", run->host);
-    string(out, "date", run->date);
-    string(out, "version", run->version);
-    string(out, "name", run->name);
+    put_fields(out, stw_run_fields, run);
     if (run->name)
         put_command(out, run->command, run->command_count);
-    string(out, "clock", run->clock);
-    if (run->shelved.file)
-        put_shelved(out, &run->shelved);
+    if (run->spill)
+        put_spilled(out, run->spill);
     else
         put_run_lists(out, run, result);
     stw_put_char(out, '}');
@@ -386,15 +389,8 @@ static void put_run(struct stw_buffer *out, const struct stw_run *run,
 static void put_result(struct stw_buffer *out, const struct stw_result *result)
 {
     stw_put_char(out, '{');
-    string(out, "name", result->name);
+    put_fields(out, stw_result_fields, result);
     put_command(out, result->command, result->command_count);
-    string(out, "shell", result->shell);
-    string(out, "side", stw_side_names[result->side]);
-    string(out, "file", result->file);
-    if (result->mean_user_ns >= 0)
-        real(out, "mean_user_ns", result->mean_user_ns);
-    if (result->mean_system_ns >= 0)
-        real(out, "mean_system_ns", result->mean_system_ns);
     for (size_t i = 0; i < result->parameter_count; i++) {
         stw_put(out, i ? ", " : ", \"parameters\": {");
         stw_json_string(out, result->parameters[i].name);
@@ -420,15 +416,7 @@ static void put_comparison(struct stw_buffer *out, const struct stw_comparison *
     stw_put_char(out, '{');
     integer(out, "baseline", (int64_t)comparison->baseline);
     integer(out, "candidate", (int64_t)comparison->candidate);
-    string(out, "metric", comparison->metric);
-    real(out, "ratio", comparison->ratio);
-    real(out, "low", comparison->low);
-    real(out, "high", comparison->high);
-    string(out, "verdict", stw_verdict_names[comparison->verdict]);
-    real(out, "confidence", comparison->confidence);
-    string(out, "method", stw_method_names[comparison->method]);
-    real(out, "baseline_value", comparison->baseline_value);
-    real(out, "candidate_value", comparison->candidate_value);
+    put_fields(out, stw_comparison_fields, comparison);
     stw_put_char(out, '}');
 }
 
@@ -436,9 +424,7 @@ void stw_json_write(struct stw_buffer *out, const struct stw_report *report)
 {
     stw_put_char(out, '{');
     integer(out, "stepwatch_report", STW_REPORT_VERSION);
-    string(out, "version", report->version);
-    string(out, "date", report->date);
-    string(out, "host", report->host);
+    put_fields(out, stw_report_fields, report);
     open_list(out, 1, "results");
     for (size_t i = 0; i < report->result_count; i++) {
         item(out, 3);

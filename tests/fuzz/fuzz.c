@@ -11,7 +11,8 @@ static void read_back(const struct stw_buffer *json, struct stw_buffer *again)
     struct gathering gathering = {0};
     struct stw_buffer fault = {0};
 
-    if (!reports_parse(json->data, json->size, &(struct receiver){gather, &gathering}, &fault)) {
+    if (reports_parse(json->data, json->size, &(struct receiver){gather, &gathering}, &fault) !=
+        READ_WHOLE) {
         fprintf(stderr, "%s\nin %s", fault.data, json->data);
         abort();
     }

@@ -9,8 +9,8 @@
 static bool read_all(const uint8_t *data, size_t size, struct gathering *gathering)
 {
     struct stw_buffer fault = {0};
-    bool read =
-        reports_parse((const char *)data, size, &(struct receiver){gather, gathering}, &fault);
+    bool read = reports_parse((const char *)data, size, &(struct receiver){gather, gathering},
+                              &fault) == READ_WHOLE;
 
     stw_buffer_clear(&fault);
     if (gathering->taken)

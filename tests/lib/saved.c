@@ -67,8 +67,9 @@ static void make_job(struct job *job, int seed)
         struct stw_run *run =
             stw_result_add_run(stw_report_add_result(&report, NULL, (const char *[]){"app", NULL}));
 
-        for (size_t i = 0; i < stw_run_field_count; i++)
-            stw_run_set(run, &stw_run_fields[i], below(4) ? below(INT64_C(1) << 39) : STW_ABSENT);
+        STW_EACH_FIELD(field, stw_run_fields)
+            if (field->type == STW_WHOLE)
+                STW_MEMBER(int64_t, field, run) = below(4) ? below(INT64_C(1) << 39) : STW_ABSENT;
         run->rank = rank;
         run->ranks = RANKS + seed % 2;
         for (int64_t i = below(MOST_CALLS); i >= 0; i--) {
@@ -97,14 +98,14 @@ static void read_files(struct gathering *gathering, const struct stw_buffer *fil
 
     for (size_t i = 0; i < count; i++)
         ck_assert_msg(reports_parse(files[i].data, files[i].size,
-                                    &(struct receiver){gather, gathering}, &fault),
+                                    &(struct receiver){gather, gathering}, &fault) == READ_WHOLE,
                       "%s", fault.data);
     gather_finish(gathering);
 }
 
-static struct stw_buffer merge_to_json(const struct stw_buffer *files, size_t count, FILE *shelf)
+static struct stw_buffer merge_to_json(const struct stw_buffer *files, size_t count, FILE *spill)
 {
-    struct gathering gathering = {.merged_only = shelf, .shelf = shelf};
+    struct gathering gathering = {.merged_only = spill, .spill = spill};
     struct stw_buffer json = {0};
 
     read_files(&gathering, files, count);
@@ -138,7 +139,7 @@ END_TEST
 START_TEST(order_and_route_of_merging_do_not_matter)
 {
     struct job job;
-    FILE *shelf = tmpfile();
+    FILE *spill = tmpfile();
 
     make_job(&job, _i);
 
@@ -151,9 +152,9 @@ START_TEST(order_and_route_of_merging_do_not_matter)
         job.files[other] = job.files[i - 1];
         job.files[i - 1] = file;
     }
-    ck_assert_ptr_nonnull(shelf);
+    ck_assert_ptr_nonnull(spill);
     assert_same(&merged, merge_to_json(job.files, RANKS, NULL));
-    assert_same(&merged, merge_to_json(job.files, RANKS, shelf));
+    assert_same(&merged, merge_to_json(job.files, RANKS, spill));
 
     struct stw_buffer halves[] = {merge_to_json(job.files, 2, NULL),
                                   merge_to_json(job.files + 2, RANKS - 2, NULL)};
@@ -162,7 +163,7 @@ START_TEST(order_and_route_of_merging_do_not_matter)
     stw_buffer_clear(&halves[0]);
     stw_buffer_clear(&halves[1]);
     stw_buffer_clear(&merged);
-    fclose(shelf);
+    fclose(spill);
     clear_job(&job);
 }
 END_TEST

@@ -1,0 +1,189 @@
+/* A run's rows of every kind, and the events that refer to its regions. */
+#include "config.h"
+
+#include "analysis/read.h"
+#include "analysis/value.h"
+#include "util/cli.h"
+
+/* A list of rows as far as it has been read. */
+struct listing {
+    struct stw_tree *tree;
+    struct stw_row **rows; /* in the list's order */
+    size_t count;
+    size_t *places; /* by a row's id: its place in the list from 1, or 0 if it has not come yet */
+    size_t place_count;
+};
+
+static void read_histogram(const struct value *histogram, struct stw_times *times)
+{
+    for (size_t i = 0, count = value_length(histogram); i < count && value_ok(histogram); i++) {
+        int64_t cells[2];
+
+        value_tuple(ITEM(histogram, i), cells, 2, "a time and a count");
+        need(stw_times_add_bucket(times, cells[0], cells[1]));
+    }
+    times->partial = !times->bucket_count && (times->count || times->p50_ns != STW_ABSENT);
+    if (times->p50_ns == STW_ABSENT && times->p99_ns == STW_ABSENT)
+        stw_times_finish(times);
+}
+
+static void read_amount(const struct value *work, struct stw_row *row)
+{
+    if (!value_object(work))
+        return;
+
+    /* A sum past the range of a double is written as null. */
+    double amount = value_real(MEMBER(work, "amount"));
+    char *unit = value_string(MEMBER(work, "unit"));
+
+    need(stw_row_add_work(row, amount, unit ? unit : ""));
+    free(unit);
+}
+
+static void read_work(const struct value *source, struct stw_row *row)
+{
+    struct value others = value_member(source, "other_work");
+
+    read_amount(MEMBER(source, "work"), row);
+    for (size_t i = 0, count = value_length(&others); i < count; i++)
+        read_amount(value_required(ITEM(&others, i)), row);
+}
+
+static void read_device_calls(const struct value *source, struct stw_row *row)
+{
+    int64_t count = value_whole(MEMBER(source, "device_count"));
+    int64_t ns = value_whole(MEMBER(source, "device_ns"));
+
+    if (ns == STW_ABSENT || !count) {
+        row->device = STW_NO_TIMES;
+        return;
+    }
+    row->device.count = count != STW_ABSENT ? count : row->count ? row->count : 1;
+    row->device.total_ns = ns;
+    read_histogram(MEMBER(source, "device_histogram"), &row->device);
+}
+
+static void read_calls(const struct value *source, struct stw_row *row)
+{
+    struct stw_times *times = &row->times;
+
+    times->count = value_whole(MEMBER(source, "timed_count"));
+    if (times->count != STW_ABSENT) {
+        times->total_ns = value_tally(value_required(MEMBER(source, "timed_ns")));
+    } else {
+        /* With unfinished calls in the total, the mean of the others cannot be told from it. */
+        times->count = row->unfinished ? 0 : row->count;
+        times->total_ns = row->unfinished ? 0 : row->total_ns;
+    }
+    value_check_order(source, "timed_count", times->count, "count", row->count);
+    read_histogram(MEMBER(source, "histogram"), times);
+    times->partial |= !times->bucket_count && row->count > row->unfinished;
+    read_work(source, row);
+    read_device_calls(source, row);
+}
+
+/* Makes the rows on the way too, as an editor may have put a child before its parent. */
+static struct stw_row *find_row(const struct value *item, struct stw_tree *tree)
+{
+    bool nested = stw_row_types[tree->kind].nested;
+    struct value path = value_member(item, nested ? "path" : "name");
+    size_t depth = nested ? value_length(value_required(&path)) : 1;
+    struct stw_row *row = NULL;
+
+    if (!depth)
+        value_fault(&path, "should have at least one name");
+    for (size_t i = 0; i < depth && value_ok(item); i++) {
+        char *name = value_string(value_required(nested ? ITEM(&path, i) : &path));
+
+        if (name)
+            need((row = stw_tree_add(tree, row, name, item->index)));
+        free(name);
+    }
+    return value_ok(item) ? row : NULL;
+}
+
+static void read_row(const struct value *item, struct listing *listing)
+{
+    const struct stw_row_type *type = &stw_row_types[listing->tree->kind];
+    struct stw_row *row = find_row(item, listing->tree);
+
+    if (!row)
+        return;
+    while (listing->place_count < listing->tree->ids)
+        need(STW_APPEND(listing->places, listing->place_count));
+    if (listing->places[row->id]) {
+        value_fault(item, "has the same path as %s[%zu]", type->plural,
+                    listing->places[row->id] - 1);
+        return;
+    }
+    need(STW_APPEND(listing->rows, listing->count));
+    listing->rows[listing->count - 1] = row;
+    listing->places[row->id] = listing->count;
+    value_fields(item, type->fields, row);
+    if (type->has_calls)
+        read_calls(item, row);
+    if (!MEMBER(item, "self_ns")->json)
+        row->self_ns = STW_ABSENT;
+}
+
+static void read_list(const struct value *source, struct listing *listing)
+{
+    const char *key = stw_row_types[listing->tree->kind].plural;
+    struct value list = value_member(source, key);
+
+    EACH_OBJECT(item, &list)
+        read_row(&item, listing);
+    for (size_t i = 0; i < listing->count; i++) {
+        struct stw_row *row = listing->rows[i];
+
+        if (row->depth > 1 && !listing->places[row->parent->id] && value_ok(source))
+            value_fault(ITEM(&list, i), "is inside \"%.200s\", which is not among the %s",
+                        row->parent->name, key);
+        if (row->self_ns == STW_ABSENT)
+            row->self_ns = stw_row_self_ns(row);
+    }
+}
+
+static void read_events(const struct value *events, const struct listing *regions,
+                        struct stw_run *run)
+{
+    for (size_t i = 0, length = value_length(events); i < length && value_ok(events); i++) {
+        struct value item = value_item(events, i);
+        int64_t cells[6];
+
+        value_tuple(&item, cells, STW_COUNT(cells), "an array of six numbers");
+        if ((uint64_t)cells[0] >= regions->count) {
+            value_fault(&item, "is of region %lld, but the run has %zu", (long long)cells[0],
+                        regions->count);
+            return;
+        }
+        need(STW_APPEND(run->events, run->event_count));
+        run->events[run->event_count - 1] = (struct stw_event){
+            .region = regions->rows[cells[0]],
+            .pid = cells[1],
+            .thread = cells[2],
+            .start_ns = cells[3],
+            .length_ns = cells[4],
+            .on_device = cells[5] & 1,
+            .unfinished = cells[5] & 2,
+        };
+    }
+}
+
+void read_rows(const struct value *source, struct stw_run *run)
+{
+    struct stw_row *root = stw_tree_root(&run->trees[STW_REGIONS]);
+
+    need(root);
+    root->threads = value_tally(MEMBER(source, "threads"));
+    read_work(source, root);
+    STW_EACH_KIND(kind) {
+        struct listing listing = {.tree = &run->trees[kind]};
+
+        read_list(source, &listing);
+        if (kind == STW_REGIONS)
+            read_events(MEMBER(source, "events"), &listing, run);
+        free((void *)listing.rows);
+        free(listing.places);
+    }
+}

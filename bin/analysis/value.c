@@ -1,0 +1,228 @@
+#include "config.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+#include "analysis/value.h"
+#include "model/times.h"
+#include "render/json.h"
+#include "util/cli.h"
+
+static json_t *present(json_t *value)
+{
+    return json_is_null(value) ? NULL : value;
+}
+
+/* `json` is the child, unless the parent was cut into parts. */
+static struct value child(const struct value *parent, json_t *json, struct slice *part,
+                          const char *key, size_t index)
+{
+    struct value value = {present(json), NULL, parent, key, index, parent->fault, parent->syntax};
+
+    if (part) {
+        value.json = present(slice_open(part, parent->syntax));
+        value.slice = part->parts ? part : NULL;
+    }
+    return value;
+}
+
+struct value value_member(const struct value *object, const char *key)
+{
+    json_t *json = json_object_get(object->json, key);
+    struct slice *cut = json ? object->slice : NULL;
+
+    return child(object, json, cut ? &cut->parts[json_integer_value(json)] : NULL, key, 0);
+}
+
+struct value value_item(const struct value *array, size_t index)
+{
+    struct slice *cut = json_is_array(array->json) ? array->slice : NULL;
+    struct slice *part = cut && index < cut->part_count ? &cut->parts[index] : NULL;
+
+    if (part && cut->open_item && cut->open_item != part)
+        slice_close(cut->open_item, array->syntax);
+    if (part)
+        cut->open_item = part;
+    return child(array, json_array_get(array->json, index), part, NULL, index);
+}
+
+/* As jq spells it. */
+static void put_place(const struct value *value)
+{
+    if (!value->parent)
+        return;
+    put_place(value->parent);
+    if (value->key)
+        stw_putf(value->fault, ".%s", value->key);
+    else
+        stw_putf(value->fault, "%s[%zu]", value->parent->parent ? "" : ".", value->index);
+}
+
+void value_fault(const struct value *value, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+
+    if (!value_ok(value))
+        return;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    put_place(value);
+    stw_putf(value->fault, "%s%s", value->parent ? " " : "", text);
+    need(!value->fault->failed);
+}
+
+const struct value *value_required(const struct value *value)
+{
+    if (!value->json)
+        value_fault(value, "is missing");
+    return value;
+}
+
+/* Whether there is a value, and it fits. */
+static bool is(const struct value *value, bool fits, const char *what)
+{
+    if (value->json && !fits)
+        value_fault(value, "should be %s", what);
+    return value->json && fits;
+}
+
+bool value_object(const struct value *value)
+{
+    return is(value, json_is_object(value->json), "an object") && value_ok(value);
+}
+
+size_t value_length(const struct value *value)
+{
+    if (!is(value, json_is_array(value->json), "an array"))
+        return 0;
+    return value->slice ? value->slice->part_count : json_array_size(value->json);
+}
+
+int64_t value_whole(const struct value *value)
+{
+    int64_t whole = json_is_integer(value->json) ? json_integer_value(value->json) : -1;
+
+    if (json_is_real(value->json)) {
+        double real = json_real_value(value->json);
+
+        if (real >= 0 && real < 0x1p63 && real == floor(real))
+            whole = (int64_t)real;
+    }
+    return is(value, whole >= 0, "a whole number from 0 to 2^63-1") ? whole : STW_ABSENT;
+}
+
+int64_t value_tally(const struct value *value)
+{
+    int64_t whole = value_whole(value);
+
+    return whole == STW_ABSENT ? 0 : whole;
+}
+
+double value_real(const struct value *value)
+{
+    return is(value, json_is_number(value->json), "a number") ? json_number_value(value->json)
+                                                              : (double)NAN;
+}
+
+double value_size(const struct value *value)
+{
+    double real = value_real(value);
+
+    return is(value, real >= 0, "0 or more") ? real : (double)NAN;
+}
+
+static bool value_flag(const struct value *value)
+{
+    return is(value, json_is_boolean(value->json), "true or false") && json_is_true(value->json);
+}
+
+char *restored(const char *text)
+{
+    char *copy = strdup(text);
+
+    need(copy);
+    stw_json_restore(copy);
+    return copy;
+}
+
+char *value_string(const struct value *value)
+{
+    return is(value, json_is_string(value->json), "a string")
+               ? restored(json_string_value(value->json))
+               : NULL;
+}
+
+static int value_choice(const struct value *value, const struct stw_field *field)
+{
+    if (!is(value, json_is_string(value->json), "a string"))
+        return 0;
+    for (int i = 0; i < field->choice_count; i++)
+        if (field->choices[i] && strcmp(field->choices[i], json_string_value(value->json)) == 0)
+            return i;
+    value_fault(value, "has the unknown value \"%.60s\"", json_string_value(value->json));
+    return 0;
+}
+
+void value_tuple(const struct value *value, int64_t *cells, size_t count, const char *what)
+{
+    if (value_length(value) < count)
+        value_fault(value, "should be %s", what);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = value_tally(value_required(ITEM(value, i)));
+}
+
+void value_check_order(const struct value *source, const char *lesser, int64_t less,
+                       const char *greater, int64_t more)
+{
+    if (more != STW_ABSENT && less > more)
+        value_fault(source, "is inconsistent: %s (%lld) is more than %s (%lld)", lesser,
+                    (long long)less, greater, (long long)more);
+}
+
+static void read_field(const struct value *value, const struct stw_field *field, void *object)
+{
+    switch (field->type) {
+    case STW_WHOLE:
+        STW_MEMBER(int64_t, field, object) = value_whole(value);
+        break;
+    case STW_TALLY:
+        STW_MEMBER(int64_t, field, object) = value_tally(value);
+        break;
+    case STW_FLAG:
+        STW_MEMBER(bool, field, object) = value_flag(value);
+        break;
+    case STW_REAL:
+        STW_MEMBER(double, field, object) = value_real(value);
+        break;
+    case STW_SIZE:
+        STW_MEMBER(double, field, object) = value_size(value);
+        break;
+    case STW_TEXT:
+        STW_MEMBER(char *, field, object) = value_string(value);
+        break;
+    case STW_CHOICE:
+        STW_MEMBER(int, field, object) = value_choice(value, field);
+    }
+}
+
+void value_fields(const struct value *source, const struct stw_field *fields, void *object)
+{
+    STW_EACH_FIELD(field, fields) {
+        struct value value = value_member(source, field->name);
+
+        read_field(field->presence == STW_REQUIRED ? value_required(&value) : &value, field,
+                   object);
+    }
+    STW_EACH_FIELD(field, fields) {
+        for (size_t i = 0; i < STW_COUNT(field->at_most) && field->at_most[i]; i++) {
+            int64_t own = stw_field_get(field, object);
+
+            if (own > 0)
+                value_check_order(
+                    source, field->name, own, field->at_most[i],
+                    stw_field_get(stw_field_named(fields, field->at_most[i]), object));
+        }
+    }
+}

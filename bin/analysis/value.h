@@ -1,0 +1,74 @@
+/* Typed values out of parsed JSON. The first one that is wrong is recorded with its place, and
+ * reading may go on harmlessly after it. Null is the same as absent. */
+#ifndef STW_VALUE_H
+#define STW_VALUE_H
+
+#include "analysis/slices.h"
+#include "base/buffer.h"
+#include "model/fields.h"
+
+/* A value and the way to it. It must not outlive the value that it came from, and an item of an
+ * array lasts only until another item of that array is asked for. */
+struct value {
+    json_t *json;        /* NULL if it is absent */
+    struct slice *slice; /* if it was cut into parts */
+    const struct value *parent;
+    const char *key; /* NULL in an array */
+    size_t index;
+    struct stw_buffer *fault; /* empty while all is well */
+    struct syntax *syntax;
+};
+
+struct value value_member(const struct value *object, const char *key);
+struct value value_item(const struct value *array, size_t index);
+
+/* A member for use within one expression or block. */
+#define MEMBER(object, key) ((const struct value[]){value_member(object, key)})
+#define ITEM(array, index) ((const struct value[]){value_item(array, index)})
+
+/* Goes through the objects of an array until there is a fault. */
+#define EACH_OBJECT(item, list)                                                                    \
+    for (struct value item = value_item(list, 0);                                                  \
+         (item).index < value_length(list) && value_object(value_required(&(item)));               \
+         (item) = value_item(list, (item).index + 1))
+
+/* Records a fault as ".results[0].name " and the text, unless there is one already. */
+STW_PRINTF(2, 3) void value_fault(const struct value *value, const char *format, ...);
+
+static inline bool value_ok(const struct value *value)
+{
+    return !value->fault->size;
+}
+
+/* The value itself, with a fault if it is absent. */
+const struct value *value_required(const struct value *value);
+
+/* Whether it is an object, and all is well. Anything else but an absent one is a fault. */
+bool value_object(const struct value *value);
+/* The length of an array; 0 if it is absent. */
+size_t value_length(const struct value *value);
+
+/* Not negative, and whole in any spelling. STW_ABSENT if it is absent. */
+int64_t value_whole(const struct value *value);
+/* The same, but 0 if it is absent. */
+int64_t value_tally(const struct value *value);
+/* NaN if it is absent. */
+double value_real(const struct value *value);
+/* The same, and not negative. */
+double value_size(const struct value *value);
+/* With its original bytes, to free. NULL if it is absent. */
+char *value_string(const struct value *value);
+/* Reads an array that begins with `count` tallies; `what` describes it in a fault. */
+void value_tuple(const struct value *value, int64_t *cells, size_t count, const char *what);
+
+/* Sets each member of the object that the table has. */
+void value_fields(const struct value *source, const struct stw_field *fields, void *object);
+
+/* A fault unless `less` is at most `more`, or that is absent. The other two are their keys. */
+void value_check_order(const struct value *source, const char *lesser, int64_t less,
+                       const char *greater, int64_t more);
+
+/* A copy of a string of the JSON with its original bytes, to free. */
+char *restored(const char *text);
+
+#endif

@@ -1,0 +1,199 @@
+/* A new figure takes a member in its struct, a line here and an entry in stepwatch-report(5).
+ * `make schema` then renews the JSON schema. */
+#include "config.h"
+
+#include "base/internal.h"
+#include "model/model.h"
+
+#define NAMED(key, owner, member) .name = (key), .offset = offsetof(struct owner, member)
+#define CHOICES(words) STW_CHOICE, .choices = (words), .choice_count = STW_COUNT(words)
+
+#define RUN(member) NAMED(#member, stw_run, member)
+
+const struct stw_field stw_run_fields[] = {
+    {RUN(wall_ns), STW_WHOLE, STW_SUM},
+    {RUN(user_ns), STW_WHOLE, STW_SUM},
+    {RUN(system_ns), STW_WHOLE, STW_SUM},
+    {RUN(max_rss_bytes), STW_WHOLE, STW_MOST},
+    {RUN(tree_memory_bytes), STW_WHOLE, STW_MOST},
+    {RUN(ledger_bytes), STW_WHOLE, STW_MOST},
+    {RUN(exit_code), STW_WHOLE, STW_UNMERGED, STW_ALWAYS},
+    {RUN(signal), STW_WHOLE, STW_UNMERGED, STW_ALWAYS},
+    {RUN(minor_faults), STW_WHOLE, STW_SUM},
+    {RUN(major_faults), STW_WHOLE, STW_SUM},
+    {RUN(voluntary_switches), STW_WHOLE, STW_SUM},
+    {RUN(involuntary_switches), STW_WHOLE, STW_SUM},
+    {RUN(blocks_in), STW_WHOLE, STW_SUM},
+    {RUN(blocks_out), STW_WHOLE, STW_SUM},
+    {RUN(outside_ns), STW_WHOLE, STW_SUM},
+    {RUN(pid), STW_WHOLE},
+    {RUN(rank), STW_WHOLE},
+    {RUN(ranks), STW_WHOLE, STW_MOST},
+    {RUN(order), STW_WHOLE},
+    {RUN(round), STW_WHOLE},
+    {RUN(started_us), STW_WHOLE},
+    {RUN(timed_out), STW_FLAG},
+    {RUN(running), STW_FLAG, STW_MOST},
+    {RUN(failure_ignored), STW_FLAG},
+    {RUN(core_dumped), STW_FLAG},
+    {RUN(cpu_lower_bound), STW_FLAG, STW_MOST},
+    {RUN(memory_lower_bound), STW_FLAG, STW_MOST},
+    {RUN(host), STW_TEXT},
+    {RUN(date), STW_TEXT},
+    {RUN(version), STW_TEXT},
+    {RUN(name), STW_TEXT},
+    {RUN(clock), STW_TEXT},
+    {0},
+};
+
+#define ROW(member) NAMED(#member, stw_row, member)
+#define HOST(member) NAMED(#member, stw_row, times.member), STW_WHOLE
+#define DEVICE(member) NAMED("device_" #member, stw_row, device.member), STW_WHOLE
+
+/* The shortest and longest calls and the percentiles are merged with their histograms. */
+static const struct stw_field region_fields[] = {
+    {ROW(count), STW_TALLY, STW_SUM, STW_REQUIRED},
+    {ROW(total_ns), STW_TALLY, STW_INCLUSIVE, STW_REQUIRED},
+    {ROW(self_ns), STW_TALLY, STW_SUM, STW_ALWAYS, .at_most = {"total_ns"}},
+    {ROW(unfinished), STW_TALLY, STW_SUM, STW_ALWAYS, .at_most = {"count"}},
+    {ROW(threads), STW_TALLY, STW_MOST},
+    {ROW(recursive), STW_TALLY, STW_SUM},
+    {ROW(left_open), STW_TALLY, STW_SUM},
+    {ROW(estimated), STW_FLAG, STW_MOST},
+    {ROW(lower_bound), STW_FLAG, STW_MOST},
+    {ROW(too_short), STW_FLAG, STW_MOST},
+    {HOST(min_ns), .at_most = {"max_ns", "p50_ns"}},
+    {HOST(max_ns)},
+    {HOST(p50_ns), .at_most = {"p99_ns"}},
+    {HOST(p99_ns), .at_most = {"max_ns"}},
+    {ROW(device_lost), STW_TALLY, STW_SUM},
+    {DEVICE(min_ns), .at_most = {"device_max_ns", "device_p50_ns"}},
+    {DEVICE(max_ns)},
+    {DEVICE(p50_ns), .at_most = {"device_p99_ns"}},
+    {DEVICE(p99_ns), .at_most = {"device_max_ns"}},
+    {0},
+};
+
+const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
+    [STW_REGIONS] = {"region", "regions", region_fields, .nested = true, .has_calls = true},
+};
+
+#define REPORT(member) NAMED(#member, stw_report, member)
+
+const struct stw_field stw_report_fields[] = {
+    {REPORT(version), STW_TEXT},
+    {REPORT(date), STW_TEXT},
+    {REPORT(host), STW_TEXT},
+    {0},
+};
+
+#define RESULT(member) NAMED(#member, stw_result, member)
+
+const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
+
+const struct stw_field stw_result_fields[] = {
+    {RESULT(name), STW_TEXT},
+    {RESULT(shell), STW_TEXT},
+    {RESULT(side), CHOICES(stw_side_names)},
+    {RESULT(file), STW_TEXT},
+    {RESULT(mean_user_ns), STW_SIZE},
+    {RESULT(mean_system_ns), STW_SIZE},
+    {0},
+};
+
+const struct stw_field stw_note_fields[] = {
+    {NAMED("kind", stw_note, word), STW_TEXT, .presence = STW_REQUIRED},
+    {NAMED("subject", stw_note, subject), STW_TEXT},
+    {NAMED("text", stw_note, text), STW_TEXT, .presence = STW_REQUIRED},
+    {NAMED("count", stw_note, count), STW_TALLY, .presence = STW_REQUIRED},
+    {0},
+};
+
+#define MEASURED(member) NAMED(#member, stw_measurement, figures.member)
+
+const struct stw_field stw_measurement_fields[] = {
+    {NAMED("name", stw_measurement, name), STW_TEXT, .presence = STW_REQUIRED},
+    {MEASURED(calls), STW_TALLY, .presence = STW_ALWAYS},
+    {MEASURED(samples), STW_TALLY, .presence = STW_ALWAYS},
+    {MEASURED(median_ns), STW_REAL, .presence = STW_ALWAYS},
+    {MEASURED(low_ns), STW_REAL, .presence = STW_ALWAYS},
+    {MEASURED(high_ns), STW_REAL, .presence = STW_ALWAYS},
+    {MEASURED(mean_ns), STW_REAL, .presence = STW_ALWAYS},
+    {0},
+};
+
+#define COMPARISON(member) NAMED(#member, stw_comparison, member)
+
+const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "slower", "same"};
+const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
+
+const struct stw_field stw_comparison_fields[] = {
+    {COMPARISON(metric), STW_TEXT, .presence = STW_REQUIRED},
+    {COMPARISON(ratio), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(low), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(high), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(verdict), CHOICES(stw_verdict_names), .presence = STW_REQUIRED},
+    {COMPARISON(confidence), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(method), CHOICES(stw_method_names), .presence = STW_ALWAYS},
+    {COMPARISON(baseline_value), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(candidate_value), STW_SIZE, .presence = STW_ALWAYS},
+    {0},
+};
+
+const struct stw_field *stw_field_named(const struct stw_field *fields, const char *name)
+{
+    STW_EACH_FIELD(field, fields)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}
+
+void stw_fields_init(const struct stw_field *fields, void *object)
+{
+    STW_EACH_FIELD(field, fields) {
+        if (field->type == STW_WHOLE)
+            STW_MEMBER(int64_t, field, object) = STW_ABSENT;
+        else if (field->type == STW_REAL || field->type == STW_SIZE)
+            STW_MEMBER(double, field, object) = (double)NAN;
+    }
+}
+
+void stw_fields_free(const struct stw_field *fields, void *object)
+{
+    STW_EACH_FIELD(field, fields)
+        if (field->type == STW_TEXT)
+            free(STW_MEMBER(char *, field, object));
+}
+
+static int64_t merge_number(enum stw_merge_rule rule, int64_t before, int64_t value)
+{
+    if (rule == STW_MOST)
+        return value > before ? value : before;
+    return before == STW_ABSENT || value == STW_ABSENT ? STW_ABSENT : stw_sum(before, value);
+}
+
+bool stw_fields_merge(const struct stw_field *fields, void *into, const void *from,
+                      enum stw_merge_case part)
+{
+    STW_EACH_FIELD(field, fields) {
+        if (!field->merge || (field->merge == STW_INCLUSIVE && part == STW_INNER_PART))
+            continue;
+        if (field->type == STW_FLAG) {
+            STW_MEMBER(bool, field, into) |= STW_VALUE(bool, field, from);
+        } else if (field->type == STW_TEXT) {
+            char **kept = &STW_MEMBER(char *, field, into);
+            const char *text = STW_VALUE(char *, field, from);
+
+            if (!*kept && text && !(*kept = strdup(text)))
+                return false;
+        } else {
+            int64_t *kept = &STW_MEMBER(int64_t, field, into);
+            int64_t value = stw_field_get(field, from);
+
+            *kept = part == STW_FIRST_PART && *kept == STW_ABSENT
+                        ? value
+                        : merge_number(field->merge, *kept, value);
+        }
+    }
+    return true;
+}
