@@ -61,29 +61,39 @@ static inline void bench_print(const char *name, double value, const char *unit,
     putchar('\n');
 }
 
-/* Prints each case's median over rounds in which every case runs once. */
-static inline void bench_run(const struct bench_case *cases, size_t count, long repeats)
+enum {
+    BENCH_MOST_CASES = 32
+};
+
+/* Each case's median time for one repeat, over rounds in which every case runs once. */
+static inline void bench_measure(const struct bench_case *cases, size_t count, long repeats,
+                                 double *medians)
 {
     enum {
-        ROUNDS = 21,
-        MOST_CASES = 32
+        ROUNDS = 21
     };
-    static double ns[MOST_CASES][ROUNDS];
+    static double ns[BENCH_MOST_CASES][ROUNDS];
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        for (size_t i = 0; i < count && i < MOST_CASES; i++) {
+        for (size_t i = 0; i < count && i < BENCH_MOST_CASES; i++) {
             double start = bench_now_ns();
 
             cases[i].run(repeats);
             ns[i][round] = (bench_now_ns() - start) / (double)repeats;
         }
     }
-    for (size_t i = 0; i < count && i < MOST_CASES; i++) {
-        double median = bench_median(ns[i], ROUNDS);
+    for (size_t i = 0; i < count && i < BENCH_MOST_CASES; i++)
+        medians[i] = bench_median(ns[i], ROUNDS);
+}
 
-        bench_print(cases[i].name, median, "ns", median / bench_median(ns[0], ROUNDS),
-                    cases[i].target);
-    }
+/* Prints each case against the first. */
+static inline void bench_run(const struct bench_case *cases, size_t count, long repeats)
+{
+    double ns[BENCH_MOST_CASES];
+
+    bench_measure(cases, count, repeats, ns);
+    for (size_t i = 0; i < count && i < BENCH_MOST_CASES; i++)
+        bench_print(cases[i].name, ns[i], "ns", ns[i] / ns[0], cases[i].target);
 }
 
 #endif

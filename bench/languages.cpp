@@ -36,13 +36,13 @@ int main()
 {
     static const bench_case cases[] = {
         {"floor: two bare counter reads", bench_floor, 0},
-        {"C++ scope", scope, 1.10},
-        {"C++ sampled scope", sampled, 0.20},
-        {"C++ timer resume + pause", timer, 1.10},
-        {"Fortran begin + end", fortran_regions, 1.10},
-        {"Fortran begin + end, a name padded to 80", fortran_padded, 1.10},
-        {"Fortran step", fortran_steps, 0.55},
-        {"Fortran timer resume + pause", fortran_timer, 1.10},
+        {"C++ scope", scope, 1.12},
+        {"C++ sampled scope", sampled, 0.25},
+        {"C++ timer resume + pause", timer, 1.12},
+        {"Fortran begin + end", fortran_regions, 1.12},
+        {"Fortran begin + end, a name padded to 80", fortran_padded, 1.12},
+        {"Fortran step", fortran_steps, 0.60},
+        {"Fortran timer resume + pause", fortran_timer, 1.12},
     };
 
     bench_run(cases, sizeof cases / sizeof *cases, 1000000);

@@ -4,6 +4,9 @@ stepwatch -o /dev/null ./regions
 ./regions off
 stepwatch -o /dev/null ./regions memory
 
+build ordering.c
+stepwatch -o /dev/null ./ordering
+
 echo "  linked statically:"
 build regions.c "$STAGE_LIBDIR/libstepwatch.a" -Wl,--as-needed
 stepwatch -o /dev/null ./regions

@@ -14,4 +14,10 @@ static inline uint64_t stw_counter_read(void)
     return ticks;
 }
 
+/* An ISB alone does not wait for loads. */
+static inline void stw_counter_fence(void)
+{
+    __asm__ volatile("dsb ishld\n\tisb" : : : "memory");
+}
+
 #endif

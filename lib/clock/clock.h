@@ -7,8 +7,9 @@
 
 #include "base/internal.h"
 
-/* A counter back end gives STW_COUNTER_NAME and stw_counter_read() in its header, and
- * stw_counter_doubt() in its source file. configure picks one. */
+/* A counter back end gives STW_COUNTER_NAME, stw_counter_read() and stw_counter_fence() in its
+ * header, and stw_counter_doubt() in its source file. configure picks one. A read may run ahead of
+ * earlier instructions, unless the fence comes between them. */
 #include STW_COUNTER_HEADER
 
 /* Why the counter cannot be trusted on this machine, or NULL if it can. */
@@ -17,6 +18,9 @@ const char *stw_counter_doubt(void);
 /* A system back end (posix.c, windows.c) gives a monotonic clock that all processes share. */
 extern const char stw_system_clock_name[];
 uint64_t stw_system_clock_ns(void);
+
+/* A clock that is cheaper to read because it moves only every few milliseconds, if there is one. */
+uint64_t stw_coarse_clock_ns(void);
 
 /* One moment on both clocks. */
 struct stw_instant {
@@ -56,9 +60,13 @@ void stw_calibration_refine(struct stw_calibration *calibration, const char *nam
 
 struct stw_instant stw_clock_instant(void);
 
+/* Reads the chosen clock once all earlier instructions have finished. */
 STW_INLINE uint64_t stw_clock_ticks(void)
 {
-    return STW_LIKELY(stw_clock_is_counter) ? stw_counter_read() : stw_system_clock_ns();
+    if (STW_UNLIKELY(!stw_clock_is_counter))
+        return stw_system_clock_ns();
+    stw_counter_fence();
+    return stw_counter_read();
 }
 
 #endif

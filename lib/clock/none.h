@@ -11,4 +11,8 @@ static inline uint64_t stw_counter_read(void)
     return 0;
 }
 
+static inline void stw_counter_fence(void)
+{
+}
+
 #endif

@@ -19,4 +19,9 @@ static inline uint64_t stw_counter_read(void)
     return (uint64_t)high << 32 | low;
 }
 
+static inline void stw_counter_fence(void)
+{
+    __asm__ volatile("isync" : : : "memory");
+}
+
 #endif

@@ -14,4 +14,9 @@ static inline uint64_t stw_counter_read(void)
     return ticks;
 }
 
+static inline void stw_counter_fence(void)
+{
+    __asm__ volatile("isync" : : : "memory");
+}
+
 #endif

@@ -21,3 +21,8 @@ uint64_t stw_system_clock_ns(void)
     /* Whole seconds apart, or the product would overflow within the hour. */
     return ticks / hertz * 1000000000U + ticks % hertz * 1000000000U / hertz;
 }
+
+uint64_t stw_coarse_clock_ns(void)
+{
+    return GetTickCount64() * 1000000;
+}

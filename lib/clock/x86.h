@@ -11,4 +11,9 @@ static inline uint64_t stw_counter_read(void)
     return __builtin_ia32_rdtsc();
 }
 
+static inline void stw_counter_fence(void)
+{
+    __asm__ volatile("lfence" : : : "memory");
+}
+
 #endif

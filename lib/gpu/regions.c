@@ -100,7 +100,7 @@ static bool recurses(const struct stw_gpu_call *call, const struct stw_node *nod
 
 static void begin(const struct stw_backend *backend, const char *name, void *stream)
 {
-    struct stw_thread *thread = stw_here.thread ? stw_here.thread : stw_thread();
+    struct stw_thread *thread = stw_thread();
 
     if (!thread)
         return;
@@ -152,7 +152,7 @@ static struct stw_gpu_call **find(struct stw_thread *thread, const char *name, c
 
 static void end(const struct stw_backend *backend, const char *name, void *stream)
 {
-    struct stw_thread *thread = stw_here.thread;
+    struct stw_thread *thread = stw_thread_if_any();
     int saved = errno;
 
     if (thread)
@@ -210,7 +210,7 @@ void stepwatch_opencl_end(const char *name, void *queue)
 
 void stepwatch_opencl_event(const char *name, void *event)
 {
-    if (!stw_here.thread && !stw_thread())
+    if (!stw_thread())
         return;
 
     int saved = errno;

@@ -30,6 +30,7 @@ enum {
     STW_MAX_DEPTH = 512,
     STW_MAX_NAME = 16384,
     STW_MAX_THREAD_REGIONS = 250000,
+    STW_LONGEST_LOOK_PERIOD_NS = 16000000, /* no coarse clock ticks more slowly */
 };
 
 /* Why something was not recorded. */
@@ -53,7 +54,8 @@ struct stw_ledger_header {
     struct stw_calibration calibration;
     char clock[16];
     uint64_t untracked_calls; /* by threads that got no tree, for lack of room */
-    uint8_t padding[32];
+    uint32_t newest_sampling; /* the offset of the head of a list, or 0 */
+    uint8_t padding[28];
 };
 
 enum stw_tag {
@@ -63,6 +65,7 @@ enum stw_tag {
     STW_TAG_WORK,
     STW_TAG_EVENTS,
     STW_TAG_MEASUREMENT,
+    STW_TAG_SAMPLING,
     STW_TAG_END
 };
 
@@ -78,7 +81,7 @@ struct stw_tree_entry {
     struct stw_entry head;
     uint64_t threads;
     uint64_t dropped[STW_DROP_KINDS];
-    uint64_t padding;
+    double read_ticks; /* what reading the clock adds to a call */
 };
 
 /* head.detail of a region entry. Regions of one name but different kinds merge in the report. */
@@ -101,7 +104,8 @@ struct stw_slot {
     uint64_t parked;
 };
 
-/* Reads of a counter are not fenced, so an empty call can come out a few ticks below zero. */
+/* Reads of a counter are not always fenced, so an empty call can come out a few ticks below zero.
+ */
 static inline bool stw_is_reordering(uint64_t length)
 {
     return length > UINT64_MAX - 1024;
@@ -130,6 +134,40 @@ struct stw_region_entry {
     uint64_t threads;
     uint32_t buckets_lost; /* not 0 if there was no room for part of the histogram */
     char name[4];          /* to its NUL, and so past the end of the struct */
+};
+
+/* The time that a sampled region was open, as estimated by looking at it now and then. Each look
+ * that finds it open stands for the time since the look before. */
+struct stw_looks {
+    uint64_t open_ns;
+    uint64_t period_ns; /* from one look to the next, lately */
+    double variance;    /* of open_ns */
+};
+
+/* Adds a look that found the region open. Only the first of a streak is a matter of chance. */
+static inline void stw_looks_add(struct stw_looks *looks, uint64_t ns, bool begins_streak)
+{
+    looks->open_ns += ns;
+    if (begins_streak)
+        looks->variance += (double)looks->period_ns * (double)looks->period_ns;
+}
+
+/* Goes with each sampled region, which is its parent. See lib/record/sampled.c. */
+struct stw_sampling_entry {
+    struct stw_entry head;
+
+    /* Written by the program. */
+    uint32_t older;      /* the offset of the next in the list, or 0 */
+    uint32_t is_watched; /* it relies on stepwatch(1), and does not look for itself */
+    uint64_t timed_calls;
+    struct stw_looks own;
+
+    /* Written by stepwatch(1). */
+    uint32_t look_count;
+    uint32_t was_open;
+    uint64_t open_phase;   /* of the call that the last look found open */
+    uint64_t open_call_ns; /* what that call has of `outside` */
+    struct stw_looks outside;
 };
 
 /* The histogram has 16 buckets to each power of two, and exists only in the blocks that were hit.
@@ -200,6 +238,7 @@ struct stw_measurement_entry {
 _Static_assert(sizeof(struct stw_ledger_header) == 128, "the layout is fixed");
 _Static_assert(sizeof(struct stw_tree_entry) == 80, "the layout is fixed");
 _Static_assert(sizeof(struct stw_region_entry) == 144, "the layout is fixed");
+_Static_assert(sizeof(struct stw_sampling_entry) == 104, "the layout is fixed");
 _Static_assert(sizeof(struct stw_ledger_event) == 24, "the layout is fixed");
 _Static_assert(sizeof(struct stw_measurement_entry) == 80, "the layout is fixed");
 

@@ -215,6 +215,15 @@ bool stw_ledger_is_open(void)
     return ledger.header != NULL;
 }
 
+void stw_ledger_list_sampling(struct stw_sampling_entry *entry, uint32_t offset)
+{
+    stw_os_lock(&mutex);
+    entry->older = ledger.header->newest_sampling;
+    stw_ledger_order();
+    ledger.header->newest_sampling = offset;
+    stw_os_unlock(&mutex);
+}
+
 void stw_ledger_count_untracked(void)
 {
     stw_os_lock(&mutex);

@@ -32,6 +32,9 @@ void *stw_ledger_add(struct stw_pool *pool, size_t size, uint32_t parent, uint32
 /* Zeroed private memory on a cache line of its own, never freed. NULL if there is none. */
 void *stw_private_add(struct stw_pool *pool, size_t size);
 
+/* Puts a published entry on the list that stepwatch(1) looks at. */
+void stw_ledger_list_sampling(struct stw_sampling_entry *entry, uint32_t offset);
+
 void stw_ledger_count_untracked(void);
 void stw_ledger_mark_exit(void);
 

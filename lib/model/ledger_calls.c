@@ -100,11 +100,25 @@ static int64_t add_finished(struct reader *reader, const struct node *node)
     return total;
 }
 
-/* The time of the open call so far. */
+int64_t stw_ledger_open_ns(const struct reader *reader, const struct node *node)
+{
+    const struct stw_region_entry *entry = node->entry;
+    uint64_t start = entry->start ? moment_of(reader, entry->start) : 0;
+
+    if (entry->phase % 2 == 0)
+        return 0;
+    if (start)
+        return reader->end_ns - start < ABSURD ? (int64_t)(reader->end_ns - start) : 0;
+    /* After an unnoticed death, the looks at a sampled region go on finding the call open. */
+    return node->sampling && node->sampling->open_phase == entry->phase && reader->end_is_exact
+               ? (int64_t)node->sampling->open_call_ns
+               : 0;
+}
+
 static int64_t add_open(struct reader *reader, const struct node *node)
 {
     uint64_t start = node->entry->start ? moment_of(reader, node->entry->start) : 0;
-    int64_t ns = start && reader->end_ns - start < ABSURD ? (int64_t)(reader->end_ns - start) : 0;
+    int64_t ns = stw_ledger_open_ns(reader, node);
 
     node->region->lower_bound |= !start || !reader->end_is_exact;
     if (start && reader->fate->most_events)
@@ -127,12 +141,8 @@ static void add_calls(struct reader *reader, struct node *node)
     }
     if (open)
         total = stw_sum(total, add_open(reader, node));
-    /* Slow calls that the sample missed show in the regions inside them, and belong in the mean. */
-    if (!open && entry->head.detail == STW_KIND_SAMPLED && total < node->children_ns)
-        region->times.total_ns = stw_sum(region->times.total_ns, node->children_ns - total);
     /* Where part of its time is unknown, a region lasted at least as long as those inside it. */
-    if ((region->lower_bound || entry->head.detail == STW_KIND_SAMPLED) &&
-        total < node->children_ns)
+    if ((region->lower_bound || is_sampled(node)) && total < node->children_ns)
         total = node->children_ns;
     region->count = stw_sum(region->count, (int64_t)(finished + open + pending + entry->recursive));
     region->unfinished =
@@ -143,42 +153,6 @@ static void add_calls(struct reader *reader, struct node *node)
     region->lower_bound |= pending > 0;
     region->estimated |= entry->head.detail == STW_KIND_SAMPLED;
     node->total_ns = total;
-}
-
-/* The time of all finished calls of a sampled region, from those that were timed. */
-static int64_t estimate(const struct reader *reader, const struct stw_region_entry *entry)
-{
-    uint64_t calls = entry->phase / 2;
-
-    if (entry->sample.total <= 0 || !entry->sample.weight)
-        return 0;
-
-    double ticks = (double)entry->sample.total / (double)entry->sample.weight * (double)calls;
-    int64_t ns = to_ns(reader, entry, ticks < (double)ABSURD ? (uint64_t)ticks : ABSURD);
-
-    return (uint64_t)ns < reader->age_ns ? ns : (int64_t)reader->age_ns;
-}
-
-/* The most time that a node can have taken, where that is known from its own clock readings. */
-static int64_t known_ns(const struct reader *reader, const struct node *node)
-{
-    const struct stw_region_entry *entry = node->entry;
-
-    if (!entry)
-        return reader->end_is_exact && reader->end_ns - reader->header->started_ns < ABSURD
-                   ? (int64_t)(reader->end_ns - reader->header->started_ns)
-                   : INT64_MAX;
-    if (entry->head.detail == STW_KIND_SAMPLED || entry->phase % 2 || entry->jumped)
-        return INT64_MAX;
-
-    struct stw_slot slot = entry->slot[entry->phase / 2 % 2];
-
-    return to_ns(reader, entry, slot.before + slot.parked);
-}
-
-static bool is_sampled(const struct node *node)
-{
-    return node->entry && node->entry->head.detail == STW_KIND_SAMPLED;
 }
 
 struct use {
@@ -225,15 +199,7 @@ void stw_ledger_add_calls(struct reader *reader)
 {
     find_end(reader);
     add_threads(reader);
-    for (size_t i = 0; i < reader->node_count; i++) {
-        struct node *node = &reader->nodes[i];
-        struct node *parent = &reader->nodes[node->parent];
-
-        if (is_sampled(node)) {
-            node->total_ns = estimate(reader, node->entry);
-            parent->guessed_ns = stw_sum(parent->guessed_ns, node->total_ns);
-        }
-    }
+    stw_ledger_estimate(reader);
     /* Children come after their parents, so this meets them first. */
     for (size_t i = reader->node_count; i-- > 0;) {
         struct node *node = &reader->nodes[i];
@@ -241,10 +207,6 @@ void stw_ledger_add_calls(struct reader *reader)
 
         if (!node->entry)
             continue;
-        /* Estimates that add up to more than the time around them are known to be too high. */
-        if (is_sampled(node) && parent->guessed_ns > known_ns(reader, parent))
-            node->total_ns = (int64_t)((double)node->total_ns / (double)parent->guessed_ns *
-                                       (double)known_ns(reader, parent));
         add_calls(reader, node);
         if (!is_span(node->entry))
             parent->children_ns = stw_sum(parent->children_ns, node->total_ns);

@@ -62,6 +62,7 @@ static bool read_tree(struct reader *reader, const struct stw_entry *head)
     node->offset = (uint32_t)((const char *)head - reader->data);
     node->tree = (uint32_t)(node - reader->nodes);
     node->region = reader->under;
+    node->read_ticks = tree->read_ticks;
     node->thread_id = reader->header->pid;
     if (!reader->under->parent)
         reader->under->threads = stw_sum(reader->under->threads, (int64_t)tree->threads);
@@ -144,6 +145,17 @@ static bool read_buckets(struct reader *reader, const struct stw_entry *head, st
     return true;
 }
 
+static bool read_sampling(const struct reader *reader, const struct stw_entry *head,
+                          struct node *node)
+{
+    const struct stw_sampling_entry *entry = (const void *)head;
+
+    if (head->size < sizeof *entry || !is_sampled(node) || entry->open_call_ns > reader->age_ns)
+        return false;
+    node->sampling = entry;
+    return true;
+}
+
 static bool read_work(struct reader *reader, const struct stw_entry *head, const struct node *node)
 {
     const struct stw_work_entry *work = (const void *)head;
@@ -211,13 +223,16 @@ static bool read_entry(struct reader *reader, const struct stw_entry *head)
 
     struct node *parent = find_node(reader, head->parent);
 
+    /* The process may have died before it first opened the sampled region. */
     if (!parent)
-        return false;
+        return head->tag == STW_TAG_SAMPLING;
     switch (head->tag) {
     case STW_TAG_REGION:
         return read_region(reader, head, parent);
     case STW_TAG_BUCKETS:
         return read_buckets(reader, head, parent);
+    case STW_TAG_SAMPLING:
+        return read_sampling(reader, head, parent);
     case STW_TAG_WORK:
         return read_work(reader, head, parent);
     case STW_TAG_MEASUREMENT:

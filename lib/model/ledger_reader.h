@@ -15,10 +15,13 @@ struct node {
     uint32_t depth;
     const struct stw_region_entry *entry; /* NULL for a tree */
     struct stw_row *region;
-    uint64_t bucketed;   /* calls in its histogram blocks */
-    int64_t children_ns; /* the time that is certain to lie inside it */
-    int64_t guessed_ns;  /* and the estimates of its sampled children */
+    const struct stw_sampling_entry *sampling; /* NULL unless it is sampled */
+    uint64_t bucketed;                         /* calls in its histogram blocks */
+    int64_t children_ns;                       /* the total of the nodes inside it */
+    int64_t timed_ns;                          /* the part of that which is not an estimate */
+    int64_t guessed_ns;                        /* and the part that is, before it is cut to fit */
     int64_t total_ns;
+    double read_ticks; /* for a tree */
     int64_t thread_id; /* for a tree: of the last thread that left events */
 };
 
@@ -63,6 +66,11 @@ static inline bool is_span(const struct stw_region_entry *entry)
     return entry->head.detail >= STW_KIND_SPAN;
 }
 
+static inline bool is_sampled(const struct node *node)
+{
+    return node->entry && node->entry->head.detail == STW_KIND_SAMPLED;
+}
+
 static inline int64_t to_ns(const struct reader *reader, const struct stw_region_entry *entry,
                             uint64_t length)
 {
@@ -96,6 +104,12 @@ static inline struct stw_times *times_of(const struct node *node)
 /* Puts a call on the timeline, or counts it as cut. */
 void stw_ledger_add_event(struct reader *reader, const struct node *node, uint64_t start_ns,
                           int64_t length_ns, int64_t thread, bool unfinished);
+
+/* The time of the node's open call so far, or 0 if it has none or that is unknown. */
+int64_t stw_ledger_open_ns(const struct reader *reader, const struct node *node);
+
+/* Sets total_ns in each sampled node to the estimated time of its finished calls. */
+void stw_ledger_estimate(struct reader *reader);
 
 /* Adds each node's calls and times to its region, once all entries are read. */
 void stw_ledger_add_calls(struct reader *reader);

@@ -19,6 +19,12 @@ uint64_t stw_os_thread_id(void)
     return own;
 }
 
+void stw_os_wipe_on_fork(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+}
+
 const char *stw_os_getenv(const char *name)
 {
     return getuid() != geteuid() || getgid() != getegid() ? NULL : getenv(name);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,6 +22,11 @@
 uint64_t stw_os_thread_id(void)
 {
     return (uint64_t)syscall(SYS_gettid);
+}
+
+void stw_os_wipe_on_fork(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_WIPEONFORK);
 }
 
 const char *stw_os_getenv(const char *name)

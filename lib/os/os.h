@@ -63,6 +63,8 @@ enum {
 
 size_t stw_os_page_size(void);
 void *stw_os_map_private(size_t size);
+/* Has the kernel zero this private memory in each child, where it can. */
+void stw_os_wipe_on_fork(void *memory, size_t size);
 /* Maps a further part of a file, shared, after reserving its space. Offset 0 creates the file,
  * which must not exist. No descriptor stays open. */
 void *stw_os_map_file(const char *path, size_t offset, size_t size);

@@ -100,6 +100,12 @@ static const char *keep(char *value)
     return value;
 }
 
+void stw_os_wipe_on_fork(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+}
+
 const char *stw_os_getenv(const char *name)
 {
     DWORD error = GetLastError();

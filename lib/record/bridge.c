@@ -8,6 +8,8 @@ unsigned stw_forks;
 
 void stw_range_set_aside(struct stw_range *range)
 {
+    stw_notice_fork();
+
     struct stw_node *node = stw_here.current;
 
     if (range->set_aside || range->scope != node || node->special & STW_NODE_DROPPING)
@@ -35,6 +37,7 @@ void stw_range_end(const struct stw_range *range)
 {
     struct stw_node *node = range->scope;
 
+    stw_notice_fork();
     if (!range->set_aside) {
         stepwatch_scope_end(node);
     } else if (range->start && range->forks == stw_forks) {
@@ -61,6 +64,7 @@ static void begin_span(struct stw_range *span, const char *name)
 
 static void end_span(const struct stw_range *span)
 {
+    stw_notice_fork();
     if (span->scope && span->forks == stw_forks)
         stw_node_add_span(span->scope, span->start, stw_system_clock_ns() - span->start, 0);
 }

@@ -44,7 +44,7 @@ static struct stw_work_entry *find_work(struct stw_thread *thread, struct stw_no
 
 void stepwatch_work(double amount, const char *unit)
 {
-    struct stw_thread *thread = stw_here.thread ? stw_here.thread : stw_thread();
+    struct stw_thread *thread = stw_thread();
 
     if (!thread)
         return;

@@ -30,7 +30,6 @@ static uint64_t *add_block(struct stw_thread *thread, struct stw_node *node, uns
     }
     entry->head.detail = number;
     stw_ledger_publish(&entry->head, STW_TAG_BUCKETS);
-    node->blocks[number] = entry->counts;
     return entry->counts;
 }
 
@@ -50,16 +49,21 @@ uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight)
         entry->min = length;
     if (length > entry->max)
         entry->max = length;
-    node->low = entry->min;
-    node->span = entry->max - entry->min;
+    if (entry->min <= UINT32_MAX) {
+        node->low = (uint32_t)entry->min;
+        node->span = (uint32_t)(entry->max < UINT32_MAX ? entry->max : UINT32_MAX) - node->low;
+    }
+    /* A length that is new may be the first sign of a new kind of work. */
+    stw_ordering_probe_next(&node->at_begin);
+    stw_ordering_probe_next(&node->at_end);
 
     unsigned bucket = stw_bucket_of(length);
-    uint64_t *block = node->blocks[bucket / STW_BLOCK_BUCKETS];
+    uint64_t **block = stw_node_block(node, bucket);
 
-    if (!block)
-        block = add_block(thread, node, bucket / STW_BLOCK_BUCKETS);
-    if (block)
-        block[bucket % STW_BLOCK_BUCKETS] += weight;
+    if (!*block)
+        *block = add_block(thread, node, bucket / STW_BLOCK_BUCKETS);
+    if (*block)
+        (*block)[bucket % STW_BLOCK_BUCKETS] += weight;
     return length;
 }
 

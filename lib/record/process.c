@@ -14,9 +14,24 @@ int stepwatch_active_ = 1;
 static stw_os_once_flag decided = STW_OS_ONCE_INIT;
 static void (*_Atomic exit_action)(void);
 
+/* A child takes the slot after its parent's, to which a thread of its own may still point. */
+enum {
+    GENERATIONS = 64
+};
+static struct stw_generation *generations;
+static struct stw_generation *_Atomic generation;
+
 static void set_active(bool active)
 {
     __atomic_store_n(&stepwatch_active_, active, __ATOMIC_RELAXED);
+}
+
+static void start_generation(void)
+{
+    struct stw_generation *next = &generations[stw_forks % GENERATIONS];
+
+    *next = (struct stw_generation){UINT64_MAX, stw_tracing ? 0 : UINT32_MAX, STW_OS_ONCE_INIT};
+    generation = next;
 }
 
 static void start_child(void)
@@ -28,7 +43,42 @@ static void start_child(void)
     stw_ledger_forget();
     stw_trace_restart();
     stw_own_report_forked();
+    if (generations)
+        start_generation();
     errno = saved;
+}
+
+const struct stw_generation *stw_generation(void)
+{
+    struct stw_generation *last = generation;
+
+    if (last && !last->alive)
+        stw_os_once(&last->noticed, start_child);
+    return generation;
+}
+
+/* Choosing the clock reads a file, which the program may forbid once it is running. */
+static void prepare_to_record(void)
+{
+    static struct stw_generation unwiped[GENERATIONS];
+    int saved = errno;
+
+    stw_clock_start();
+    generations = stw_os_map_private(STW_OS_GRANULE);
+    if (generations)
+        stw_os_wipe_on_fork(generations, STW_OS_GRANULE);
+    else
+        generations = unwiped;
+    start_generation();
+    errno = saved;
+}
+
+static void activate(void)
+{
+    static stw_os_once_flag prepared = STW_OS_ONCE_INIT;
+
+    stw_os_once(&prepared, prepare_to_record);
+    set_active(true);
 }
 
 static void decide(void)
@@ -38,20 +88,24 @@ static void decide(void)
 
     stw_trace_start();
     stw_os_at_fork(start_child);
-    set_active(stw_ledger_locate() || reports);
+    if (stw_ledger_locate() || reports)
+        activate();
+    else
+        set_active(false);
     errno = saved;
 }
 
 bool stw_recording(void)
 {
     stw_os_once(&decided, decide);
+    stw_generation();
     return __atomic_load_n(&stepwatch_active_, __ATOMIC_RELAXED);
 }
 
 void stepwatch_enable(void)
 {
     stw_os_once(&decided, decide);
-    set_active(true);
+    activate();
 }
 
 void stw_at_exit(void (*action)(void))

@@ -3,10 +3,11 @@
 #define STW_RECORDER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-#include "base/hash.h"
-#include "clock/clock.h"
+#include "base/hash_table.h"
+#include "clock/ordering.h"
 #include "ledger/ledger.h"
 #include "os/os.h"
 
@@ -16,7 +17,20 @@ enum {
     STW_NODE_RECURSING = 2,
     STW_NODE_DROPPING = 4, /* calls that were not recorded are open inside it */
     STW_NODE_SAMPLED = 8,
-    STW_NODE_TIMED = 16, /* the open call of a sampled region was picked */
+    STW_NODE_TIMED = 16,     /* the open call of a sampled region was picked */
+    STW_NODE_UNWATCHED = 32, /* a sampled region that stepwatch(1) is not looking at */
+};
+
+/* The private state of a sampled region. See sampled.c. */
+struct stw_sampler {
+    struct stw_sampling_entry *entry;
+    uint64_t next_timed;   /* the phase at which the next timed call begins */
+    uint32_t weight;       /* how many calls that one stands for */
+    uint32_t remainder;    /* how many of them come after it */
+    uint32_t look_count;   /* stepwatch's, when it was last seen to change */
+    uint64_t looked_ticks; /* and when that was */
+    uint64_t began_ns;     /* the open call's start on the coarse clock */
+    uint64_t streak_ns;    /* where that clock stood when it last moved during a call */
 };
 
 struct stw_work_link {
@@ -25,35 +39,45 @@ struct stw_work_link {
     char unit[];
 };
 
+/* The node that began at some point of the program last time. */
+struct stw_guess {
+    struct stw_node *node;
+    const char *address; /* where its name was then; only compared, never read through */
+};
+
 /* A region at one place in one thread's tree. Nodes are never freed. */
 struct stw_node {
-    uint64_t *blocks[STW_BLOCKS];
-    struct stw_node *hash_next;
+    _Alignas(64) struct stw_hash_link link;
     struct stw_node *touched_next; /* among those that the present thread has used */
     struct stw_work_link *work;
+    struct stw_sampler *sampler;
     uint64_t recursion;
-    uint32_t hash;
+    uint64_t count_until;   /* sampled: calls before this phase are only counted */
+    struct stw_guess first; /* the child that began first */
     uint32_t offset;
     uint32_t depth;
-    uint32_t weight;    /* sampled: how many calls the next timed one stands for */
-    uint32_t remainder; /* sampled: how many of them come after it */
-    bool touched;
+    uint32_t padding[4];
 
-    /* What an ordinary call uses, on a cache line of its own. */
-    _Alignas(64) struct stw_region_entry *entry;
+    /* The histogram's blocks, longest calls first. So a short call touches two cache lines: the
+     * last three of these and all that follows. */
+    uint64_t *blocks[STW_BLOCKS];
+    struct stw_region_entry *entry;
     struct stw_node *parent;
-    struct stw_node *first; /* the child that began first last time */
-    struct stw_node *next;  /* the sibling that followed last time */
-    uint64_t low;           /* durations from low to low + span change neither min nor max */
-    uint64_t span;
-    const char *address; /* where this thread last had the name: a hint, never read through */
-    uint32_t countdown;  /* sampled: calls before the next timed one */
+    struct stw_guess next; /* the sibling that followed */
+    uint64_t parked;       /* as in the ledger, but fewer loads away */
+    struct stw_ordering at_begin;
+    struct stw_ordering at_end;
+    uint32_t low; /* lengths from low to low + span change neither min nor max */
+    uint32_t span;
     uint16_t length;
     uint8_t kind;
     uint8_t special;
-    uint64_t parked; /* as in the ledger, but fewer loads away */
+    bool touched;
     char name[];
 };
+
+_Static_assert(sizeof(void *) != 8 || offsetof(struct stw_node, at_begin) % 64 == 0,
+               "the fields of a short call fill two cache lines");
 
 /* Dropped calls nested deeper than this are only counted, and any end closes one. */
 enum {
@@ -65,10 +89,8 @@ struct stw_thread {
     struct stw_tree_entry *entry;
     struct stw_pool shared;
     struct stw_pool private;
-    struct stw_node **table;
+    struct stw_hash_table table;
     struct stw_node **recent; /* as large, by the address of the name */
-    uint32_t table_size;
-    uint32_t node_count;
     struct stw_node *touched;
     uint64_t age_ticks;  /* no call can be longer, as of the last look at the system clock */
     uint64_t random;     /* picks sampled calls */
@@ -85,20 +107,33 @@ struct stw_thread {
     uint32_t dropped[STW_NAMED_DROPS]; /* for each: its name's hash, and in bit 0 if it is a step */
 };
 
-/* Where the calling thread is. Until it records, `current` is a root and `*guess` is NULL. */
+/* The state of a process that a fork must not pass on. The kernel zeroes it in the child, even in
+ * one that ran no fork handlers, as after _Fork() or a raw clone. */
+struct stw_generation {
+    uint64_t alive;       /* all ones, to be used as a mask */
+    uint32_t alive_plain; /* the same, but 0 while tracing */
+    stw_os_once_flag noticed;
+};
+
+/* Where the calling thread is. Until it records, `current` is a root and the guess is empty. */
 struct stw_place {
     struct stw_node *current;
-    struct stw_node **guess; /* the node that began at this point last time */
+    struct stw_guess *guess;
+    const struct stw_generation *generation; /* in which it got its tree; else all zeros */
     struct stw_thread *thread;
     struct stw_node *inherited; /* the innermost region open in the parent at fork */
 };
 
 STW_HIDDEN extern STW_THREAD_LOCAL struct stw_place stw_places;
 #define stw_here STW_THIS_THREADS(stw_places)
-STW_HIDDEN extern struct stw_node *stw_no_guess;
+STW_HIDDEN extern struct stw_guess stw_no_guess;
 STW_HIDDEN extern bool stw_tracing;
 
 /* process.c */
+
+/* This process's generation, or NULL if regions are off. If a fork went unnoticed, this is where
+ * the child lets go of its parent's ledger. */
+const struct stw_generation *stw_generation(void);
 
 /* Whether regions are on. The first call decides it from the environment. */
 bool stw_recording(void);
@@ -108,8 +143,29 @@ void stw_at_exit(void (*action)(void));
 
 /* thread.c */
 
-/* The calling thread's tree. NULL if regions are off or there is no room. */
-struct stw_thread *stw_thread(void);
+void stw_thread_notice_fork(void);
+struct stw_thread *stw_thread_take_tree(void);
+
+/* Call this, or one of the next two, before relying on stw_here or on a node. */
+STW_INLINE void stw_notice_fork(void)
+{
+    if (STW_UNLIKELY(!stw_here.generation->alive))
+        stw_thread_notice_fork();
+}
+
+/* The calling thread's tree, or NULL if it has not recorded anything in this process. */
+STW_INLINE struct stw_thread *stw_thread_if_any(void)
+{
+    stw_notice_fork();
+    return stw_here.thread;
+}
+
+/* The same, made if need be. NULL if regions are off or there is no room. */
+STW_INLINE struct stw_thread *stw_thread(void)
+{
+    return STW_LIKELY(stw_here.generation->alive) ? stw_here.thread : stw_thread_take_tree();
+}
+
 void stw_thread_forget_all(void);
 
 /* tree.c */
@@ -144,6 +200,8 @@ void stw_node_add_span(struct stw_node *node, uint64_t start_ns, uint64_t length
 
 /* sampled.c */
 
+/* False if there is no room. */
+bool stw_sampled_prepare(struct stw_thread *thread, struct stw_node *node);
 void stw_sampled_open(struct stw_node *node);
 void stw_sampled_close(struct stw_node *node);
 
@@ -166,7 +224,7 @@ void stw_record_measurement(const char *name, const char *unit, const struct stw
 STW_INLINE bool stw_node_is(const struct stw_node *node, enum stw_kind kind, const char *name,
                             size_t length)
 {
-    if (node->kind != kind || node->length != length)
+    if (STW_UNLIKELY(node->kind != kind) || STW_UNLIKELY(node->length != length))
         return false;
     if (length < 8)
         return stw_load_short(node->name, length) == stw_load_short(name, length);
@@ -188,7 +246,7 @@ STW_INLINE struct stw_node **stw_recent(const struct stw_thread *thread,
 {
     uint64_t hash = ((uintptr_t)name + (uintptr_t)parent) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
 
-    return &thread->recent[hash * thread->table_size >> 32];
+    return &thread->recent[hash * thread->table.size >> 32];
 }
 
 STW_INLINE void stw_enter(struct stw_node *node)
@@ -203,6 +261,11 @@ STW_INLINE void stw_leave(struct stw_node *node)
     stw_here.guess = &node->next;
 }
 
+STW_INLINE uint64_t **stw_node_block(struct stw_node *node, unsigned bucket)
+{
+    return &node->blocks[STW_BLOCKS - 1 - bucket / STW_BLOCK_BUCKETS];
+}
+
 STW_INLINE void stw_node_open(struct stw_node *node, uint64_t now)
 {
     struct stw_region_entry *entry = node->entry;
@@ -213,10 +276,10 @@ STW_INLINE void stw_node_open(struct stw_node *node, uint64_t now)
 }
 
 /* Counts the parked call if that takes no new extreme or block, and returns whether it did. */
-STW_INLINE bool stw_node_tally_simply(const struct stw_node *node)
+STW_INLINE bool stw_node_tally_simply(struct stw_node *node)
 {
     unsigned bucket = stw_bucket_of(node->parked);
-    uint64_t *block = node->blocks[bucket / STW_BLOCK_BUCKETS];
+    uint64_t *block = *stw_node_block(node, bucket);
 
     if (STW_UNLIKELY(node->parked - node->low > node->span || !block))
         return false;

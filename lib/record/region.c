@@ -22,46 +22,59 @@ STW_INLINE struct stw_node *recall(const char *name)
 
     struct stw_node *node = *stw_recent(thread, stw_here.current, name);
 
-    if (!node || node->parent != stw_here.current || !node->address)
+    if (!node || node->parent != stw_here.current || !node->touched)
         return NULL;
-    node->address = name;
-    *stw_here.guess = node;
+    *stw_here.guess = (struct stw_guess){node, name};
     return node;
+}
+
+/* One comparison rules out a probe that is due, the system clock, tracing and an unnoticed fork. */
+STW_INLINE bool is_plain_read(const struct stw_ordering *ordering)
+{
+    return ordering->reads_left & stw_here.generation->alive_plain;
 }
 
 /* Whatever takes a call is left to a function of its own, so that the rest needs no stack frame. */
 STW_NOINLINE static void *open_fully(struct stw_node *node)
 {
-    stw_node_open(node, stw_clock_ticks());
+    if (!stw_here.generation->alive)
+        return stw_stack_begin(STW_KIND_REGION, node->name);
+    stw_enter(node);
+    stw_node_open(node, stw_ordering_read(&node->at_begin));
     return node;
 }
 
-STW_NOINLINE static void *close_fully(struct stw_node *node, uint64_t now)
+STW_NOINLINE static void *close_at(struct stw_node *node, uint64_t now)
 {
     stw_node_close(node, now);
     return node;
 }
 
-STW_NOINLINE static void *close_by_system_clock(struct stw_node *node)
+STW_NOINLINE static void *close_fully(struct stw_node *node)
 {
-    return close_fully(node, stw_system_clock_ns());
+    if (!stw_here.generation->alive) {
+        stw_stack_end_scope(node);
+        return node;
+    }
+    stw_leave(node);
+    stw_node_close(node, stw_ordering_read(&node->at_end));
+    return node;
 }
 
 STW_INLINE void *open_call(struct stw_node *node)
 {
-    stw_enter(node);
-    if (STW_UNLIKELY(!stw_clock_is_counter))
+    if (STW_UNLIKELY(!is_plain_read(&node->at_begin)))
         return open_fully(node);
-    stw_node_open(node, stw_counter_read());
+    stw_enter(node);
+    stw_node_open(node, stw_ordering_read_counter(&node->at_begin));
     return node;
 }
 
 STW_INLINE void *begin(const char *name)
 {
-    struct stw_node *node = *stw_here.guess;
+    const struct stw_guess *guess = stw_here.guess;
+    struct stw_node *node = STW_LIKELY(guess->address == name) ? guess->node : recall(name);
 
-    if (STW_UNLIKELY(!node || node->address != name))
-        node = recall(name);
     if (STW_UNLIKELY(!is_node(node, STW_KIND_REGION, name)))
         return stw_stack_begin(STW_KIND_REGION, name);
     return open_call(node);
@@ -69,14 +82,14 @@ STW_INLINE void *begin(const char *name)
 
 STW_INLINE void *end(struct stw_node *node)
 {
+    if (STW_UNLIKELY(!is_plain_read(&node->at_end)))
+        return close_fully(node);
     stw_leave(node);
-    if (STW_UNLIKELY(!stw_clock_is_counter))
-        return close_by_system_clock(node);
 
-    uint64_t now = stw_counter_read();
+    uint64_t now = stw_ordering_read_counter(&node->at_end);
 
-    if (STW_UNLIKELY(stw_tracing || !stw_node_tally_simply(node)))
-        return close_fully(node, now);
+    if (STW_UNLIKELY(!stw_node_tally_simply(node)))
+        return close_at(node, now);
     stw_node_commit(node, node->entry->phase, node->parked, now - node->entry->start);
     return node;
 }
@@ -113,13 +126,14 @@ void stepwatch_scope_end(void *scope)
 
 STW_INLINE bool in_plain_step(void)
 {
-    return !stw_here.current->special && stw_here.current->kind == STW_KIND_STEP;
+    return !stw_here.current->special && stw_here.current->kind == STW_KIND_STEP &&
+           stw_here.generation->alive;
 }
 
 STW_INLINE void step(struct stw_node *node)
 {
     struct stw_node *last = stw_here.current;
-    uint64_t now = stw_clock_ticks();
+    uint64_t now = stw_ordering_read(&last->at_end);
 
     stw_enter(node);
     stw_node_close(last, now);
@@ -128,7 +142,7 @@ STW_INLINE void step(struct stw_node *node)
 
 void stepwatch_step(const char *name)
 {
-    struct stw_node *node = stw_here.current->next;
+    struct stw_node *node = stw_here.current->next.node;
 
     if (STW_LIKELY(in_plain_step() && is_node(node, STW_KIND_STEP, name)))
         step(node);
@@ -136,16 +150,25 @@ void stepwatch_step(const char *name)
         stw_stack_step(name);
 }
 
-STW_INLINE bool is_padded(const struct stw_node *node, enum stw_kind kind, const char *name,
-                          size_t size)
+STW_INLINE bool is_padded(const char *name, size_t size)
 {
-    if (STW_UNLIKELY(size && name[size - 1] == ' ')) {
-        while (size >= 8 && stw_load64(name + size - 8) == stw_load64("        "))
-            size -= 8;
-        while (size && name[size - 1] == ' ')
-            size--;
-    }
-    return node && stw_node_is(node, kind, name, size);
+    return STW_UNLIKELY(!size) || STW_UNLIKELY(name[size - 1] == ' ');
+}
+
+/* Tries `again` without the name's trailing blanks. */
+STW_NOINLINE static void *trim(const char *name, size_t size, void *(*again)(const char *, size_t))
+{
+    while (size >= 8 && stw_load64(name + size - 8) == stw_load64("        "))
+        size -= 8;
+    while (size && name[size - 1] == ' ')
+        size--;
+    return size ? again(name, size) : NULL;
+}
+
+STW_INLINE bool is_again(const struct stw_node *node, enum stw_kind kind, const char *name,
+                         size_t size)
+{
+    return STW_LIKELY(node) && stw_node_is(node, kind, name, size);
 }
 
 /* With regions off there is nothing left for the caller to do. */
@@ -156,9 +179,11 @@ STW_INLINE void *unless_off(void)
 
 void *stepwatch_begin_again_(const char *name, size_t size)
 {
-    struct stw_node *node = *stw_here.guess;
+    struct stw_node *node = stw_here.guess->node;
 
-    if (STW_UNLIKELY(!is_padded(node, STW_KIND_REGION, name, size)))
+    if (is_padded(name, size))
+        return trim(name, size, stepwatch_begin_again_);
+    if (STW_UNLIKELY(!is_again(node, STW_KIND_REGION, name, size)))
         return unless_off();
     return open_call(node);
 }
@@ -167,16 +192,20 @@ void *stepwatch_end_again_(const char *name, size_t size)
 {
     struct stw_node *node = stw_here.current;
 
-    if (STW_UNLIKELY(node->special || !is_padded(node, STW_KIND_REGION, name, size)))
+    if (is_padded(name, size))
+        return trim(name, size, stepwatch_end_again_);
+    if (STW_UNLIKELY(node->special || !is_again(node, STW_KIND_REGION, name, size)))
         return unless_off();
     return end(node);
 }
 
 void *stepwatch_step_again_(const char *name, size_t size)
 {
-    struct stw_node *node = stw_here.current->next;
+    struct stw_node *node = stw_here.current->next.node;
 
-    if (STW_UNLIKELY(!in_plain_step() || !is_padded(node, STW_KIND_STEP, name, size)))
+    if (is_padded(name, size))
+        return trim(name, size, stepwatch_step_again_);
+    if (STW_UNLIKELY(!in_plain_step() || !is_again(node, STW_KIND_STEP, name, size)))
         return unless_off();
     step(node);
     return node;

@@ -77,7 +77,7 @@ static struct stw_node *find(struct stw_thread *thread, struct stw_node *parent,
 
 void *stw_stack_begin(enum stw_kind kind, const char *name)
 {
-    struct stw_thread *thread = stw_here.thread ? stw_here.thread : stw_thread();
+    struct stw_thread *thread = stw_thread();
     struct stw_node *parent = stw_here.current;
 
     if (!thread)
@@ -94,14 +94,13 @@ void *stw_stack_begin(enum stw_kind kind, const char *name)
 
     if (!node)
         return push_dropped(thread, kind, name);
-    node->address = name;
     *stw_recent(thread, parent, name) = node;
-    *stw_here.guess = node;
+    *stw_here.guess = (struct stw_guess){node, name};
     stw_enter(node);
     if (kind == STW_KIND_SAMPLED)
         stw_sampled_open(node);
     else
-        stw_node_open(node, stw_clock_ticks());
+        stw_node_open(node, stw_ordering_read(&node->at_begin));
     return node;
 }
 
@@ -189,13 +188,13 @@ static void end_nearest(const void *scope, const char *name)
 
 void stw_stack_end(const char *name)
 {
-    if (!stw_here.thread || !end_dropped(stw_here.thread, name))
+    if (!stw_thread_if_any() || !end_dropped(stw_here.thread, name))
         end_nearest(NULL, name);
 }
 
 void stw_stack_end_scope(void *scope)
 {
-    struct stw_thread *thread = stw_here.thread;
+    struct stw_thread *thread = stw_thread_if_any();
 
     if (scope != &dropped_scope) {
         if (scope)
@@ -209,7 +208,7 @@ void stw_stack_end_scope(void *scope)
 
 void stw_stack_step(const char *name)
 {
-    struct stw_thread *thread = name ? stw_thread() : stw_here.thread;
+    struct stw_thread *thread = name ? stw_thread() : stw_thread_if_any();
 
     if (!thread)
         return;
@@ -225,7 +224,7 @@ void stw_stack_step(const char *name)
     if (follows)
         close_innermost(now);
     if (node) {
-        *stw_here.guess = node;
+        *stw_here.guess = (struct stw_guess){node, name};
         stw_enter(node);
         stw_node_open(node, now);
     } else if (name) {

@@ -8,8 +8,12 @@
 /* Where a thread is that has no tree: it sends every call down the slow path. */
 static struct stw_node nowhere = {.special = STW_NODE_ROOT};
 
-struct stw_node *stw_no_guess;
-STW_THREAD_LOCAL struct stw_place stw_places = {.current = &nowhere, .guess = &stw_no_guess};
+static const struct stw_generation no_generation;
+
+#define NO_TREE .current = &nowhere, .guess = &stw_no_guess, .generation = &no_generation
+
+struct stw_guess stw_no_guess;
+STW_THREAD_LOCAL struct stw_place stw_places = {NO_TREE};
 
 static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
 static struct stw_thread *idle;
@@ -18,13 +22,25 @@ static bool out_of_room;
 
 static void leave_tree(struct stw_node *inherited)
 {
-    stw_here =
-        (struct stw_place){.current = &nowhere, .guess = &stw_no_guess, .inherited = inherited};
+    stw_here = (struct stw_place){NO_TREE, .inherited = inherited};
+}
+
+static void leave_parents_tree(void)
+{
+    leave_tree(stw_here.current->parent ? stw_here.current : stw_here.inherited);
+}
+
+/* A thread that the child started may have been the first to notice. */
+void stw_thread_notice_fork(void)
+{
+    stw_generation();
+    if (stw_here.thread)
+        leave_parents_tree();
 }
 
 static void retire(void)
 {
-    struct stw_thread *thread = stw_here.thread;
+    struct stw_thread *thread = stw_thread_if_any();
 
     if (!thread)
         return;
@@ -57,10 +73,11 @@ static struct stw_thread *take_tree(void)
     return thread;
 }
 
-struct stw_thread *stw_thread(void)
+struct stw_thread *stw_thread_take_tree(void)
 {
-    if (stw_here.thread || !stw_recording() || !stw_ledger_open())
-        return stw_here.thread;
+    stw_thread_notice_fork();
+    if (!stw_recording() || !stw_ledger_open())
+        return NULL;
 
     struct stw_thread *thread = take_tree();
 
@@ -73,6 +90,7 @@ struct stw_thread *stw_thread(void)
 
     thread->random ^= stw_system_clock_ns();
     stw_here.thread = thread;
+    stw_here.generation = stw_generation();
     stw_enter(thread->root);
     stw_os_at_thread_exit(retire);
     errno = saved;
@@ -81,7 +99,7 @@ struct stw_thread *stw_thread(void)
 
 void stw_thread_forget_all(void)
 {
-    leave_tree(stw_here.current->parent ? stw_here.current : stw_here.inherited);
+    leave_parents_tree();
     mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
     idle = NULL;
     pool = (struct stw_pool){0};

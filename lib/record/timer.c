@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clock/clock.h"
+#include "clock/ordering.h"
 #include "record/timer.h"
 #include "render/units.h"
 #include "stepwatch.h"
@@ -30,6 +30,8 @@ struct stepwatch_timer {
     uint64_t total_ticks; /* of the short intervals */
     uint64_t count;
     uint64_t short_ticks;
+    struct stw_ordering at_begin;
+    struct stw_ordering at_end;
     struct stw_instant anchor;
     enum state state;
     double total_ns; /* of the long intervals */
@@ -54,6 +56,7 @@ stepwatch_timer *stepwatch_timer_new(const char *name)
         return NULL;
     stw_clock_start();
     timer->ns_per_tick = stw_clock_calibration()->ns_per_tick;
+    stw_ordered_read_ticks();
     timer->short_ticks = (uint64_t)(SHORT_NS / timer->ns_per_tick);
     timer->anchor = stw_clock_instant();
     memcpy(timer->name, shown, size);
@@ -134,7 +137,7 @@ void stepwatch_timer_restart(stepwatch_timer *timer)
         timer->state = DEVICE_RUNNING;
         timer->device->run(timer->device);
     } else {
-        run_from(timer, stw_clock_ticks());
+        run_from(timer, stw_ordering_read(&timer->at_begin));
     }
 }
 
@@ -147,7 +150,7 @@ void stepwatch_timer_start(stepwatch_timer *timer)
 void stepwatch_timer_resume(stepwatch_timer *timer)
 {
     if (STW_LIKELY(timer->state == PAUSED))
-        run_from(timer, stw_clock_ticks());
+        run_from(timer, stw_ordering_read(&timer->at_begin));
     else if (timer->state == DEVICE_PAUSED)
         stepwatch_timer_restart(timer);
 }
@@ -163,7 +166,7 @@ void stepwatch_timer_pause(stepwatch_timer *timer)
         return;
     }
 
-    uint64_t ticks = stw_clock_ticks() - timer->start;
+    uint64_t ticks = stw_ordering_read(&timer->at_end) - timer->start;
 
     timer->state = PAUSED;
     timer->count++;
@@ -182,7 +185,7 @@ double stepwatch_timer_lap(stepwatch_timer *timer)
         return timer->device->lap(timer->device);
     }
 
-    struct stw_instant now = {.ticks = stw_clock_ticks()};
+    struct stw_instant now = {.ticks = stw_ordering_read(&timer->at_end)};
     uint64_t ticks = now.ticks - timer->start;
     double ns = (double)ticks * timer->ns_per_tick;
 

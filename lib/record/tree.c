@@ -4,42 +4,21 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "record/recorder.h"
 
 enum {
     FIRST_TABLE_SIZE = 32
 };
 
-static struct stw_node **chain(const struct stw_thread *thread, uint32_t hash)
-{
-    return &thread->table[hash & (thread->table_size - 1)];
-}
-
-static void link_node(const struct stw_thread *thread, struct stw_node *node)
-{
-    node->hash_next = *chain(thread, node->hash);
-    *chain(thread, node->hash) = node;
-}
-
 static bool resize_table(struct stw_thread *thread, uint32_t size)
 {
-    struct stw_node **old = thread->table;
-    uint32_t old_size = thread->table_size;
-    struct stw_node **table =
-        stw_private_add(&thread->private, 2 * (size_t)size * sizeof(struct stw_node *));
+    void *buckets = stw_private_add(&thread->private, size * sizeof(void *));
+    void *recent = buckets ? stw_private_add(&thread->private, size * sizeof(void *)) : NULL;
 
-    if (!table)
+    if (!recent)
         return false;
-    thread->table = table;
-    thread->recent = table + size;
-    thread->table_size = size;
-    for (uint32_t i = 0; i < old_size; i++) {
-        for (struct stw_node *node = old[i], *next; node; node = next) {
-            next = node->hash_next;
-            link_node(thread, node);
-        }
-    }
+    stw_hash_move(&thread->table, buckets, size);
+    thread->recent = recent;
     return true;
 }
 
@@ -51,9 +30,11 @@ bool stw_tree_plant(struct stw_thread *thread)
     thread->root->special = STW_NODE_ROOT;
     thread->entry =
         stw_ledger_add(&thread->shared, sizeof *thread->entry, 0, &thread->root->offset);
-    if (thread->entry)
-        stw_ledger_publish(&thread->entry->head, STW_TAG_TREE);
-    return thread->entry != NULL;
+    if (!thread->entry)
+        return false;
+    thread->entry->read_ticks = stw_ordered_read_ticks();
+    stw_ledger_publish(&thread->entry->head, STW_TAG_TREE);
+    return true;
 }
 
 static struct stw_node *drop(struct stw_thread *thread, enum stw_drop reason)
@@ -72,7 +53,7 @@ STW_NOINLINE static struct stw_node *add_child(struct stw_thread *thread, struct
         return drop(thread, STW_DROP_NAME);
     if (parent->depth >= STW_MAX_DEPTH)
         return drop(thread, STW_DROP_DEPTH);
-    if (thread->node_count >= STW_MAX_THREAD_REGIONS)
+    if (thread->table.count >= STW_MAX_THREAD_REGIONS)
         return drop(thread, STW_DROP_REGIONS);
 
     uint32_t offset;
@@ -95,15 +76,15 @@ STW_NOINLINE static struct stw_node *add_child(struct stw_thread *thread, struct
     node->offset = offset;
     node->parent = parent;
     node->depth = parent->depth + 1;
-    node->hash = hash;
-    node->low = UINT64_MAX;
+    node->low = UINT32_MAX;
     node->kind = (uint8_t)kind;
-    node->special = kind == STW_KIND_SAMPLED ? STW_NODE_SAMPLED : 0;
     node->length = (uint16_t)length;
     memcpy(node->name, name, length + 1);
-    if (++thread->node_count > thread->table_size / 4)
-        resize_table(thread, 2 * thread->table_size);
-    link_node(thread, node);
+    if (kind == STW_KIND_SAMPLED && !stw_sampled_prepare(thread, node))
+        return drop(thread, STW_DROP_ROOM);
+    if (thread->table.count >= thread->table.size / 4)
+        resize_table(thread, 2 * thread->table.size);
+    stw_hash_insert(&thread->table, &node->link, hash);
     return node;
 }
 
@@ -115,10 +96,11 @@ struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *pare
 
     size_t length = strlen(name);
     uint32_t hash = stw_hash(parent->offset + kind, name, length);
-    struct stw_node *node = *chain(thread, hash);
+    struct stw_node *node = NULL;
 
-    while (node && !(node->parent == parent && stw_node_is(node, kind, name, length)))
-        node = node->hash_next;
+    STW_EACH_MATCH(struct stw_node, match, link, &thread->table, hash)
+        if (match->parent == parent && stw_node_is(match, kind, name, length))
+            node = match;
     if (!node)
         node = add_child(thread, parent, kind, name, hash);
 
@@ -141,11 +123,9 @@ void stw_tree_hand_over(struct stw_thread *thread)
 {
     for (struct stw_node *node = thread->touched; node; node = node->touched_next) {
         node->touched = false;
-        node->address = NULL;
-        node->first = NULL;
-        node->next = NULL;
+        node->first = node->next = (struct stw_guess){0};
     }
     thread->touched = NULL;
     thread->root->touched = false;
-    thread->root->first = NULL;
+    thread->root->first = (struct stw_guess){0};
 }

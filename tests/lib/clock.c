@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "clock/clock.h"
+#include "clock/ordering.h"
 #include "suite.h"
 
 static uint64_t machine_ns = 1000000000;
@@ -31,6 +31,8 @@ static uint64_t simulated_counter(void)
 #define STW_COUNTER_NAME "simulated"
 #define stw_counter_doubt() doubt
 #define stw_counter_read simulated_counter
+#define stw_ordering_read(ordering) stw_clock_ticks()
+#define stw_ordered_read_ticks() (void)0
 #define stw_system_clock_ns simulated_ns
 #define stw_clock_ticks() (stw_clock_is_counter ? simulated_counter() : simulated_ns())
 

@@ -61,7 +61,7 @@ static void call_of(const char *name, uint64_t length)
 
 static void use_system_clock(void)
 {
-    setenv("STEPWATCH_CLOCK", stw_system_clock_name, 1);
+    stw_clock_is_counter = false;
 }
 
 START_TEST(totals_agree_with_the_monotonic_clock)
@@ -392,7 +392,7 @@ START_TEST(sampling_is_unbiased_when_the_cost_is_periodic)
 
         if (stw_here.current->special & STW_NODE_TIMED) {
             timed++;
-            dear_weight += i % periods[_i] == 1 ? stw_here.current->weight : 0;
+            dear_weight += i % periods[_i] == 1 ? stw_here.current->sampler->weight : 0;
         }
     }
     read_back();
