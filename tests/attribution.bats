@@ -24,6 +24,13 @@ setup_file() {
     [ "$(in_flight timers)" -ge 75 ]
 }
 
+@test "a row is marked where the clock is much of its time" {
+    build act.c -O2
+    stepwatch -o r.json act many 2000 begin long sleep 5 end long
+    holds r.json 'region("long").too_short == null'
+    [[ $CFLAGS == *-fsanitize* ]] || holds r.json 'any(run.regions[]; .too_short)'
+}
+
 # within_a_fifth MODE: both under the command, and where the program must look for itself.
 within_a_fifth() {
     local truth

@@ -126,6 +126,16 @@ static int64_t add_open(struct reader *reader, const struct node *node)
     return ns;
 }
 
+/* Marks the row if reading the clock takes a quarter or more of its mean call. */
+static void mark_if_too_short(const struct reader *reader, const struct node *node)
+{
+    struct stw_row *row = node->region;
+    double read_ns = reader->nodes[node->tree].read_ticks * reader->calibration.ns_per_tick;
+
+    row->too_short = row->times.count && !row->unfinished && !row->lower_bound &&
+                     stw_times_mean(&row->times) < 4 * read_ns;
+}
+
 static void add_calls(struct reader *reader, struct node *node)
 {
     const struct stw_region_entry *entry = node->entry;
@@ -153,6 +163,7 @@ static void add_calls(struct reader *reader, struct node *node)
     region->lower_bound |= pending > 0;
     region->estimated |= entry->head.detail == STW_KIND_SAMPLED;
     node->total_ns = total;
+    mark_if_too_short(reader, node);
 }
 
 struct use {
