@@ -33,10 +33,26 @@ hold() {
     stepwatch -o r.json -o r.txt sh -c '(subject burn 200 burnt go && touch lived) 3>&- &
         until [ -e burnt ]; do sleep 0.1; done'
     holds r.json 'run.user_ns + run.system_ns >= 2e8'
-    holds r.json 'any(note("still_running")[]; .subject == "subject burn 200 burnt go")'
-    grep -q 'still running.*subject burn' r.txt
+    holds r.json 'any(note("still_running")[]; .subject == "subject")'
+    grep -q 'still running.*subject' r.txt
     touch go
     eventually test -e lived
+}
+
+@test "what is still running goes by a file's name, never by its arguments or a title of its own" {
+    needs_linux
+    printf '#!/bin/sh\nsubject burn 0 "$1" go\n' >a-script-with-a-long-name
+    chmod +x a-script-with-a-long-name
+    cat >job <<'END'
+./a-script-with-a-long-name first "--password=$SECRET" &
+(exec -a "$SECRET" subject burn 0 second go) &
+(exec -a "$SECRET" bash -c 'printf %s "$0" >/proc/self/comm; subject burn 0 third go; :') &
+until [ -e first -a -e second -a -e third ]; do sleep 0.05; done
+END
+    SECRET=hunter2 stepwatch -o r.json -o r.txt bash job 3>&-
+    holds r.json '[note("still_running")[] | [.subject, .count]] | sort
+        == [["a-script-with-a-long-name", 1], ["bash", 1], ["subject", 3]]'
+    run -1 grep hunter2 r.json r.txt
 }
 
 @test "a child that stepwatch had before it began is no part of the run" {

@@ -8,7 +8,8 @@
  *
  * That estimate is never too high. It is too low when processes map different files, or write to
  * pages that they inherited, which copies them. So where it could be much too low, the shares are
- * replaced by PSS, within a budget of CPU time. */
+ * replaced by PSS, within a budget of CPU time. If it cannot be, the peak is marked as a lower
+ * bound. */
 #include "config.h"
 
 #include <stdlib.h>
@@ -123,20 +124,37 @@ static int64_t estimate(const struct sampler *sampler)
     return sum.anonymous + max(sum.mapped, most_mapped);
 }
 
+static bool is_much(int64_t doubtful_bytes, int64_t all_bytes)
+{
+    return doubtful_bytes > max(LEAST_DOUBT, all_bytes / 32);
+}
+
+enum pss_outcome {
+    PSS_READ,
+    PSS_INCOMPLETE, /* a process with much in doubt does not show its PSS */
+    PSS_DISCARDED,
+};
+
 /* Replaces the shares by PSS. A process that frees shared pages meanwhile raises the PSS of those
- * that are read after it. The sum could then be too high, so it is discarded, and this is false. */
-static bool read_pss(struct sampler *sampler, int64_t all_bytes, const _Atomic int *ended)
+ * that are read after it. The sum could then be too high, so it is discarded. */
+static enum pss_outcome read_pss(struct sampler *sampler, int64_t all_bytes,
+                                 const _Atomic int *ended)
 {
     struct process_memory *updated = calloc(sampler->count, sizeof *updated);
     int64_t shrunk = 0;
+    int64_t unread = 0;
 
     need(updated);
     for (size_t i = 0; i < sampler->count && !*ended; i++) {
         struct footprint share;
 
         updated[i] = sampler->processes[i];
-        if (!updated[i].in_parents_memory && sampler->reader.proportional(updated[i].id, &share))
+        if (updated[i].in_parents_memory)
+            continue;
+        if (sampler->reader.proportional(updated[i].id, &share))
             updated[i].share = share;
+        else
+            unread += total(updated[i].resident) - total(updated[i].share);
     }
     for (size_t i = 0; i < sampler->count && !*ended; i++) {
         sampler->reader.resident(updated[i].id, &updated[i].resident);
@@ -148,7 +166,9 @@ static bool read_pss(struct sampler *sampler, int64_t all_bytes, const _Atomic i
     if (is_valid)
         memcpy(sampler->processes, updated, sampler->count * sizeof *updated);
     free(updated);
-    return is_valid;
+    if (!is_valid)
+        return PSS_DISCARDED;
+    return is_much(unread, all_bytes) ? PSS_INCOMPLETE : PSS_READ;
 }
 
 static int64_t read_pss_if_due(struct sampler *sampler, int64_t at_ns, const _Atomic int *ended)
@@ -164,7 +184,7 @@ static int64_t read_pss_if_due(struct sampler *sampler, int64_t at_ns, const _At
     }
 
     int64_t budget = at_ns / PSS_BUDGET_PARTS - sampler->pss_spent_ns;
-    bool in_doubt = bytes - estimate(sampler) > max(LEAST_DOUBT, bytes / 32);
+    bool in_doubt = is_much(bytes - estimate(sampler), bytes);
     /* The tree has stopped growing, well above where PSS was last read. */
     bool at_new_height = llabs(ceiling - sampler->last_ceiling) <= bytes / 64 &&
                          ceiling > sampler->pss_ceiling + bytes / 16;
@@ -173,23 +193,25 @@ static int64_t read_pss_if_due(struct sampler *sampler, int64_t at_ns, const _At
     int64_t allowance = budget + (at_new_height ? PSS_ADVANCE_NS : 0);
 
     sampler->last_ceiling = ceiling;
+    if (in_doubt && at_new_height && !is_quick)
+        sampler->unread_ceiling = max(sampler->unread_ceiling, ceiling);
     /* The ceiling can miss copies, so even a steady tree is read when the budget allows. */
     if (!in_doubt || !is_quick || allowance < (at_new_height ? 0 : bytes / PSS_BYTES_PER_NS))
         return 0;
 
     int64_t started = sampler->reader.cpu_time_ns();
-
-    if (read_pss(sampler, bytes, ended))
-        sampler->pss_ceiling = max(sampler->pss_ceiling, ceiling);
-
+    enum pss_outcome outcome = read_pss(sampler, bytes, ended);
     int64_t spent = sampler->reader.cpu_time_ns() - started;
 
+    if (outcome == PSS_READ)
+        sampler->pss_ceiling = max(sampler->pss_ceiling, ceiling);
+    else if (outcome == PSS_INCOMPLETE)
+        sampler->unread_ceiling = max(sampler->unread_ceiling, ceiling);
     sampler->pss_spent_ns += spent;
     return spent;
 }
 
-/* Appends the sample, or merges it with the last if both fall in one slot. Returns the new count.
- */
+/* Appends the sample, or merges it with the last if both fall in one slot. Returns the count. */
 static size_t keep_highest(struct stw_memory_sample *series, size_t count,
                            struct stw_memory_sample sample, int64_t slot_ns)
 {
@@ -219,6 +241,7 @@ static void add_sample(struct sampler *sampler, struct stw_run *run,
 int64_t sampler_take(struct sampler *sampler, const struct process_tree *tree, int64_t at_ns,
                      const _Atomic int *ended, struct stw_run *run)
 {
+    sampler->saw_partial |= tree->is_partial;
     if (!tree->count)
         return 0;
     read_resident_sets(sampler, tree);
@@ -236,11 +259,15 @@ int64_t sampler_take(struct sampler *sampler, const struct process_tree *tree, i
 
 void sampler_store(const struct sampler *sampler, struct stw_run *run)
 {
+    if (!sampler->peak)
+        return;
     /* The kernel's own peak for one process is exact, and no tree can have had less. */
-    if (sampler->peak)
-        run->tree_memory_bytes = sampler->saw_several || run->max_rss_bytes == STW_ABSENT
-                                     ? max(sampler->peak, run->max_rss_bytes)
-                                     : run->max_rss_bytes;
+    run->tree_memory_bytes = sampler->saw_several || run->max_rss_bytes == STW_ABSENT
+                                 ? max(sampler->peak, run->max_rss_bytes)
+                                 : run->max_rss_bytes;
+    run->memory_lower_bound |=
+        sampler->saw_partial ||
+        sampler->unread_ceiling > sampler->pss_ceiling + sampler->pss_ceiling / 16;
 }
 
 void sampler_clear(struct sampler *sampler)

@@ -31,12 +31,14 @@ struct sampler {
     struct memory_reader reader;
     struct process_memory *processes; /* at the last sample, sorted by id */
     size_t count;
-    int64_t last_ceiling; /* the most that the tree could have held at the last sample */
-    int64_t pss_ceiling;  /* the highest such figure at which PSS has been read */
-    int64_t pss_spent_ns; /* the CPU time spent on reading PSS so far */
+    int64_t last_ceiling;   /* the most that the tree could have held at the last sample */
+    int64_t pss_ceiling;    /* the highest such figure at which PSS has been read */
+    int64_t unread_ceiling; /* and the highest at which it was needed, but could not be read */
+    int64_t pss_spent_ns;   /* the CPU time spent on reading PSS so far */
     int64_t peak;
     int64_t slot_ns;  /* the series keeps the highest sample of each span of this length */
     bool saw_several; /* processes at once */
+    bool saw_partial; /* a walk that missed processes */
 };
 
 /* Adds a sample to the run's series. Stops reading PSS as soon as `*ended` is set. Returns the CPU
@@ -44,7 +46,8 @@ struct sampler {
 int64_t sampler_take(struct sampler *sampler, const struct process_tree *tree, int64_t at_ns,
                      const _Atomic int *ended, struct stw_run *run);
 
-/* Sets the run's tree memory, if there was a sample. Call it when max_rss_bytes is known. */
+/* Sets the run's tree memory, and whether it is only a lower bound, if there was a sample.
+ * Call it when max_rss_bytes is known. */
 void sampler_store(const struct sampler *sampler, struct stw_run *run);
 
 void sampler_clear(struct sampler *sampler);

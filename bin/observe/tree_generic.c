@@ -87,6 +87,16 @@ void tree_walk(struct process_tree *tree, int keeper, int command)
     *tree = found;
 }
 
+void tree_clear(struct process_tree *tree)
+{
+    free(tree->processes);
+}
+
+int tree_pid(const struct process *process)
+{
+    return process->id;
+}
+
 bool tree_is_alive(int pid)
 {
     return kill(pid, 0) == 0 || errno != ESRCH;

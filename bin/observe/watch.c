@@ -10,6 +10,7 @@
 #include "observe/memory.h"
 #include "observe/open_regions.h"
 #include "observe/relay.h"
+#include "observe/timeout.h"
 #include "observe/watch.h"
 #include "os/os.h"
 #include "os/unix.h"
@@ -39,13 +40,12 @@ struct watch {
     size_t relay_count;
     struct steps line_steps;
     struct panel panel;
+    struct timeout timeout;
     /* When each task is next due. */
     uint64_t sample_ns;
     uint64_t fold_ns;
     uint64_t draw_ns;
     uint64_t timeout_ns;
-    uint64_t kill_ns;
-    bool survivors; /* some processes have outlived the time-out */
 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -140,6 +140,8 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
         copy->user_ns = used.user_ns;
         copy->system_ns = used.system_ns;
         copy->max_rss_bytes = used.max_rss_bytes;
+        copy->cpu_lower_bound = used.cpu_lower_bound;
+        copy->memory_lower_bound = used.memory_lower_bound;
         sampler_store(&watch->sampler, copy);
     }
     stw_run_finish(copy);
@@ -183,23 +185,10 @@ static void note_open_regions(struct watch *watch)
     stw_run_clear(&copy);
 }
 
-/* Returns whether any process was signalled. */
-static bool signal_tree(struct watch *watch, int signal)
-{
-    pid_t command = watch->state->ended ? 0 : watch->state->command;
-    bool found = command && kill(command, signal) == 0;
-
-    for (size_t i = 0; i < watch->tree.count; i++) {
-        pid_t pid = watch->tree.processes[i].id;
-
-        if (pid != command && !watch->tree.processes[i].has_ended)
-            found |= kill(pid, signal) == 0;
-    }
-    return found;
-}
-
 static void enforce_timeout(struct watch *watch, uint64_t now)
 {
+    struct keeper *keeper = &watch->launcher->keeper;
+
     if (!watch->run->timed_out) {
         note_open_regions(watch);
         walk_tree(watch);
@@ -208,14 +197,10 @@ static void enforce_timeout(struct watch *watch, uint64_t now)
             return;
         }
         watch->run->timed_out = true;
-        signal_tree(watch, SIGTERM);
-        watch->survivors = signal_tree(watch, SIGCONT);
-        watch->kill_ns = next_due(watch->job->grace_ns ? watch->job->grace_ns : 2000 * MS, 0, 0);
+        timeout_begin(&watch->timeout, keeper, &watch->tree, watch->job->grace_ns);
     } else {
         walk_tree(watch);
-        /* A process that is stuck in the kernel may never end. */
-        watch->survivors = signal_tree(watch, now < watch->kill_ns ? 0 : SIGKILL) &&
-                           now < watch->kill_ns + 5000 * MS;
+        timeout_continue(&watch->timeout, keeper, &watch->tree, watch->ended);
     }
     watch->timeout_ns = next_due(10 * MS, (int64_t)(stw_system_clock_ns() - now), 1);
 }
@@ -265,13 +250,13 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
 
 static void wait_for_end(struct watch *watch)
 {
-    while (!watch->ended || watch->survivors) {
+    while (!watch->ended || watch->timeout.has_survivors) {
         uint64_t next_task_ns = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
 
         if (!watch->state->ended)
             wait_for_event(watch, sooner(next_task_ns, watch->timeout_ns));
         else
-            wait_for_event(watch, watch->survivors ? watch->timeout_ns : NEVER);
+            wait_for_event(watch, watch->timeout.has_survivors ? watch->timeout_ns : NEVER);
 
         uint64_t now = stw_system_clock_ns();
 
@@ -280,7 +265,7 @@ static void wait_for_end(struct watch *watch)
                 watch->fold_ns = next_due(10 * MS, 0, 0);
             continue;
         }
-        if (now >= watch->timeout_ns && (watch->survivors || !watch->state->ended))
+        if (now >= watch->timeout_ns && (watch->timeout.has_survivors || !watch->state->ended))
             enforce_timeout(watch, now);
         if (watch->state->ended)
             continue;
@@ -319,9 +304,8 @@ static void store_ending(struct watch *watch)
     struct keeper *keeper = &watch->launcher->keeper;
     const struct keeper_state *state = watch->state;
     struct stw_run *run = watch->run;
-    bool has_leftovers = state->has_leftovers;
 
-    if (has_leftovers && run->timed_out)
+    if (state->has_leftovers && run->timed_out)
         keeper_reap(keeper);
     run->wall_ns = (int64_t)(state->ended_ns - state->started_ns);
     stw_unix_store_usage(run, &state->usage);
@@ -332,7 +316,7 @@ static void store_ending(struct watch *watch)
         run->exit_code = WEXITSTATUS(state->status);
     }
     need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, state->suspended));
-    if (!has_leftovers)
+    if (!state->has_leftovers)
         return;
     if (watch->launcher->measures) {
         walk_tree(watch);
@@ -403,6 +387,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
     sampler_clear(&watch.sampler);
-    free(watch.tree.processes);
+    tree_clear(&watch.tree);
+    free(watch.timeout.hidden_pids);
     return watch.state->error;
 }

@@ -169,6 +169,39 @@ START_TEST(one_process_reads_as_the_kernel_counted_it)
 }
 END_TEST
 
+START_TEST(the_peak_is_a_lower_bound_while_pss_cannot_be_read)
+{
+    add_process(false, 100 * MB, 0);
+    add_process(true, 100 * MB, 0);
+    ck_assert_int_eq(peak_after(3), 100);
+    ck_assert(run.memory_lower_bound);
+    run.memory_lower_bound = false;
+    pss[0].anonymous = pss[1].anonymous = 100 * MB;
+    ck_assert_int_eq(peak_after(1), 200);
+    ck_assert(!run.memory_lower_bound);
+}
+END_TEST
+
+START_TEST(and_if_a_process_is_too_large_to_read_so_early)
+{
+    add_process(false, 8000 * MB, 8000 * MB);
+    add_process(true, 8000 * MB, 8000 * MB);
+    ck_assert_int_eq(peak_after(3), 8000);
+    ck_assert(run.memory_lower_bound && !pss_reads);
+}
+END_TEST
+
+START_TEST(and_if_any_walk_missed_a_process)
+{
+    add_process(false, 100 * MB, 100 * MB);
+    tree.is_partial = true;
+    peak_after(1);
+    tree.is_partial = run.memory_lower_bound = false;
+    peak_after(1);
+    ck_assert(run.memory_lower_bound);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -179,4 +212,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pss_is_discarded_if_a_process_frees_shared_pages_meanwhile);
     tcase_add_test(tests, a_long_run_keeps_to_its_budget_and_to_a_short_series);
     tcase_add_test(tests, one_process_reads_as_the_kernel_counted_it);
+    tcase_add_test(tests, the_peak_is_a_lower_bound_while_pss_cannot_be_read);
+    tcase_add_test(tests, and_if_a_process_is_too_large_to_read_so_early);
+    tcase_add_test(tests, and_if_any_walk_missed_a_process);
 }

@@ -7,6 +7,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 static volatile sig_atomic_t counts[NSIG];
 
@@ -159,13 +162,30 @@ static int hold(char **words)
     return EXIT_SUCCESS;
 }
 
+/* hide STUBBORN: a parent and a child that hidepid hides, until the file "go" exists. Each adds its
+ * pid to the file "pids". If STUBBORN is 1, they ignore SIGTERM. */
+static int hide(char **words)
+{
+#ifdef __linux__
+    prctl(PR_SET_DUMPABLE, 0);
+#endif
+    if (number(words[0]))
+        signal(SIGTERM, SIG_IGN);
+    if (fork() == 0)
+        setsid();
+    dprintf(open("pids", O_WRONLY | O_CREAT | O_APPEND, 0666), "%d\n", (int)getpid());
+    await("go");
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         int (*act)(char **words);
-    } modes[] = {{"count", count}, {"lead", lead}, {"signals", signals},        {"odd", odd},
-                 {"burn", burn},   {"hold", hold}, {"descriptors", descriptors}};
+    } modes[] = {
+        {"count", count}, {"lead", lead}, {"signals", signals}, {"odd", odd},
+        {"burn", burn},   {"hold", hold}, {"hide", hide},       {"descriptors", descriptors}};
 
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)
         if (strcmp(argv[1], modes[i].name) == 0)

@@ -129,6 +129,14 @@ void keeper_reap(struct keeper *keeper)
     keeper_read_message(keeper);
 }
 
+bool keeper_signal_children(struct keeper *keeper, int signal)
+{
+    struct keeper_request request = {.kind = REQUEST_SIGNAL, .signal = signal};
+
+    send_request(keeper, (const char *)&request, sizeof request, NULL, 0);
+    return keeper_read_message(keeper) == KEEPER_DONE;
+}
+
 void keeper_release(struct keeper *keeper)
 {
     send_plain_request(keeper, REQUEST_RELEASE);

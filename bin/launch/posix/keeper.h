@@ -36,8 +36,9 @@ struct keeper_state {
 /* A message from the keeper is one of these, or the number of a signal that it received. */
 enum {
     KEEPER_SYNCED = 240,
-    KEEPER_STOPPED, /* the command has stopped */
-    KEEPER_DONE,    /* the command has ended, or a later request has been carried out */
+    KEEPER_STOPPED,  /* the command has stopped */
+    KEEPER_NO_CHILD, /* could be signalled */
+    KEEPER_DONE,     /* the command has ended, or a later request has been carried out */
 };
 
 struct keeper {
@@ -59,6 +60,10 @@ void keeper_request_sync(struct keeper *keeper);
 
 /* After a run with leftovers: adds those that have ended since to the usage. */
 void keeper_reap(struct keeper *keeper);
+
+/* After such a run: signals the keeper's children, and those that it adopts as these end. This
+ * needs no /proc, but can take half a second. Returns whether any was signalled. */
+bool keeper_signal_children(struct keeper *keeper, int signal);
 
 /* After such a run: gives up the leftovers, so that they are no part of the next run. */
 void keeper_release(struct keeper *keeper);

@@ -20,6 +20,8 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): not all hea
 
 enum {
     SPIN_NS = 100000,
+    MOST_PIDS = 1 << 22, /* on Linux, the only system on which a keeper adopts orphans */
+    EXIT_WAIT_MS = 10,
     EXIT_RELEASED = 1 /* a keeper's exit status when another is to replace it */
 };
 
@@ -252,6 +254,34 @@ static void run_command(const struct server *server)
     send_message(server, KEEPER_DONE);
 }
 
+static bool is_child(pid_t pid)
+{
+    siginfo_t info;
+
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* Only /proc could list our children, but waitid() tells of any one pid whether it is among them,
+ * and it stays so until we reap it. The search starts at the command's pid, as theirs mostly follow
+ * it closely. Each child gets a moment to end, so that its own children are ours in their turn. */
+static bool signal_children(const struct server *server, int signal)
+{
+    bool signalled = false;
+
+    for (int i = 0; i < MOST_PIDS && server->state->has_leftovers; i++) {
+        pid_t pid = (server->state->command + i) % MOST_PIDS + 1;
+
+        if (!is_child(pid) || kill(pid, signal) != 0)
+            continue;
+        signalled = true;
+        for (int waited = 0; waited < EXIT_WAIT_MS && is_child(pid); waited++) {
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+            reap(server);
+        }
+    }
+    return signalled;
+}
+
 /* A benchmark's next run follows at single_run, and waking from sleep would take longer than this.
  */
 static void spin_for_request(const struct server *server)
@@ -274,6 +304,11 @@ _Noreturn static void serve(struct server *server, bool single_run)
         if (server->request.kind == REQUEST_REAP) {
             reap(server);
             send_message(server, KEEPER_DONE);
+            continue;
+        }
+        if (server->request.kind == REQUEST_SIGNAL) {
+            send_message(server, signal_children(server, server->request.signal) ? KEEPER_DONE
+                                                                                 : KEEPER_NO_CHILD);
             continue;
         }
         if (!receive_command(server))

@@ -9,12 +9,14 @@
 enum request_kind {
     REQUEST_START,
     REQUEST_REAP,
+    REQUEST_SIGNAL,
     REQUEST_RELEASE,
 };
 
 /* A start is followed by `size` bytes: the words and then the settings, each ended by a NUL. */
 struct keeper_request {
     enum request_kind kind;
+    int signal;
     size_t words;
     size_t settings;
     size_t size;

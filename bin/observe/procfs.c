@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/list.h"
+#include "observe/procfs.h"
+#include "os/file_name.h"
+#include "os/linux.h"
+#include "util/cli.h"
+
+enum {
+    MOST_NAMESPACES = 33, /* the kernel's limit on nesting, and the outermost */
+    COMM_LENGTH = 15,     /* the kernel cuts a program's name to this */
+};
+
+/* Reads a process's number in each PID namespace, from that of /proc inwards. Returns how many. */
+static int read_pids(int id, int pids[MOST_NAMESPACES])
+{
+    static const char label[] = "\nNSpid:";
+    char *status = stw_linux_read_proc(id, "status", NULL);
+    char *at = status ? strstr(status, label) : NULL;
+    int count = 0;
+
+    for (at = at ? at + strlen(label) : NULL; at && *at == '\t' && count < MOST_NAMESPACES;)
+        pids[count++] = (int)strtol(at, &at, 10);
+    free(status);
+    return count;
+}
+
+static struct procfs examine(void)
+{
+    char text[64] = "";
+    int pids[MOST_NAMESPACES];
+    int id = readlink("/proc/self", text, sizeof text - 1) > 0 ? (int)strtol(text, NULL, 10) : 0;
+    int levels = read_pids(id, pids);
+
+    /* Without NSpid, another namespace's numbers cannot be translated. */
+    if (!levels && id != getpid())
+        return (struct procfs){0};
+    snprintf(text, sizeof text, "task/%d/children", id);
+
+    char *children = stw_linux_read_proc(id, text, NULL);
+    int depth = levels ? levels - 1 : 0;
+    char *mounts = depth || !children ? stw_linux_read_proc(id, "mounts", NULL) : NULL;
+    struct procfs found = {id, depth, children != NULL, mounts && strstr(mounts, "hidepid=")};
+
+    free(children);
+    free(mounts);
+    return found;
+}
+
+const struct procfs *procfs(void)
+{
+    static struct procfs found;
+    static bool examined;
+
+    if (!examined)
+        found = examine();
+    examined = true;
+    return &found;
+}
+
+int procfs_pid(int id)
+{
+    int pids[MOST_NAMESPACES];
+    int depth = procfs()->depth;
+
+    if (!depth)
+        return id;
+    return read_pids(id, pids) > depth ? pids[depth] : 0;
+}
+
+void procfs_scan(struct procfs_table *table)
+{
+    char *own = stw_linux_read_proc(procfs()->own_id, "stat", NULL);
+    int64_t own_start = stw_linux_stat_field(own, STAT_START_TICKS);
+    struct procfs_table found = {0};
+    DIR *all = opendir("/proc");
+    size_t known = 0;
+
+    for (const struct dirent *file; all && (file = readdir(all));) {
+        struct procfs_entry entry = {.id = (int)strtol(file->d_name, NULL, 10),
+                                     .inode = file->d_ino};
+
+        if (!entry.id)
+            continue;
+        while (known < table->count && table->entries[known].id < entry.id)
+            known++;
+        entry.is_older = known < table->count && table->entries[known].is_older &&
+                         table->entries[known].id == entry.id &&
+                         table->entries[known].inode == entry.inode;
+        if (!entry.is_older) {
+            char *stat = stw_linux_read_proc(entry.id, "stat", NULL);
+
+            entry.parent = (int)stw_linux_stat_field(stat, STAT_PARENT);
+            entry.is_older = stat && stw_linux_stat_field(stat, STAT_START_TICKS) < own_start;
+            free(stat);
+        }
+        need(STW_APPEND(found.entries, found.count));
+        found.entries[found.count - 1] = entry;
+    }
+    if (all)
+        closedir(all);
+    free(own);
+    free(table->entries);
+    *table = found;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+/* Whether a word names a file: from the root, in the process's directory, or in our PATH. */
+static bool names_file(int id, const char *word)
+{
+    char path[PATH_MAX];
+
+    if (snprintf(path, sizeof path, "/proc/%d/cwd/%s", id, word) >= (int)sizeof path)
+        return false;
+    if (is_file(*word == '/' ? word : path))
+        return true;
+    for (const char *at = strchr(word, '/') ? NULL : getenv("PATH"); at && *at; at += *at == ':') {
+        int length = (int)strcspn(at, ":");
+
+        if (snprintf(path, sizeof path, "%.*s/%s", length, at, word) < (int)sizeof path &&
+            is_file(path))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+/* The name by which it was started, which differs from its executable's for a script or a link.
+ * Its comm is the start of that name, and one of its arguments has the whole. */
+static char *name_from_arguments(int id)
+{
+    size_t size = 0;
+    char *words = stw_linux_read_proc(id, "cmdline", &size);
+    char *comm = stw_linux_read_proc(id, "comm", NULL);
+    char *name = NULL;
+
+    if (comm)
+        comm[strcspn(comm, "\n")] = '\0';
+    for (size_t at = 0; words && comm && !name && at < size; at += strlen(words + at) + 1) {
+        const char *base = stw_base_name(words + at);
+
+        if (strncmp(base, comm, COMM_LENGTH) == 0 && names_file(id, words + at))
+            need((name = strdup(base)));
+    }
+    free(words);
+    free(comm);
+    return name;
+}
+
+char *procfs_program_name(int id)
+{
+    char *name = name_from_arguments(id);
+    char link[32];
+    char path[PATH_MAX] = "";
+
+    snprintf(link, sizeof link, "/proc/%d/exe", id);
+    if (!name && readlink(link, path, sizeof path - 1) > 0)
+        need((name = strdup(stw_base_name(path))));
+    return name;
+}
