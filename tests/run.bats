@@ -138,7 +138,8 @@ load helper
 @test "an append that fails leaves the file as it was" {
     for file in a.json a.csv a.txt; do
         stepwatch -a -o $file true
-        head -c $((1000 - $(wc -c <$file))) /dev/zero | tr '\0' '\n' >>$file
+        size=$(wc -c <$file)
+        head -c $((1000 - size)) /dev/zero | tr '\0' '\n' >>$file
         cp $file before
         run -125 bash -c "ulimit -f 1; exec stepwatch -a -o $file true"
         contains "$output" "cannot write $file"

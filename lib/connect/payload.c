@@ -192,9 +192,12 @@ static void read_message(struct stw_payload_message *message, const struct schem
     size_t most = payload->size - (size_t)schema->offset;
 
     if (schema->place != EMBEDDED) {
-        if (most < sizeof text)
+        const void *pointer;
+
+        if (most < sizeof pointer)
             return;
-        memcpy(&text, text, sizeof text);
+        memcpy(&pointer, text, sizeof pointer);
+        text = pointer;
         most = SIZE_MAX;
     }
     if (!text)

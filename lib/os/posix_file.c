@@ -127,8 +127,10 @@ bool stw_file_open(struct stw_file *file, const char *path, bool append)
 
     file->stream = fd < 0 ? NULL : fdopen(fd, "w");
     /* Without a buffer, a report goes out in one write, and nothing is left to try again. */
-    if (file->stream)
-        return setvbuf(file->stream, NULL, _IONBF, 0) == 0;
+    if (file->stream) {
+        setvbuf(file->stream, NULL, _IONBF, 0);
+        return true;
+    }
     if (fd >= 0)
         close(fd);
     stw_file_abandon(file);

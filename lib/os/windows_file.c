@@ -220,8 +220,10 @@ bool stw_file_open(struct stw_file *file, const char *path, bool append)
     int fd = stw_windows_descriptor(open_handle(file, path, append), _O_WRONLY);
 
     file->stream = fd < 0 ? NULL : _fdopen(fd, "wb");
-    if (file->stream)
-        return setvbuf(file->stream, NULL, _IONBF, 0) == 0;
+    if (file->stream) {
+        setvbuf(file->stream, NULL, _IONBF, 0);
+        return true;
+    }
     if (fd >= 0)
         _close(fd);
     stw_file_abandon(file);
