@@ -7,7 +7,19 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "os/os.h"
+/* A stream that replaces its file only when it is complete, or else appends to it. */
+struct stw_file {
+    FILE *stream;
+    char *path;
+    char *draft; /* NULL when the stream appends, or goes straight to a device or a pipe */
+};
+
+/* Whether a stw_file could be written at this path. Leaves nothing behind. */
+bool stw_file_check(const char *path, bool append);
+bool stw_file_open(struct stw_file *file, const char *path, bool append);
+/* Closes the file and puts it in place. After a failed write the old file stays. */
+bool stw_file_commit(struct stw_file *file);
+void stw_file_abandon(struct stw_file *file);
 
 /* Adds all of the data to the end of the stream. If that fails, a regular file is cut back to the
  * size that it had. */
@@ -43,7 +55,18 @@ bool stw_os_try_lock_file(int fd);
 char *stw_os_follow_links(const char *path);
 bool stw_os_exists(const char *path);
 bool stw_os_rename(const char *from, const char *to);
+void stw_os_remove(const char *path);
+/* As stw_os_rename(), but keeps the permissions of the file at `path` on Windows. */
+bool stw_os_replace(const char *draft, const char *path);
+/* As tmpfile(). */
+FILE *stw_os_scratch_file(void);
+/* Whether the path leads to a device or a pipe. */
+bool stw_os_is_stream(const char *path);
 /* Whether it leads to standard output or error, so that stw_file_open() need open nothing. */
 bool stw_os_is_standard_stream(const char *path);
+/* The path from the root, to free. */
+char *stw_os_absolute_path(const char *path);
+/* Writes and flushes. A closed pipe or a limit on file size is an error and raises no signal. */
+bool stw_os_write_quietly(FILE *stream, const char *data, size_t size);
 
 #endif

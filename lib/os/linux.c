@@ -9,11 +9,9 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "clock/clock.h"
 #include "model/model.h"
 #include "os/linux.h"
 #include "os/os.h"
@@ -85,55 +83,6 @@ void stw_os_correct_own_peak(struct stw_run *run)
     if (peak)
         run->max_rss_bytes = peak * 1024;
     free(status);
-}
-
-static bool started_with(long pid, const char *variable, const char *value)
-{
-    size_t size = 0;
-    size_t length = strlen(variable);
-    char *all = stw_linux_read_proc(pid, "environ", &size);
-    bool found = false;
-
-    for (const char *entry = all; all && !found && entry < all + size; entry += strlen(entry) + 1)
-        found = strncmp(entry, variable, length) == 0 && entry[length] == '=' &&
-                strcmp(entry + length + 1, value) == 0;
-    free(all);
-    return found;
-}
-
-void stw_os_widen_job(struct stw_job *job, const char *variable)
-{
-    enum {
-        PARENT_FIELD = 4,
-        START_FIELD = 22
-    };
-    const char *value = stw_os_getenv(variable);
-    uint64_t tick_ns = 1000000000U / (uint64_t)sysconf(_SC_CLK_TCK);
-    uint64_t started = 0;
-    struct timespec now;
-
-    for (long pid = getppid(); value && pid > 0 && started_with(pid, variable, value);) {
-        char *line = stw_linux_read_proc(pid, "stat", NULL);
-
-        started = (uint64_t)stw_linux_stat_field(line, START_FIELD) * tick_ns;
-        job->leader = pid;
-        pid = (long)stw_linux_stat_field(line, PARENT_FIELD);
-        free(line);
-    }
-
-    uint64_t now_ns = stw_system_clock_ns();
-
-    if (!started || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
-        return;
-
-    /* Unlike the system clock, this age includes the time that the machine slept. */
-    uint64_t age_ns = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec - started;
-
-    started = age_ns < now_ns ? now_ns - age_ns : 0;
-    if (started < job->earliest_ns)
-        job->earliest_ns = started;
-    if (started + tick_ns < job->latest_ns)
-        job->latest_ns = started + tick_ns;
 }
 
 bool stw_os_shuns_clock_source(const char *name)

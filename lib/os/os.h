@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include STW_OS_HEADER
+#include "os/file.h"
 
 struct stw_run;
 
@@ -43,15 +44,6 @@ void stw_os_own_usage(struct stw_run *run);
 /* Takes the image that exec replaced out of that peak memory, where that can be done. Slower. */
 void stw_os_correct_own_peak(struct stw_run *run);
 
-/* The processes under one. It began between these two times on the system clock. */
-struct stw_job {
-    int64_t leader;
-    uint64_t earliest_ns;
-    uint64_t latest_ns;
-};
-
-/* Widens this process's job to the oldest ancestor that began with `variable` set as it is here. */
-void stw_os_widen_job(struct stw_job *job, const char *variable);
 /* Whether the kernel is known to keep time by something other than this source. */
 bool stw_os_shuns_clock_source(const char *name);
 
@@ -73,38 +65,6 @@ void stw_os_unmap(void *memory, size_t size);
 bool stw_os_file_is_mapped(int fd, int64_t pid);
 /* Makes an empty directory, which takes neither a descriptor nor file space. */
 void stw_os_leave_marker(const char *path);
-
-/* Files. */
-
-/* A stream that replaces its file only when it is complete. */
-struct stw_file {
-    FILE *stream;
-    char *path;
-    char *draft; /* NULL when the stream goes straight to a device or a pipe */
-};
-
-/* Whether a stw_file could be written at this path. Leaves nothing behind. */
-bool stw_file_check(const char *path, bool append);
-bool stw_file_open(struct stw_file *file, const char *path, bool append);
-/* Closes the file and puts it in place. After a failed write the old file stays. */
-bool stw_file_commit(struct stw_file *file);
-/* The same, under another name in that directory. */
-bool stw_file_commit_to(struct stw_file *file, const char *path);
-/* The same, but to `other` only if something wrote the file since the job began. */
-bool stw_file_commit_or_yield(struct stw_file *file, const struct stw_job *job, const char *other);
-void stw_file_abandon(struct stw_file *file);
-
-void stw_os_remove(const char *path);
-/* Renames the draft, over the file at `path` if there is one. */
-bool stw_os_replace(const char *draft, const char *path);
-/* As tmpfile(). */
-FILE *stw_os_scratch_file(void);
-/* Whether the path leads to a device or a pipe. */
-bool stw_os_is_stream(const char *path);
-/* The path from the root, to free. */
-char *stw_os_absolute_path(const char *path);
-/* Writes and flushes. A closed pipe or a limit on file size is an error and raises no signal. */
-bool stw_os_write_quietly(FILE *stream, const char *data, size_t size);
 
 /* Text. */
 

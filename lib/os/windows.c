@@ -177,12 +177,6 @@ void stw_os_correct_own_peak(struct stw_run *run)
     (void)run;
 }
 
-void stw_os_widen_job(struct stw_job *job, const char *variable)
-{
-    (void)job;
-    (void)variable;
-}
-
 bool stw_os_shuns_clock_source(const char *name)
 {
     (void)name;

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "os/file.h"
-#include "os/os.h"
 
 /* Locking needs the right to read. */
 #define APPEND_ACCESS (FILE_APPEND_DATA | GENERIC_READ)

@@ -46,7 +46,6 @@ static void read_surroundings(void)
 {
     stw_os_note_sandbox();
     read_command();
-    stw_clock_start();
     /* The first call loads a locale, which text with wide characters will need. */
     stw_os_char_width(0x4e00);
 }
