@@ -194,6 +194,41 @@ END
     holds cost.json "run.max_rss_bytes < 8 * $(wc -c <r.json)"
 }
 
+@test "a slip in a large report is refused, even in a field that is passed over" {
+    pad=$(seq -s, 2000)
+    while IFS='#' read -r rest message; do
+        printf '{"stepwatch_report": 1, "results": [{"name": "app", "runs": []}], "pad": [%s\n%s\n' \
+            "$pad" "$rest" >bad.json
+        refused "bad.json: $message" report bad.json
+    done <<'END'
+, nul]}#line 2, column 5: invalid token
+,]}#line 2, column 2: a value is missing
+], "pad": 1}#line 2, column 8: duplicate
+], 5: 1}#line 2, column 4: string expected
+], "a"}#line 2, column 7: ':' expected
+]#line 3, column 1: the file ends too soon
+END
+}
+
+@test "whole reports are kept when the last one was cut short, or another file is empty" {
+    { saved 1 && saved 2 && saved 3 | head -c 99; } >cut.json
+    : >empty.json
+    stepwatch report empty.json cut.json empty.json -o out.json 2>err
+    holds out.json '[.results[].runs[].wall_ns] == [1e6, 2e6]'
+    contains "$(<err)" "it was truncated; its last report is left out"
+    contains "$(<err)" "empty.json: the file is empty, and is left out"
+    refused "empty.json: the file is empty" report empty.json empty.json
+}
+
+@test "a note of an unknown kind, or in other words, is kept whole" {
+    notes='[{kind: "from_the_future", subject: "x", text: "a new thing", count: 2},
+        {kind: "no_room", text: "in other words", count: 1}]'
+    for number in 0 1; do RUN=".notes = $notes" rank $number 2 5; done
+    stepwatch report run.*.json -o out.json -o out.txt
+    holds out.json ".results[0] | .runs[1].notes == $notes and .merged.notes == ($notes | map(.count *= 2))"
+    contains "$(<out.txt)" "a new thing: x (4 times)"
+}
+
 @test "a fault in an appended report says which" {
     { saved 1 | jq -c . && RUN='.pid = true' saved 1; } >r.json
     refused "r.json: in the report at line 2, column 1: .results[0].runs[0].pid should" report r.json

@@ -75,7 +75,7 @@ static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
 }
 
 /* Ranks are one sample, not many, and a job takes as long as its slowest rank. */
-static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *result)
+static void job_as_one_run(struct stw_run *run, const struct stw_result *result)
 {
     struct merged merged = merged_open(result);
 
@@ -92,14 +92,14 @@ static void stand_in_for_ranks(struct stw_run *run, const struct stw_result *res
 
 /* The runs to judge by. Unless they stand for ranks, they share what they point to with the
  * result's. Failed runs count if there is no other, as the caveats then say. */
-static struct stw_result stand_in(const struct stw_result *result)
+static struct stw_result samples_of(const struct stw_result *result)
 {
     struct stw_result made = {.runs = calloc(result->run_count + 1, sizeof *made.runs)};
     bool any_counts = false;
 
     need(made.runs);
     if (result_kind(result) == KIND_RANKS) {
-        stand_in_for_ranks(&made.runs[made.run_count++], result);
+        job_as_one_run(&made.runs[made.run_count++], result);
         return made;
     }
     for (size_t i = 0; i < result->run_count; i++)
@@ -122,7 +122,7 @@ static struct stw_report begin_judging(const struct stw_report *report)
 
     need(judged.results);
     for (size_t i = 0; i < report->result_count; i++)
-        judged.results[i] = stand_in(&report->results[i]);
+        judged.results[i] = samples_of(&report->results[i]);
     return judged;
 }
 

@@ -305,7 +305,7 @@ static void join_jobs(struct gathering *gathering)
     drop_cleared(report);
 }
 
-/* A run that comes again, as in a merged file beside its parts, is no further evidence. */
+/* A run that is read twice, as from a merged file and one of its parts, counts once. */
 static void drop_copies(struct stw_result *result)
 {
     struct stw_hash_table seen = {0};

@@ -55,7 +55,7 @@ static char *metric_name(const struct metric *metric)
     else if (metric->path)
         stw_put(&name, metric->path);
 
-    /* A buffer has room to spare, and there is a name for each row. */
+    /* A copy takes less memory than the buffer, which matters with a name for each row. */
     char *copy = name.failed ? NULL : strdup(name.data);
 
     need(copy);
@@ -199,7 +199,7 @@ double compare_alpha(const struct compare_options *options)
 
 enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, bool paired)
 {
-    /* Nothing cancels drift between blocks, so there a difference has to clear the margin. */
+    /* The machine may drift between unpaired runs, so their difference must exceed the margin. */
     double drift = paired ? 0 : margin;
 
     if (ratio->low >= 1 - margin && ratio->high <= 1 + margin)
@@ -239,7 +239,7 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
     return ratio;
 }
 
-/* Whether its median is only what the time-out let it reach. */
+/* Whether half or more of its runs timed out, so that its median is a lower bound. */
 static bool is_cut_short(const struct stw_result *result)
 {
     size_t counted = 0, cut = 0;
@@ -293,7 +293,7 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         .method = isnan(ratio.low) ? STW_SINGLE : method,
     };
 
-    /* With no interval to agree with, the ratio had better agree with the medians beside it. */
+    /* Without an interval, the ratio is that of the two medians that are shown beside it. */
     if (comparison.method == STW_SINGLE && !isnan(ratio.value))
         comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);
     free(a_values);

@@ -8,76 +8,85 @@
 /* More than the clocks of a cluster differ by, or a launcher takes to start its ranks. */
 static const double slack_us = 60e6;
 
-/* Rising numbers on their way to a text such as "2, 5-7". */
+/* Rising numbers as a text such as "2, 5-7". */
 struct ranges {
     struct stw_buffer text;
-    int64_t first;
+    size_t start;  /* where the last range begins in the text */
+    int64_t first; /* of the last range */
     int64_t last;
-    int64_t count;
 };
-
-struct rank {
-    int64_t number;
-    bool stray;
-    struct stw_buffer status;
-};
-
-static void put_range(struct ranges *ranges)
-{
-    stw_put(&ranges->text, ranges->text.size ? ", " : "");
-    stw_put_integer(&ranges->text, ranges->first);
-    if (ranges->last > ranges->first)
-        stw_putf(&ranges->text, "-%lld", (long long)ranges->last);
-}
 
 static void add_range(struct ranges *ranges, int64_t first, int64_t last)
 {
-    if (first > last || (ranges->count && last <= ranges->last))
+    if (first > last)
         return;
-    if (ranges->count && first > ranges->last + 1)
-        put_range(ranges);
-    if (!ranges->count || first > ranges->last + 1)
+    if (!ranges->text.size || first > ranges->last + 1) {
+        stw_put(&ranges->text, ranges->text.size ? ", " : "");
+        ranges->start = ranges->text.size;
         ranges->first = first;
+    }
     ranges->last = last;
-    ranges->count += last - first + 1;
+    stw_buffer_truncate(&ranges->text, ranges->start);
+    stw_put_integer(&ranges->text, ranges->first);
+    if (last > ranges->first)
+        stw_putf(&ranges->text, "-%lld", (long long)last);
+    need(!ranges->text.failed);
 }
 
+/* Clears the ranges. `what` replaces the kind's own text unless it is NULL. */
 static void note_ranges(struct stw_run *merged, enum stw_note_kind kind, const char *what,
                         struct ranges *ranges)
 {
     struct stw_buffer text = {0};
 
-    if (!ranges->count)
+    if (!ranges->text.size)
         return;
-    put_range(ranges);
     stw_putf(&text, "%s in rank%s", what ? what : stw_note_types[kind].text,
-             ranges->count > 1 ? "s" : "");
-    need(!text.failed && !ranges->text.failed &&
-         stw_run_add_note(merged, &(struct stw_note){kind, (char *)stw_note_types[kind].word,
-                                                     text.data, ranges->text.data, 1}));
+             strpbrk(ranges->text.data, ",-") ? "s" : "");
+    need(!text.failed &&
+         stw_run_note_as(merged, stw_note_types[kind].word, text.data, ranges->text.data, 1));
     stw_buffer_clear(&text);
     stw_buffer_clear(&ranges->text);
-    *ranges = (struct ranges){0};
 }
 
-static int by_number(const void *first, const void *second)
-{
-    const struct rank *a = first;
-    const struct rank *b = second;
-
-    return (a->number > b->number) - (a->number < b->number);
-}
-
-static int compare_status(const struct rank *a, const struct rank *b)
-{
-    return strcmp(stw_buffer_text(&a->status), stw_buffer_text(&b->status));
-}
+struct failure {
+    int64_t rank;
+    struct stw_buffer status;
+};
 
 static int by_status(const void *first, const void *second)
 {
-    int order = compare_status(first, second);
+    const struct failure *a = first;
+    const struct failure *b = second;
+    int order = strcmp(a->status.data, b->status.data);
 
-    return order ? order : by_number(first, second);
+    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void note_failures(struct stw_run *merged, const struct stw_result *result)
+{
+    struct failure *failures = calloc(result->run_count, sizeof *failures);
+    struct ranges ranks = {0};
+    size_t count = 0;
+
+    need(failures);
+    for (size_t i = 0; i < result->run_count; i++) {
+        failures[count].rank = result->runs[i].rank;
+        stw_put_status(&failures[count].status, &result->runs[i]);
+        need(!failures[count].status.failed);
+        if (failures[count].status.size)
+            count++;
+        else
+            stw_buffer_clear(&failures[count].status);
+    }
+    qsort(failures, count, sizeof *failures, by_status);
+    for (size_t i = 0; i < count; i++) {
+        add_range(&ranks, failures[i].rank, failures[i].rank);
+        if (i + 1 == count || strcmp(failures[i].status.data, failures[i + 1].status.data) != 0)
+            note_ranges(merged, STW_NOTE_FAILED_RANKS, failures[i].status.data, &ranks);
+        stw_buffer_clear(&failures[i].status);
+    }
+    free(failures);
 }
 
 /* When the middle rank began; NaN if none says. */
@@ -106,40 +115,23 @@ static bool is_stray(const struct stw_run *run, double start_us)
 
 void note_odd_ranks(struct stw_run *merged, const struct stw_result *result)
 {
-    size_t count = result->run_count;
-    struct rank *ranks = calloc(count, sizeof *ranks);
-    struct ranges missing = {0}, repeated = {0}, stray = {0}, failed = {0};
+    struct ranges missing = {0}, repeated = {0}, stray = {0};
     double start_us = usual_start_us(result);
     int64_t next = 0;
 
-    need(ranks);
-    for (size_t i = 0; i < count; i++) {
-        ranks[i].number = result->runs[i].rank;
-        ranks[i].stray = is_stray(&result->runs[i], start_us);
-        stw_put_status(&ranks[i].status, &result->runs[i]);
-        need(!ranks[i].status.failed);
-    }
-    qsort(ranks, count, sizeof *ranks, by_number);
-    for (size_t i = 0; i < count; i++) {
-        add_range(&missing, next, ranks[i].number - 1);
-        if (ranks[i].number < next)
-            add_range(&repeated, ranks[i].number, ranks[i].number);
-        if (ranks[i].stray)
-            add_range(&stray, ranks[i].number, ranks[i].number);
-        next = ranks[i].number + 1;
+    for (size_t i = 0; i < result->run_count; i++) {
+        int64_t rank = result->runs[i].rank;
+
+        add_range(&missing, next, rank - 1);
+        if (rank < next)
+            add_range(&repeated, rank, rank);
+        if (is_stray(&result->runs[i], start_us))
+            add_range(&stray, rank, rank);
+        next = rank + 1;
     }
     add_range(&missing, next, result->runs[0].ranks - 1);
     note_ranges(merged, STW_NOTE_MISSING_RANKS, NULL, &missing);
     note_ranges(merged, STW_NOTE_REPEATED_RANKS, NULL, &repeated);
     note_ranges(merged, STW_NOTE_STRAY_RANKS, NULL, &stray);
-
-    qsort(ranks, count, sizeof *ranks, by_status);
-    for (size_t i = 0; i < count; i++) {
-        if (ranks[i].status.size)
-            add_range(&failed, ranks[i].number, ranks[i].number);
-        if (i + 1 == count || compare_status(&ranks[i], &ranks[i + 1]) != 0)
-            note_ranges(merged, STW_NOTE_FAILED_RANKS, ranks[i].status.data, &failed);
-        stw_buffer_clear(&ranks[i].status);
-    }
-    free(ranks);
+    note_failures(merged, result);
 }

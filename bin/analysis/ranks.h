@@ -4,7 +4,8 @@
 
 #include "model/model.h"
 
-/* Adds a note to `merged` for each of those kinds, and for each way of failing. */
+/* Adds a note to `merged` for each of those kinds, and for each way of failing. The runs must be in
+ * order of rank. */
 void note_odd_ranks(struct stw_run *merged, const struct stw_result *result);
 
 #endif

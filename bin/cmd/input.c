@@ -11,7 +11,7 @@ enum {
     MOST_BYTES = MOST_MIB << 20,
 };
 
-static void guard(FILE *stream, const char *name, const struct outputs *outputs)
+static void refuse_if_output(FILE *stream, const char *name, const struct outputs *outputs)
 {
     bool at_risk = !outputs->file_count && file_is_at(stream, "-");
 
@@ -47,7 +47,7 @@ void input_read(const char *path, bool may_be_empty, const struct outputs *outpu
 
     if (!stream)
         fail("cannot read %s: %s", name, strerror(errno));
-    guard(stream, name, outputs);
+    refuse_if_output(stream, name, outputs);
     read_whole(stream, name, &text);
     if (!is_standard)
         fclose(stream);

@@ -120,19 +120,19 @@ static void plan_memory(struct gathering *gathering, const struct outputs *outpu
     gathering->merged_only = !json || gathering->spill;
 }
 
-struct intake {
+struct reading {
     struct gathering gathering;
     bool for_trace;
 };
 
 static void take(void *context, struct stw_report *from)
 {
-    struct intake *intake = context;
-    struct gathering *gathering = &intake->gathering;
+    struct reading *reading = context;
+    struct gathering *gathering = &reading->gathering;
 
     if (gathering->taken && (from->results->side || gathering->report.results->side))
         fail("a saved comparison cannot be merged with another report");
-    if (intake->for_trace)
+    if (reading->for_trace)
         trace_check(from);
     gather(gathering, from);
 }
@@ -141,16 +141,16 @@ int report_main(int argc, char **argv)
 {
     struct outputs outputs = {0};
     struct filter filter = {0};
-    struct intake intake = {.gathering.filter = &filter};
-    struct gathering *gathering = &intake.gathering;
+    struct reading reading = {.gathering.filter = &filter};
+    struct gathering *gathering = &reading.gathering;
 
     parse_options(argc, argv, &outputs, &filter);
     outputs_check(&outputs);
-    intake.for_trace = outputs_need_events(&outputs);
+    reading.for_trace = outputs_need_events(&outputs);
     plan_memory(gathering, &outputs);
     for (int i = optind; i < argc; i++)
         input_read(argv[i], gathering->taken || i + 1 < argc, &outputs,
-                   &(struct receiver){take, &intake});
+                   &(struct receiver){take, &reading});
     gather_finish(gathering);
     for (size_t i = 0; i < filter.path_count; i++)
         if (!filter.paths[i].found)

@@ -85,8 +85,8 @@ bool stw_run_has_note(const struct stw_run *run, enum stw_note_kind kind)
     return false;
 }
 
-static bool add(struct stw_run *run, const char *word, const char *text, const char *subject,
-                int64_t count)
+bool stw_run_note_as(struct stw_run *run, const char *word, const char *text, const char *subject,
+                     int64_t count)
 {
     if (count <= 0)
         return true;
@@ -100,7 +100,7 @@ static bool add(struct stw_run *run, const char *word, const char *text, const c
         }
     }
     if (subject && run->note_count >= MOST_NOTES)
-        return add(run, word, text, NULL, count);
+        return stw_run_note_as(run, word, text, NULL, count);
 
     struct stw_note note = {stw_note_kind_of(word), strdup(word), strdup(text),
                             subject ? strdup(subject) : NULL, count};
@@ -116,10 +116,11 @@ static bool add(struct stw_run *run, const char *word, const char *text, const c
 
 bool stw_run_note(struct stw_run *run, enum stw_note_kind kind, const char *subject, int64_t count)
 {
-    return add(run, stw_note_types[kind].word, stw_note_types[kind].text, subject, count);
+    return stw_run_note_as(run, stw_note_types[kind].word, stw_note_types[kind].text, subject,
+                           count);
 }
 
 bool stw_run_add_note(struct stw_run *run, const struct stw_note *note)
 {
-    return add(run, note->word, note->text, note->subject, note->count);
+    return stw_run_note_as(run, note->word, note->text, note->subject, note->count);
 }

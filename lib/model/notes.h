@@ -77,6 +77,10 @@ bool stw_run_has_note(const struct stw_run *run, enum stw_note_kind kind);
  * if memory runs out. */
 bool stw_run_note(struct stw_run *run, enum stw_note_kind kind, const char *subject, int64_t count);
 
+/* The same with a text of its own. */
+bool stw_run_note_as(struct stw_run *run, const char *word, const char *text, const char *subject,
+                     int64_t count);
+
 /* The same for a copy of a whole note, whatever its text. */
 bool stw_run_add_note(struct stw_run *run, const struct stw_note *note);
 

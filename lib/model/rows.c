@@ -214,25 +214,20 @@ void stw_tree_sort(struct stw_tree *tree)
     }
 }
 
-static void find_percentiles(struct stw_row *row)
-{
-    stw_times_finish(&row->times);
-    stw_times_finish(&row->device);
-}
-
 void stw_tree_find_percentiles(struct stw_tree *tree)
 {
-    STW_EACH_ROW(row, tree)
-        find_percentiles(row);
+    STW_EACH_ROW(row, tree) {
+        stw_times_finish(&row->times);
+        stw_times_finish(&row->device);
+    }
 }
 
 void stw_tree_finish(struct stw_tree *tree)
 {
     stw_tree_sort(tree);
-    STW_EACH_ROW(row, tree) {
+    stw_tree_find_percentiles(tree);
+    STW_EACH_ROW(row, tree)
         row->self_ns = stw_row_self_ns(row);
-        find_percentiles(row);
-    }
 }
 
 int64_t stw_row_children_ns(const struct stw_row *row)

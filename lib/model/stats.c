@@ -133,8 +133,8 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Neighbouring runs share the machine's mood, so a thousand are not a thousand witnesses. Each
- * series is cut into a few stretches, and only their medians are ranked. */
+/* Neighbouring runs are correlated, so a thousand runs are not a thousand independent samples. Each
+ * series is cut into a few batches, and only their medians are ranked. */
 struct stw_estimate stw_unpaired_interval(double *baseline, size_t baseline_count,
                                           double *candidate, size_t candidate_count, double alpha)
 {

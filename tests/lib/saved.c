@@ -1,6 +1,8 @@
 /* Properties of saving, reading and merging, on random reports. Each case's number is its seed. */
 #include "config.h"
 
+#include <jansson.h>
+
 #include "analysis/gather.h"
 #include "analysis/read.h"
 #include "model/stats.h"
@@ -211,9 +213,51 @@ START_TEST(merged_percentiles_are_those_of_all_calls)
 }
 END_TEST
 
+static void ignore(void *context, struct stw_report *report)
+{
+    (void)context;
+    (void)report;
+}
+
+/* The merged report is large enough to be cut into slices, and jansson by itself is the judge. */
+START_TEST(slicing_lets_no_syntax_error_through)
+{
+    struct job job;
+
+    make_job(&job, _i);
+
+    struct stw_buffer text = merge_to_json(job.files, RANKS, NULL);
+
+    for (int i = 0; i < 20; i++) {
+        static const char marks[] = "{}[],:\"\\ x";
+        /* Half of the slips are in the outer objects, which are what is cut. */
+        char *at = text.data + 1 + below(i % 2 ? 600 : (int64_t)text.size - 1);
+        char was = *at;
+        struct stw_buffer fault = {0};
+
+        *at = marks[below(sizeof marks - 1)];
+
+        json_t *json = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, NULL);
+        enum read_outcome outcome =
+            reports_parse(text.data, text.size, &(struct receiver){ignore, NULL}, &fault);
+
+        if (json)
+            ck_assert_msg(strncmp(stw_buffer_text(&fault), "line ", 5) != 0, "%s", fault.data);
+        else
+            ck_assert_int_ne(outcome, READ_WHOLE);
+        *at = was;
+        json_decref(json);
+        stw_buffer_clear(&fault);
+    }
+    stw_buffer_clear(&text);
+    clear_job(&job);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, json_reads_back_as_it_was_written, 0, SEEDS);
+    tcase_add_loop_test(tests, slicing_lets_no_syntax_error_through, 0, 10);
     tcase_add_loop_test(tests, order_and_route_of_merging_do_not_matter, 0, SEEDS);
     tcase_add_loop_test(tests, self_times_add_up_when_merged_or_flat, 0, SEEDS);
     tcase_add_loop_test(tests, merged_percentiles_are_those_of_all_calls, 0, SEEDS);
