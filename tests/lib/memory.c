@@ -49,7 +49,7 @@ static void set_up(void)
     sampler = (struct sampler){.reader = {read_rss, read_pss, cpu_time_ns, PAGE}};
     tree = (struct process_tree){.processes = processes};
     on_pss_read = NULL;
-    now_ns = pss_reads = ended = 0;
+    now_ns = pss_reads = 0;
     stw_run_init(&run);
 }
 

@@ -23,6 +23,7 @@ static bool is_lacking(const char *path)
     return strstr(words, word) != NULL;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int open(const char *path, int flags, ...)
 {
     va_list rest;
@@ -35,6 +36,7 @@ int open(const char *path, int flags, ...)
     return is_lacking(path) ? -1 : openat(AT_FDCWD, path, flags, mode);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 FILE *fopen(const char *path, const char *mode)
 {
     FILE *(*next)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
