@@ -23,7 +23,7 @@ ratio() {
 # cost COMMAND...: prints its milliseconds and its MiB. Its regions stay out of the measuring run.
 cost() {
     local report=cost.$BASHPID.json
-    stepwatch -o "$report" -- env -u STEPWATCH_LEDGER "$@" >/dev/null
+    stepwatch -o "$report" -- env STEPWATCH_LEDGER= "$@" >/dev/null
     jq -r '.results[0].runs[0] | "\(.wall_ns / 1e6) \(.max_rss_bytes / 1048576)"' "$report"
 }
 

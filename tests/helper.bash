@@ -55,3 +55,7 @@ needs() {
         command -v "$name" >/dev/null || skip "needs $name"
     done
 }
+
+is_linux_build() {
+    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status"
+}

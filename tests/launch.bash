@@ -12,7 +12,7 @@ teardown() {
 }
 
 needs_linux() {
-    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux's /proc"
+    is_linux_build || skip "needs Linux's /proc"
 }
 
 # start COMMAND...: in the background, as a session of its own, with its id in $pid.

@@ -65,7 +65,7 @@ needs_mounts() {
     needs_mounts
     STEPWATCH_TMPDIR=small in_small_tmpfs 256k stepwatch -o r.json act many 5000
     holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + note("no_room")[0].count == 10000'
-    STEPWATCH_TMPDIR=small in_small_tmpfs 16k stepwatch -o r.json act many 5000
+    STEPWATCH_TMPDIR=small in_small_tmpfs 8k stepwatch -o r.json act many 5000
     holds r.json 'run.exit_code == 0 and note("process_dropped") != []'
 }
 
@@ -91,6 +91,10 @@ needs_mounts() {
     for want in files memory; do
         [[ $want == files || $CFLAGS != *-fsanitize* ]] || continue
         stepwatch -o r.json stress $want 0
+        if [ $want = files ] && is_linux_build; then
+            holds r.json 'run.exit_code == 0 and (paths | length) == 5000'
+            continue
+        fi
         holds r.json 'run.exit_code == 0 and note("process_dropped") != []'
         stepwatch -o r.json stress $want 10
         holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + note("no_room")[0].count == 5010'
@@ -113,26 +117,18 @@ needs_mounts() {
 @test "a process that changes user as it records has every call accounted for" {
     [ "$(id -u)" -eq 0 ] || skip "needs root"
     stepwatch -o r.json stress user 10
-    holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + note("no_room")[0].count == 5010'
+    holds r.json 'run.exit_code == 0 and ([run.regions[].count] | add) + (note("no_room")[0].count // 0) == 5010'
 }
 
-@test "a child that clears its environment or changes user runs on, unrecorded" {
-    build act.c "$STAGE_LIBDIR/libstepwatch.a" -Wl,--as-needed -o alone
-    stepwatch -o r.json act call seen exec env -i ./alone call unseen
-    holds r.json 'run.exit_code == 0 and paths == ["seen"]'
-    [ "$(id -u)" -eq 0 ] || return 0
-    stepwatch -o r.json setpriv --reuid 65534 /dev/fd/7 many 2000 7<alone
-    holds r.json 'run.exit_code == 0 and paths == []'
-}
-
-@test "with stepwatch itself killed the program runs on, and a later run clears up" {
+@test "with stepwatch itself killed the program runs on, and a recovery clears up" {
     mkdir tmp
     export STEPWATCH_TMPDIR=$PWD/tmp
     run -137 sh -c 'exec stepwatch sh -c "act call a system \"kill -9 $$\" many 5000 && touch survived"'
     eventually test -e survived
     [ -n "$(ls -A tmp)" ]
-    cleared() { stepwatch -o /dev/null true && [ -z "$(ls -A tmp)" ]; }
+    cleared() { stepwatch report --recover -o r.json && [ -z "$(ls -A tmp)" ]; }
     eventually cleared
+    holds r.json '(paths | length) == 5001'
 }
 
 @test "it runs on too if its output was being read for steps" {

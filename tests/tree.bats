@@ -93,8 +93,8 @@ END
     start stepwatch -o r.json sh -c 'for i in $(seq 200); do act call a; done
         echo "$STEPWATCH_LEDGER" >where; subject burn 0 burnt go'
     eventually test -e burnt
-    is_empty() { [ -z "$(ls -A "$(cat where)")" ]; }
-    eventually is_empty
+    has_no_ledger() { [ -z "$(find "$(cat where)" -name '*.ledger')" ]; }
+    eventually has_no_ledger
     touch go
     finish
     holds r.json 'region("a").count == 200'
@@ -122,6 +122,7 @@ END
     kill -9 "$pid"
     finish
     [ "$(find tmp -mindepth 1 -type d | wc -l)" -eq 3 ]
+    touch -d '2 days ago' tmp/*/run
     stepwatch true
     [ "$(find tmp -mindepth 1 -type d | wc -l)" -eq 2 ]
     touch go

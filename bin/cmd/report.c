@@ -3,12 +3,14 @@
 
 #include "analysis/gather.h"
 #include "cmd/input.h"
+#include "cmd/recover.h"
 #include "cmd/subcommands.h"
 #include "os/os.h"
 #include "util/cli.h"
 
 static const char help[] =
     "Usage: stepwatch report [OPTIONS] FILE...\n"
+    "       stepwatch report --recover [-o FILE]\n"
     "Shows, converts and merges saved JSON reports, stepwatch's or hyperfine's.\n"
     "\n"
     "  stepwatch report run.json -o run.html      convert one\n"
@@ -24,6 +26,7 @@ static const char help[] =
     "      --min-share PERCENT  only regions that took this much of the wall time\n"
     "      --sort KEY           first, total, self, calls, mean, p99, imbalance, name\n"
     "      --flat               add up the regions of each name; sort by self time\n"
+    "      --recover            write the reports of runs whose stepwatch was killed\n"
     "  -h, --help\n"
     "\n"
     "A FILE of - is standard input. More in 'man stepwatch-report'.\n";
@@ -36,6 +39,7 @@ enum {
     OPTION_MIN_SHARE,
     OPTION_SORT,
     OPTION_FLAT,
+    OPTION_RECOVER,
 };
 
 static const struct option options[] = {
@@ -47,6 +51,7 @@ static const struct option options[] = {
     {"min-share", required_argument, NULL, OPTION_MIN_SHARE},
     {"sort", required_argument, NULL, OPTION_SORT},
     {"flat", no_argument, NULL, OPTION_FLAT},
+    {"recover", no_argument, NULL, OPTION_RECOVER},
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
@@ -63,9 +68,11 @@ static enum sort_key parse_sort(const char *text)
     fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), text);
 }
 
-static void parse_options(int argc, char **argv, struct outputs *outputs, struct filter *filter)
+/* Returns whether --recover was given. */
+static bool parse_options(int argc, char **argv, struct outputs *outputs, struct filter *filter)
 {
     bool sorted = false;
+    bool recover = false;
 
     for (int option; (option = next_option(argc, argv, "o:h", options, "report")) != -1;) {
         if (option == 'o') {
@@ -86,14 +93,20 @@ static void parse_options(int argc, char **argv, struct outputs *outputs, struct
             sorted = true;
         } else if (option == OPTION_FLAT) {
             filter->flat = true;
+        } else if (option == OPTION_RECOVER) {
+            recover = true;
         } else {
             print_and_exit(help);
         }
     }
     if (filter->flat && !sorted)
         filter->sort = SORT_SELF;
-    if (optind >= argc)
+    if (recover && (optind < argc || sorted || filter->flat || filter->depth ||
+                    filter->path_count || filter->least_percent > 0))
+        fail("--recover takes no file to read and no filter; save the report first, with -o");
+    if (!recover && optind >= argc)
         fail("no report to read; see 'stepwatch report --help'");
+    return recover;
 }
 
 static const struct format *format_at(const struct outputs *outputs, size_t index)
@@ -144,8 +157,11 @@ int report_main(int argc, char **argv)
     struct reading reading = {.gathering.filter = &filter};
     struct gathering *gathering = &reading.gathering;
 
-    parse_options(argc, argv, &outputs, &filter);
+    bool recover = parse_options(argc, argv, &outputs, &filter);
+
     outputs_check(&outputs);
+    if (recover)
+        return recover_all(&outputs);
     reading.for_trace = outputs_need_events(&outputs);
     plan_memory(gathering, &outputs);
     for (int i = optind; i < argc; i++)

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "cmd/recover.h"
 #include "cmd/subcommands.h"
 #include "format/gnu_time.h"
 #include "format/output.h"
@@ -193,6 +194,7 @@ int run_main(int argc, char **argv)
 
     struct launcher *launcher = launcher_open_once(job->command);
     struct stw_report report;
+    struct stw_buffer plan = {0};
 
     need(stw_report_init(&report));
 
@@ -203,6 +205,8 @@ int run_main(int argc, char **argv)
     need(run);
     stw_launcher_rank(&run->rank, &run->ranks);
     job->title = result;
+    recover_put_plan(&plan, &report, &request.outputs);
+    job->recovery_plan = &plan;
 
     int error = launcher_run(launcher, job, run);
     bool interrupted = run->signal == SIGINT && launcher_interrupted(launcher) == SIGINT;
@@ -219,6 +223,7 @@ int run_main(int argc, char **argv)
     if ((!error || request.in_gnu_format) && !outputs_write(&request.outputs, &report, stderr))
         status = EXIT_OWN_FAILURE;
     launcher_close(launcher);
+    stw_buffer_clear(&plan);
     stw_report_clear(&report);
     outputs_clear(&request.outputs);
     pattern_free(request.step_on);

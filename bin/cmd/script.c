@@ -25,7 +25,7 @@ static const char help[] =
     "Outside such a run these only run COMMAND. Put -- before a NAME of -h or --help.\n"
     "More in 'man stepwatch'.\n";
 
-static int run_region(const char *directory, const char *name, char *const *command)
+static int run_region(const char *name, char *const *command)
 {
     struct call call = {
         .kind = CALL_OPEN, .scope = journal_new_scope(), .outer = journal_own_scope()};
@@ -37,12 +37,13 @@ static int run_region(const char *directory, const char *name, char *const *comm
     job.command = command;
     job.environment = (char *[]){setting, NULL};
     stw_run_init(&run);
-    journal_write(directory, call, name);
+    if (!journal_write(call, name))
+        return refuse_command(command[0], launch_instead(command));
 
     int error = launch_within(&job, &run);
 
     call.kind = run.signal == STW_ABSENT ? CALL_CLOSE : CALL_KILLED;
-    journal_write(directory, call, NULL);
+    journal_write(call, NULL);
     if (error)
         return refuse_command(command[0], error);
     /* Whatever started this must see the same end as it does outside a run. */
@@ -54,8 +55,6 @@ static int run_region(const char *directory, const char *name, char *const *comm
 int script_main(int argc, char **argv)
 {
     const char *verb = argv[0];
-    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
-    bool in_run = directory && *directory;
     bool is_region = strcmp(verb, "region") == 0;
     enum call_kind kind = *verb == 'b' ? CALL_BEGIN : *verb == 'e' ? CALL_END : CALL_STEP;
     char **word = argv + 1;
@@ -77,12 +76,10 @@ int script_main(int argc, char **argv)
         word += *word && strcmp(*word, "--") == 0;
         if (!*word)
             fail("region needs a command, as in 'stepwatch region NAME -- COMMAND'");
-        return in_run ? run_region(directory, name, word)
-                      : refuse_command(*word, launch_instead(word));
+        return run_region(name, word);
     }
     if (*word)
         fail("%s takes one name; put quotes around a name that has spaces", verb);
-    if (in_run)
-        journal_write(directory, (struct call){.kind = kind, .scope = journal_own_scope()}, name);
+    journal_write((struct call){.kind = kind, .scope = journal_own_scope()}, name);
     return EXIT_SUCCESS;
 }

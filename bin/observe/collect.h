@@ -2,27 +2,31 @@
 #ifndef STW_COLLECT_H
 #define STW_COLLECT_H
 
-#include "observe/directory.h"
-#include "observe/steps.h"
-
-struct sighting;
+#include "observe/backup.h"
+#include "observe/listener.h"
 
 struct collector {
     struct directory directory;
     const char *outer; /* the directory of a run around this one, which gets all that this does */
-    int journal;       /* -1 until there is one */
+    uint64_t pid_namespace;
+    struct listener listener;
+    int journal; /* -1 until there is one */
     struct journal_reader calls;
     uint64_t read_ns; /* the journal has been read up to this moment */
     struct steps steps;
-    struct sighting *sightings; /* of the ledgers in use at the last pass, in order */
-    size_t sighting_count;
+    struct known_ledgers known;
+    struct backup backup;
 };
 
 void collector_open(struct collector *collector);
 
-/* Prepares for a run, and puts the settings that its command needs, each ended by a NUL. */
+/* Prepares for a run, and puts the settings that its command needs, each ended by a NUL. With a
+ * `plan`, the run can be recovered; it must then be the collector's only one. */
 void collector_begin(struct collector *collector, struct stw_run *run, size_t most_events,
-                     struct stw_buffer *settings);
+                     const struct stw_buffer *plan, struct stw_buffer *settings);
+
+/* Call it when the listener's socket is readable. */
+void collector_serve(struct collector *collector);
 
 /* The rest need the run's pid and steps.origin_ns to be set. */
 
@@ -36,6 +40,13 @@ void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t 
 /* Folds in all the rest. `ending` is CALL_CLOSE or CALL_KILLED. */
 void collector_finish(struct collector *collector, enum call_kind ending, uint64_t ended_ns);
 
-void collector_close(struct collector *collector);
+/* Removes the directory, unless it is to be kept. */
+void collector_close(struct collector *collector, bool keep);
+
+/* Opens the directory of a run whose stepwatch was killed. False if it is none. */
+bool collector_open_killed(struct collector *collector, const char *path);
+
+/* Fills an empty run from it. Returns whether any of its processes are still running. */
+bool collector_recover(struct collector *collector, struct stw_run *run);
 
 #endif

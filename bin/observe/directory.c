@@ -17,16 +17,17 @@
 #define RANDOM_PART "XXXXXX"
 
 enum {
-    MOST_TRIES = 100
+    MOST_TRIES = 100,
+    PLACES = 4,
 };
 
 static struct directory *open_directory;
 
 /* A program that was left running may add a file at any moment. */
-static void remove_directory(DIR *stream, int place, const char *name)
+static void remove_directory(DIR *stream, const char *path)
 {
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        if (unlinkat(place, name, AT_REMOVEDIR) == 0 || (errno != ENOTEMPTY && errno != EEXIST))
+        if (rmdir(path) == 0 || (errno != ENOTEMPTY && errno != EEXIST))
             return;
         rewinddir(stream);
         for (const struct dirent *entry; (entry = readdir(stream));)
@@ -38,19 +39,39 @@ static void remove_directory(DIR *stream, int place, const char *name)
 static void close_at_exit(void)
 {
     if (open_directory)
-        directory_close(open_directory);
+        directory_close(open_directory, false);
+}
+
+/* How the names of this host's directories begin. Locks may not reach across a network, so each
+ * host looks after its own alone. */
+static const char *name_start(void)
+{
+    static char start[32];
+    char host[256];
+
+    if (!*start) {
+        stw_os_host_name(host, sizeof host);
+        snprintf(start, sizeof start, "stepwatch-%08" PRIx32 "-", stw_hash(0, host, strlen(host)));
+    }
+    return start;
+}
+
+/* The absolute path of a usual place, to free, or NULL if that one is not set. Memory comes first:
+ * on a disk, write-back would stall the program inside its regions. */
+static char *usual_place(size_t index)
+{
+    const char *places[PLACES] = {getenv("STEPWATCH_TMPDIR"), "/dev/shm", getenv("TMPDIR"), "/tmp"};
+
+    return places[index] && *places[index] ? stw_os_absolute_path(places[index]) : NULL;
 }
 
 static bool make_in(struct directory *directory, const char *place, size_t length)
 {
-    char host[256];
     struct stat made;
 
-    /* Locks may not reach across a network, so each host clears up after itself alone. */
-    stw_os_host_name(host, sizeof host);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        need(asprintf(&directory->path, "%.*s/stepwatch-%08" PRIx32 "-" RANDOM_PART, (int)length,
-                      place, stw_hash(0, host, strlen(host))) >= 0);
+        need(asprintf(&directory->path, "%.*s/%s" RANDOM_PART, (int)length, place, name_start()) >=
+             0);
 
         bool exists = mkdtemp(directory->path) != NULL;
 
@@ -75,8 +96,6 @@ static bool make_in(struct directory *directory, const char *place, size_t lengt
 
 void directory_open(struct directory *directory, const char *outer)
 {
-    /* Memory comes first: on a disk, write-back would stall the program inside its regions. */
-    const char *places[] = {getenv("STEPWATCH_TMPDIR"), "/dev/shm", getenv("TMPDIR"), "/tmp"};
     const char *outer_name = outer ? strrchr(outer, '/') : NULL;
 
     *directory = (struct directory){0};
@@ -84,63 +103,83 @@ void directory_open(struct directory *directory, const char *outer)
     atexit(close_at_exit);
     if (outer_name)
         make_in(directory, outer, (size_t)(outer_name - outer));
-    for (size_t i = 0; i < STW_COUNT(places) && !directory->path; i++) {
-        char *place = places[i] && *places[i] ? stw_os_absolute_path(places[i]) : NULL;
+    for (size_t i = 0; i < PLACES && !directory->path; i++) {
+        char *place = usual_place(i);
 
         if (place && !make_in(directory, place, strlen(place)) && i == 0)
-            fail("cannot use STEPWATCH_TMPDIR=%s: %s", places[i], strerror(directory->error));
+            fail("cannot use STEPWATCH_TMPDIR=%s: %s", getenv("STEPWATCH_TMPDIR"),
+                 strerror(directory->error));
         free(place);
     }
 }
 
-static void remove_if_left(int place, const char *name)
+/* Frees `place`. */
+static void list_in(char *place, const char *own, struct stw_buffer *paths)
 {
-    int fd = openat(place, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    struct stat found;
-    DIR *stream;
+    DIR *stream = place ? opendir(place) : NULL;
+    size_t length = strlen(name_start());
 
-    if (fd < 0)
-        return;
-    if (fstat(fd, &found) == 0 && found.st_uid == geteuid() && flock(fd, LOCK_EX | LOCK_NB) == 0 &&
-        (stream = fdopendir(fd))) {
-        remove_directory(stream, place, name);
+    for (const struct dirent *entry; stream && (entry = readdir(stream));)
+        if (strncmp(entry->d_name, name_start(), length) == 0 &&
+            strlen(entry->d_name) == length + strlen(RANDOM_PART) &&
+            strcmp(entry->d_name, own) != 0)
+            stw_putf(paths, "%s/%s%c", place, entry->d_name, 0);
+    if (stream)
         closedir(stream);
-    } else {
-        close(fd);
+    free(place);
+}
+
+void directory_list_others(const struct directory *directory, struct stw_buffer *paths)
+{
+    if (directory) {
+        const char *own = strrchr(directory->path, '/') + 1;
+
+        list_in(strndup(directory->path, (size_t)(own - directory->path)), own, paths);
+        return;
+    }
+    /* With STEPWATCH_TMPDIR set, no run uses the other places. */
+    for (size_t i = 0; i < PLACES; i++) {
+        char *place = usual_place(i);
+        bool is_only = place && i == 0;
+
+        list_in(place, "", paths);
+        if (is_only)
+            break;
     }
 }
 
-void directory_sweep(const struct directory *directory)
+bool directory_take(struct directory *directory, const char *path)
 {
-    if (!directory->path)
-        return;
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat found;
 
-    const char *own = strrchr(directory->path, '/') + 1;
-    char *path = strndup(directory->path, (size_t)(own - directory->path));
-    DIR *place = path ? opendir(path) : NULL;
-
-    for (const struct dirent *entry; place && (entry = readdir(place));)
-        if (strncmp(entry->d_name, own, strlen(own) - strlen(RANDOM_PART)) == 0 &&
-            strlen(entry->d_name) == strlen(own) && strcmp(entry->d_name, own) != 0)
-            remove_if_left(dirfd(place), entry->d_name);
-    if (place)
-        closedir(place);
-    free(path);
+    *directory = (struct directory){0};
+    if (fd < 0)
+        return false;
+    if (fstat(fd, &found) != 0 || found.st_uid != geteuid() || flock(fd, LOCK_EX | LOCK_NB) != 0 ||
+        !(directory->stream = fdopendir(fd))) {
+        close(fd);
+        return false;
+    }
+    need((directory->path = strdup(path)));
+    return true;
 }
 
-void directory_close(struct directory *directory)
+void directory_close(struct directory *directory, bool keep)
 {
     if (directory->path) {
-        remove_directory(directory->stream, AT_FDCWD, directory->path);
+        if (!keep)
+            remove_directory(directory->stream, directory->path);
         closedir(directory->stream);
     }
     free(directory->path);
-    open_directory = NULL;
+    if (directory == open_directory)
+        open_directory = NULL;
 }
 
 int directory_read(const struct directory *directory, const char *name)
 {
-    return openat(dirfd(directory->stream), name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    return openat(dirfd(directory->stream), name, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 }
 
 bool directory_remove(const struct directory *directory, const char *name, bool is_marker)
@@ -150,11 +189,8 @@ bool directory_remove(const struct directory *directory, const char *name, bool 
 
 bool directory_link(const char *from, const char *to, const char *name)
 {
-    char *old, *new;
-
-    need(asprintf(&old, "%s/%s", from, name) >= 0);
-    need(asprintf(&new, "%s/%s", to, name) >= 0);
-
+    char *old = path_in(from, name);
+    char *new = path_in(to, name);
     bool done = linkat(AT_FDCWD, old, AT_FDCWD, new, 0) == 0;
 
     free(old);
@@ -176,4 +212,13 @@ bool directory_append(const char *path, const char *data, size_t size)
     if (file)
         fclose(file);
     return done;
+}
+
+int64_t file_written_us(const char *path)
+{
+    struct stat file;
+
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return 0;
+    return (int64_t)file.st_mtim.tv_sec * 1000000 + file.st_mtim.tv_nsec / 1000;
 }

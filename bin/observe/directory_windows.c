@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ledger/layout.h"
+#include "ledger/file.h"
 #include "observe/directory.h"
 #include "observe/journal.h"
 #include "os/file_name.h"
@@ -25,7 +25,6 @@ enum {
 };
 
 static struct directory *open_directory;
-static HANDLE hold; /* on it: nobody can open it for removal for as long as this process lives */
 
 /* The names of ledgers that were done with but could not be removed, as they were still mapped or
  * held by a virus scanner. They read as empty, so that none is counted twice. */
@@ -37,15 +36,6 @@ static bool is_spent(const char *name)
         if (strcmp(spent.data + at, name) == 0)
             return true;
     return false;
-}
-
-static char *path_in(const char *place, const char *name)
-{
-    struct stw_buffer path = {0};
-
-    stw_putf(&path, "%s\\%s", place, name);
-    need(!path.failed);
-    return path.data;
 }
 
 static bool remove_from(const char *place, const char *name, bool is_directory)
@@ -73,7 +63,7 @@ static void remove_directory(const char *path)
 static void close_at_exit(void)
 {
     if (open_directory)
-        directory_close(open_directory);
+        directory_close(open_directory, false);
 }
 
 static bool make_in(struct directory *directory, const char *place)
@@ -93,9 +83,11 @@ static bool make_in(struct directory *directory, const char *place)
         char *path = path_in(absolute, name);
 
         made = CreateDirectoryA(path, NULL);
-        hold = made ? CreateFileA(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
-                                  OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL)
-                    : INVALID_HANDLE_VALUE;
+
+        /* While this handle is open, nobody can open the directory for removal. */
+        HANDLE hold = made ? CreateFileA(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                         NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL)
+                           : INVALID_HANDLE_VALUE;
         if (hold == INVALID_HANDLE_VALUE) {
             stw_windows_failed();
             directory->error = errno;
@@ -103,7 +95,7 @@ static bool make_in(struct directory *directory, const char *place)
                 RemoveDirectoryA(path);
             free(path);
         } else {
-            *directory = (struct directory){.path = path, .stream = opendir(path)};
+            *directory = (struct directory){.path = path, .stream = opendir(path), .hold = hold};
             need(directory->stream);
         }
     }
@@ -132,25 +124,15 @@ void directory_open(struct directory *directory, const char *outer)
         make_in(directory, usual);
 }
 
-static void remove_if_left(const char *place, const char *name)
+void directory_list_others(const struct directory *directory, struct stw_buffer *paths)
 {
-    char *path = path_in(place, name);
-    HANDLE taken = stw_windows_open(path, DELETE | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
-                                    FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT);
+    const char *chosen = stw_os_getenv("STEPWATCH_TMPDIR");
+    char usual[3 * MAX_PATH + 1] = "";
 
-    if (taken && !(GetFileAttributesA(path) & FILE_ATTRIBUTE_REPARSE_POINT))
-        remove_directory(path);
-    if (taken)
-        CloseHandle(taken);
-    free(path);
-}
+    GetTempPathA(sizeof usual, usual);
 
-void directory_sweep(const struct directory *directory)
-{
-    if (!directory->path)
-        return;
-
-    char *place = path_in(directory->path, "..");
+    char *place = directory ? path_in(directory->path, "..")
+                            : path_in(chosen && *chosen ? chosen : usual, ".");
     char *pattern = path_in(place, PREFIX "*");
     WIN32_FIND_DATAA found;
     HANDLE search = FindFirstFileA(pattern, &found);
@@ -159,8 +141,9 @@ void directory_sweep(const struct directory *directory)
         const char *number = found.cFileName + strlen(PREFIX);
 
         if (strlen(found.cFileName) == strlen(PREFIX) + DIGITS &&
-            strspn(number, "0123456789abcdef") == DIGITS)
-            remove_if_left(place, found.cFileName);
+            strspn(number, "0123456789abcdef") == DIGITS &&
+            !(found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT))
+            stw_putf(paths, "%s/%s%c", place, found.cFileName, 0);
     }
     if (search != INVALID_HANDLE_VALUE)
         FindClose(search);
@@ -168,16 +151,32 @@ void directory_sweep(const struct directory *directory)
     free(place);
 }
 
-void directory_close(struct directory *directory)
+bool directory_take(struct directory *directory, const char *path)
+{
+    HANDLE hold = stw_windows_open(path, DELETE | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
+                                   FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT);
+
+    *directory = (struct directory){.stream = hold ? opendir(path) : NULL, .hold = hold};
+    if (directory->stream)
+        need((directory->path = strdup(path)));
+    else if (hold)
+        CloseHandle(hold);
+    return directory->path != NULL;
+}
+
+void directory_close(struct directory *directory, bool keep)
 {
     if (directory->path) {
         closedir(directory->stream);
-        CloseHandle(hold);
-        remove_directory(directory->path);
+        CloseHandle(directory->hold);
+        if (!keep)
+            remove_directory(directory->path);
     }
     free(directory->path);
-    stw_buffer_clear(&spent);
-    open_directory = NULL;
+    if (directory == open_directory) {
+        stw_buffer_clear(&spent);
+        open_directory = NULL;
+    }
 }
 
 int directory_read(const struct directory *directory, const char *name)
@@ -228,4 +227,13 @@ bool directory_append(const char *path, const char *data, size_t size)
     UnlockFileEx(file, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
     CloseHandle(file);
     return done;
+}
+
+int64_t file_written_us(const char *path)
+{
+    WIN32_FILE_ATTRIBUTE_DATA file;
+
+    return GetFileAttributesExA(path, GetFileExInfoStandard, &file)
+               ? stw_windows_date_us(file.ftLastWriteTime)
+               : 0;
 }

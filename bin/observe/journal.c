@@ -7,9 +7,11 @@
 
 #include "base/hash.h"
 #include "ledger/layout.h"
+#include "ledger/request.h"
 #include "observe/directory.h"
 #include "observe/journal.h"
 #include "os/os.h"
+#include "os/shared.h"
 #include "util/cli.h"
 
 #define CALL_MARK UINT32_C(0xf7a1c401)
@@ -35,23 +37,61 @@ void journal_put(struct stw_buffer *out, struct call call, const char *name)
         stw_put_bytes(out, name, call.name_size);
 }
 
-void journal_write(const char *directory, struct call call, const char *name)
+/* Appends to the descriptor that stepwatch sends. Returns whether it sent one. */
+static bool write_by_request(struct call call, const char *name)
+{
+    struct stw_reply reply;
+    struct stw_buffer record = {0};
+    int fd = stw_request_file(STW_REQUEST_JOURNAL, &reply);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "ab");
+
+    if (!file)
+        return false;
+
+    uint64_t *own_scope = call.kind == CALL_OPEN ? &call.outer : &call.scope;
+
+    *own_scope = *own_scope ? *own_scope : reply.scope;
+    journal_put(&record, call, name);
+    need(!record.failed);
+    setvbuf(file, NULL, _IONBF, 0);
+    stw_os_write_quietly(file, record.data, record.size);
+    fclose(file);
+    stw_buffer_clear(&record);
+    return true;
+}
+
+/* Returns whether the directory could be reached, if only to tell of a failure. */
+static bool write_in(const char *directory, struct call call, const char *name)
 {
     struct stw_buffer path = {0};
     struct stw_buffer record = {0};
 
-    call.at_ns = stw_system_clock_ns();
-    call.pid = (int32_t)stw_os_pid();
     journal_put(&record, call, name);
     stw_put(&path, directory);
     stw_put(&path, "/" JOURNAL_NAME);
     need(!record.failed && !path.failed);
-    if (!directory_append(path.data, record.data, record.size)) {
+
+    bool reached = directory_append(path.data, record.data, record.size);
+
+    if (!reached) {
         stw_putf(&path, "-%" PRIx64 JOURNAL_LOST_ENDING, journal_new_scope());
-        stw_os_leave_marker(path.data);
+        reached = stw_os_leave_marker(path.data);
     }
     stw_buffer_clear(&path);
     stw_buffer_clear(&record);
+    return reached;
+}
+
+bool journal_write(struct call call, const char *name)
+{
+    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
+
+    if (directory && !*directory)
+        return false;
+    call.pid = (int32_t)stw_os_pid();
+    call.pid_namespace = call.kind == CALL_OPEN ? stw_os_pid_namespace() : 0;
+    call.at_ns = stw_system_clock_ns();
+    return (directory && write_in(directory, call, name)) || write_by_request(call, name);
 }
 
 bool journal_fill(struct journal_reader *reader, int fd)

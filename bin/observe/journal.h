@@ -26,7 +26,8 @@ struct call {
     uint32_t mark;
     uint32_t kind;
     uint64_t scope;
-    uint64_t outer; /* for CALL_OPEN: the scope around the new one */
+    uint64_t outer;         /* for CALL_OPEN: the scope around the new one */
+    uint64_t pid_namespace; /* for CALL_OPEN */
     uint64_t at_ns;
     int32_t pid;
     uint32_t name_size; /* of the name that follows, with its NUL; 0 for none */
@@ -40,8 +41,9 @@ uint64_t journal_own_scope(void);
 
 void journal_put(struct stw_buffer *out, struct call call, const char *name);
 
-/* Adds a call, made now by this process, to the journal in a run's directory. */
-void journal_write(const char *directory, struct call call, const char *name);
+/* Adds a call, made now by this process, to the journal of the run around it. False if no run can
+ * be reached. */
+bool journal_write(struct call call, const char *name);
 
 /* All zeros is a valid start. */
 struct journal_reader {

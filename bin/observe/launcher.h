@@ -16,8 +16,9 @@ struct job {
     int64_t grace_ns;               /* from SIGTERM to SIGKILL at a time-out; 0: two seconds */
     const struct pattern *step_on;  /* lines of inherited output that begin steps; may be NULL */
     const struct stw_result *title; /* of reports during the run; NULL: there are none */
-    bool live;                      /* keep such a report on the terminal */
-    bool all;                       /* show every region in the report for SIGUSR1 */
+    const struct stw_buffer *recovery_plan; /* kept in case stepwatch is killed; may be NULL */
+    bool live;                              /* keep such a report on the terminal */
+    bool all;                               /* show every region in the report for SIGUSR1 */
 };
 
 #define JOB_DEFAULTS ((struct job){.streams = {LAUNCH_INHERIT, LAUNCH_INHERIT, LAUNCH_INHERIT}})

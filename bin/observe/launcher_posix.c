@@ -70,7 +70,7 @@ void launcher_carry_on(struct launcher *launcher)
 void launcher_close(struct launcher *launcher)
 {
     if (launcher->measures)
-        collector_close(&launcher->collector);
+        collector_close(&launcher->collector, false);
     keeper_close(&launcher->keeper);
     signals_close(&launcher->signals);
     free(launcher);

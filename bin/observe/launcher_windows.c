@@ -174,7 +174,8 @@ int launcher_run(struct launcher *launcher, const struct job *job, struct stw_ru
     struct child child = {0};
 
     refuse_what_is_missing(job);
-    collector_begin(&launcher->collector, run, job->most_events, &invocation.settings);
+    collector_begin(&launcher->collector, run, job->most_events, job->recovery_plan,
+                    &invocation.settings);
 
     int error = start_process(&invocation, &child.process, &child.started_ns);
 
@@ -205,8 +206,8 @@ void launcher_carry_on(struct launcher *launcher)
 void launcher_close(struct launcher *launcher)
 {
     /* Last, since a run inside this one cannot remove a file that both had open. */
-    directory_sweep(&launcher->collector.directory);
-    collector_close(&launcher->collector);
+    backup_sweep(&launcher->collector.directory);
+    collector_close(&launcher->collector, false);
     console_catch_interrupts(false);
     free(launcher);
 }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "observe/steps.h"
 #include "observe/tree.h"
+#include "os/os.h"
 #include "util/cli.h"
 
 /* An open call. */
@@ -35,7 +36,8 @@ struct scope {
     uint64_t now_ns;  /* of its last call */
     uint64_t seen_ns; /* its process was alive then */
     int64_t open_inside;
-    int pid; /* 0 for the run's own */
+    int pid;          /* 0 for the run's own */
+    bool pid_is_ours; /* and not one of another PID namespace */
     bool closed;
 };
 
@@ -140,6 +142,7 @@ static void add_call(const struct steps *steps, struct stw_run *run, const struc
     int64_t ns = end_ns > frame->start_ns ? (int64_t)(end_ns - frame->start_ns) : 0;
 
     need(stw_row_add_call(region, ns, finished));
+    region->threads += !region->threads;
     region->unfinished += finished ? 0 : frame->recursion;
     if (!steps->most_events || run != steps->run)
         return;
@@ -161,6 +164,9 @@ static void add_call(const struct steps *steps, struct stw_run *run, const struc
 static void pop(struct steps *steps, struct scope *scope, bool finished)
 {
     add_call(steps, steps->run, scope, &scope->frames[--scope->depth], scope->now_ns, finished);
+    if (steps->mirror)
+        add_call(steps, steps->mirror, scope, &scope->frames[scope->depth], scope->now_ns,
+                 finished);
 }
 
 /* Whether the innermost frame is one that calls may end, and of this kind. */
@@ -228,6 +234,7 @@ static void open_scope(struct steps *steps, const struct call *call, const char 
     scope->outer = outer;
     scope->base = innermost(outer);
     scope->pid = call->pid;
+    scope->pid_is_ours = call->pid_namespace == stw_os_pid_namespace();
     scope->now_ns = scope->seen_ns = call->at_ns > scope->now_ns ? call->at_ns : scope->now_ns;
     outer->open_inside++;
     if (!name || !push(steps, scope, name, false))
@@ -262,11 +269,11 @@ static void close_scope(struct steps *steps, struct scope *scope, bool exited)
     *link = scope->next_open;
 }
 
-void steps_take(struct steps *steps, const struct call *call, const char *name)
+bool steps_take(struct steps *steps, const struct call *call, const char *name)
 {
     if (call->kind == CALL_OPEN) {
         open_scope(steps, call, name);
-        return;
+        return find_scope(steps, call->scope) != NULL;
     }
 
     struct scope *scope = find_scope(steps, call->scope);
@@ -275,11 +282,11 @@ void steps_take(struct steps *steps, const struct call *call, const char *name)
     while (scope && scope->closed && call->kind < CALL_OPEN)
         scope = scope->outer;
     if (!scope || scope->closed)
-        return;
+        return false;
     scope->now_ns = call->at_ns > scope->now_ns ? call->at_ns : scope->now_ns;
     if (call->kind > CALL_OPEN) {
         close_scope(steps, scope, call->kind == CALL_CLOSE);
-        return;
+        return true;
     }
     if (call->kind == CALL_STEP)
         step(steps, scope, name);
@@ -292,6 +299,7 @@ void steps_take(struct steps *steps, const struct call *call, const char *name)
         need(STW_APPEND(scope->turns, scope->turn_count));
         scope->turns[scope->turn_count - 1] = (struct turn){scope->now_ns, innermost(scope)};
     }
+    return true;
 }
 
 bool steps_place(struct steps *steps, uint64_t id, uint64_t at_ns, struct stw_row **region)
@@ -316,10 +324,21 @@ bool steps_place(struct steps *steps, uint64_t id, uint64_t at_ns, struct stw_ro
     return true;
 }
 
+const char *steps_innermost(const struct steps *steps, uint64_t *start_ns)
+{
+    for (const struct scope *scope = steps->open; scope; scope = scope->next_open) {
+        if (scope->id == steps->top && scope->depth) {
+            *start_ns = scope->frames[scope->depth - 1].start_ns;
+            return innermost(scope)->name;
+        }
+    }
+    return NULL;
+}
+
 void steps_check_alive(struct steps *steps, uint64_t now_ns)
 {
     for (struct scope *scope = steps->open; scope; scope = scope->next_open)
-        if (scope->pid && tree_is_alive(scope->pid))
+        if (scope->pid_is_ours && tree_is_alive(scope->pid))
             scope->seen_ns = now_ns;
 }
 

@@ -7,12 +7,13 @@
 
 struct scope;
 
-/* Set the first four fields and zero the rest. */
+/* Set the first five fields and zero the rest. */
 struct steps {
     struct stw_run *run;
     uint64_t top; /* the number of the run's own scope */
     uint64_t origin_ns;
     size_t most_events;
+    struct stw_run *mirror; /* if not NULL, it gets each finished call too */
     struct scope **table;
     size_t table_size;
     size_t count;
@@ -21,11 +22,14 @@ struct steps {
     bool at_top;        /* there is one at the top level */
 };
 
-/* Calls in scopes that are not of this run are passed over. */
-void steps_take(struct steps *steps, const struct call *call, const char *name);
+/* Returns false for a call in a scope that is not of this run, which is passed over. */
+bool steps_take(struct steps *steps, const struct call *call, const char *name);
 
 /* Whether the scope is of this run, and if so the region that was open in it then, or NULL. */
 bool steps_place(struct steps *steps, uint64_t scope, uint64_t at_ns, struct stw_row **region);
+
+/* The innermost open call of the run's own scope, and when it began. NULL if there is none. */
+const char *steps_innermost(const struct steps *steps, uint64_t *start_ns);
 
 /* Notes which scopes still have their process. */
 void steps_check_alive(struct steps *steps, uint64_t now_ns);

@@ -25,6 +25,7 @@ enum {
     SAMPLING_PARTS = 250,
     DRAWING_PARTS = 20,
     FOLDING_PARTS = 20,
+    SURVEY_PARTS = 1000,
 };
 
 struct watch {
@@ -44,6 +45,7 @@ struct watch {
     /* When each task is next due. */
     uint64_t sample_ns;
     uint64_t fold_ns;
+    uint64_t survey_ns;
     uint64_t draw_ns;
     uint64_t timeout_ns;
 };
@@ -107,9 +109,47 @@ static void sample(struct watch *watch)
         next_due(clamp(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
 }
 
+static void store_usage_so_far(struct watch *watch, struct stw_run *copy)
+{
+    if (!tree_can_sample)
+        return;
+
+    struct stw_run used;
+
+    stw_run_init(&used);
+    stw_unix_store_usage(&used, &watch->state->usage);
+    walk_tree(watch);
+    tree_add_usage(&watch->tree, &used);
+    copy->user_ns = used.user_ns;
+    copy->system_ns = used.system_ns;
+    copy->max_rss_bytes = used.max_rss_bytes;
+    copy->cpu_lower_bound = used.cpu_lower_bound;
+    copy->memory_lower_bound = used.memory_lower_bound;
+    sampler_store(&watch->sampler, copy);
+}
+
+/* Keeps the process figures in case stepwatch is killed, and looks for processes in sandboxes. */
+static void survey(struct watch *watch)
+{
+    struct collector *collector = &watch->launcher->collector;
+    int64_t before = thread_time_ns();
+    struct stw_run so_far;
+
+    stw_run_init(&so_far);
+    store_usage_so_far(watch, &so_far);
+    backup_set_usage(&collector->backup, &so_far);
+    listener_find_unreached(&collector->listener, &watch->tree, watch->run);
+    stw_run_clear(&so_far);
+    watch->survey_ns = next_due(clamp(elapsed_ns(watch) / 10, 40 * MS, 1000 * MS),
+                                thread_time_ns() - before, SURVEY_PARTS);
+}
+
 /* While processes keep ending, passes are frequent, so that their ledgers do not pile up. */
 static void fold(struct watch *watch)
 {
+    if (elapsed_ns(watch) >= 40 * MS && stw_system_clock_ns() >= watch->survey_ns)
+        survey(watch);
+
     int64_t before = thread_time_ns();
 
     if (collector_pass(&watch->launcher->collector))
@@ -130,20 +170,7 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
     copy->wall_ns = (int64_t)(now - watch->state->started_ns);
     copy->rank = watch->run->rank;
     copy->ranks = watch->run->ranks;
-    if (tree_can_sample) {
-        struct stw_run used;
-
-        stw_run_init(&used);
-        stw_unix_store_usage(&used, &watch->state->usage);
-        walk_tree(watch);
-        tree_add_usage(&watch->tree, &used);
-        copy->user_ns = used.user_ns;
-        copy->system_ns = used.system_ns;
-        copy->max_rss_bytes = used.max_rss_bytes;
-        copy->cpu_lower_bound = used.cpu_lower_bound;
-        copy->memory_lower_bound = used.memory_lower_bound;
-        sampler_store(&watch->sampler, copy);
-    }
+    store_usage_so_far(watch, copy);
     stw_run_finish(copy);
 }
 
@@ -225,8 +252,11 @@ static void take_message(struct watch *watch)
 static void wait_for_event(struct watch *watch, uint64_t due_ns)
 {
     struct launcher *launcher = watch->launcher;
-    struct pollfd waits[4] = {{watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
-                              {launcher->signals.wake, POLLIN, 0}};
+    struct pollfd waits[5] = {
+        {watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
+        {launcher->signals.wake, POLLIN, 0},
+        {launcher->measures && !watch->ended ? launcher->collector.listener.socket : -1, POLLIN,
+         0}};
     uint64_t sync_ns = launcher->signals.forwarding.sync_ns && !watch->ended
                            ? launcher->signals.forwarding.sync_ns
                            : NEVER;
@@ -234,16 +264,18 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
     uint64_t until = sooner(sooner(due_ns, sync_ns), now + 3600000 * MS);
 
     for (size_t i = 0; i < watch->relay_count; i++)
-        waits[2 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
-    poll(waits, (nfds_t)(2 + watch->relay_count),
+        waits[3 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
+    poll(waits, (nfds_t)(3 + watch->relay_count),
          until > now ? (int)((until - now + MS - 1) / MS) : 0);
     notice_start(watch);
+    if (waits[2].revents)
+        collector_serve(&launcher->collector);
     if (waits[0].revents)
         take_message(watch);
     if (waits[1].revents || (sync_ns != NEVER && stw_system_clock_ns() >= sync_ns))
         signals_poll(&launcher->signals, &launcher->keeper);
     for (size_t i = 0; i < watch->relay_count; i++)
-        if (waits[2 + i].revents)
+        if (waits[3 + i].revents)
             relay_read(&watch->relays[i], &watch->line_steps,
                        watch->state->ended ? watch->state->ended_ns : NEVER);
 }
@@ -335,14 +367,17 @@ static void start(struct watch *watch)
 
     invocation.own_group = job->timeout_ns && tree_needs_group();
     if (launcher->measures)
-        collector_begin(&launcher->collector, watch->run, job->most_events, &invocation.settings);
+        collector_begin(&launcher->collector, watch->run, job->most_events, job->recovery_plan,
+                        &invocation.settings);
     if (job->step_on) {
-        int fds_to_close[] = {launcher->keeper.socket,
+        int fds_to_close[] = {launcher->keeper.socket, launcher->collector.listener.socket,
                               directory->path ? dirfd(directory->stream) : -1};
 
         watch->relay_count = relays_open(watch->relays, job->step_on, invocation.streams,
                                          fds_to_close, STW_COUNT(fds_to_close));
     }
+    launcher->collector.backup.line_steps = &watch->line_steps;
+    watch->line_steps.mirror = launcher->collector.backup.folded;
     keeper_start(&launcher->keeper, &invocation);
     stw_buffer_clear(&invocation.settings);
     for (size_t i = 0; i < watch->relay_count; i++)
@@ -350,7 +385,7 @@ static void start(struct watch *watch)
     if (!launcher->measures)
         return;
     if (!launcher->swept)
-        directory_sweep(directory);
+        backup_sweep(directory);
     launcher->swept = true;
     watch->fold_ns = next_due(clamp(job->timeout_ns ? job->timeout_ns : 10 * MS, 0, 10 * MS), 0, 0);
 }

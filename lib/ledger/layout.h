@@ -17,10 +17,6 @@
 #define STW_ENV_SCOPE "STEPWATCH_SCOPE"      /* a number to copy into its header */
 #define STW_ENV_TRACE "STEPWATCH_TRACE"      /* how many events a process may keep */
 
-/* A ledger is named PID-TIME and this; a process with no room for one leaves a directory. */
-#define STW_LEDGER_ENDING ".ledger"
-#define STW_LOST_ENDING ".lost"
-
 #define STW_LEDGER_MAGIC UINT32_C(0x4c575453)
 
 enum {

@@ -1,25 +1,26 @@
 #include "config.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "ledger/home.h"
 #include "ledger/ledger.h"
 #include "os/os.h"
+#include "os/shared.h"
 
 enum {
     CACHE_LINE = 64,
     FIRST_REFILL = 1024,
     LARGEST_REFILL = 32768,
-    MOST_SEGMENTS = 96,
 };
 
 /* A mapping cannot move while threads write to it, so the ledger grows by further mappings. */
 struct segment {
-    char *base;
+    struct stw_segment_header *header;
     size_t size;
+    size_t used; /* as in the header, which cannot be trusted */
 };
 
 static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
@@ -27,21 +28,15 @@ static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
 static struct {
     bool tried;
     bool full;
-    char path[4096]; /* empty for a ledger in plain memory */
+    bool in_file; /* and not in plain memory */
     struct stw_ledger_header *header;
-    struct segment segments[MOST_SEGMENTS];
+    struct segment segments[STW_MOST_SEGMENTS];
     size_t segment_count;
     size_t size;
     struct stw_pool shared; /* what threads refill their pools from */
     struct stw_pool private;
     size_t private_size;
 } ledger;
-
-/* Unlike the ledger, this passes to a forked child. */
-static struct {
-    char directory[sizeof ledger.path];
-    uint64_t scope;
-} home;
 
 static size_t round_up(size_t size, size_t unit)
 {
@@ -56,27 +51,46 @@ static size_t growth(size_t so_far, size_t needed)
 
 static bool add_segment(size_t size)
 {
-    if (ledger.segment_count == MOST_SEGMENTS || size > STW_LEDGER_MAX_SIZE - ledger.size)
+    if (ledger.segment_count == STW_MOST_SEGMENTS || size > STW_LEDGER_MAX_SIZE - ledger.size)
         return false;
 
-    char *base =
-        ledger.path[0] ? stw_os_map_file(ledger.path, ledger.size, size) : stw_os_map_private(size);
+    struct stw_segment_header *last =
+        ledger.segment_count ? ledger.segments[ledger.segment_count - 1].header : NULL;
+    struct stw_segment_header *header =
+        ledger.in_file ? stw_home_add_segment(last, size) : stw_os_map_private(size);
 
-    if (!base)
+    if (!header)
         return false;
-    ledger.segments[ledger.segment_count] = (struct segment){base, size};
+    ledger.segments[ledger.segment_count] = (struct segment){header, size, 0};
     stw_ledger_order();
     ledger.segment_count++;
-    ledger.shared = (struct stw_pool){.next = base, .left = size, .offset = (uint32_t)ledger.size};
+    ledger.shared.next = (char *)(header + 1);
+    ledger.shared.left = size - sizeof *header;
     ledger.size += size;
     return true;
 }
 
 static bool grow_shared(size_t needed)
 {
+    needed += sizeof(struct stw_segment_header);
     if (!ledger.full)
         ledger.full = !add_segment(growth(ledger.size, needed)) && !add_segment(growth(0, needed));
     return !ledger.full;
+}
+
+/* Readies the next bytes of the last segment for use. */
+static bool use_shared(size_t size)
+{
+    struct segment *last = &ledger.segments[ledger.segment_count - 1];
+
+    if (ledger.in_file && !stw_os_shared_commit(ledger.shared.next, size)) {
+        ledger.full = true;
+        ledger.shared.left = 0;
+        return false;
+    }
+    last->used += size;
+    last->header->used = (uint32_t)last->used;
+    return true;
 }
 
 static bool grow_private(size_t needed)
@@ -113,10 +127,14 @@ static void *allocate(struct stw_pool *pool, size_t size, struct stw_pool *sourc
 
         stw_os_lock(&mutex);
         stw_os_shield(&mutex);
-        if (source->left >= size || grow(wanted)) {
-            pool->left = wanted < source->left ? wanted : source->left;
+
+        bool has_room = source->left >= size || grow(wanted);
+
+        wanted = wanted < source->left ? wanted : source->left;
+        if (has_room && (source != &ledger.shared || use_shared(wanted))) {
+            pool->left = wanted;
             pool->offset = source->offset;
-            pool->next = take(source, pool->left);
+            pool->next = take(source, wanted);
             pool->refill = refill < LARGEST_REFILL ? 2 * refill : refill;
         }
         stw_os_unlock(&mutex);
@@ -146,44 +164,24 @@ void *stw_ledger_add(struct stw_pool *pool, size_t size, uint32_t parent, uint32
     return entry;
 }
 
-bool stw_ledger_locate(void)
-{
-    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
-    const char *scope = stw_os_getenv(STW_ENV_SCOPE);
-
-    snprintf(home.directory, sizeof home.directory, "%s", directory ? directory : "");
-    home.scope = scope ? strtoull(scope, NULL, 10) : 0;
-    return home.directory[0] != '\0';
-}
-
-static bool name_file(uint64_t started_ns, const char *ending)
-{
-    int length = snprintf(ledger.path, sizeof ledger.path, "%s/%" PRId64 "-%" PRIx64 "%s",
-                          home.directory, stw_os_pid(), started_ns, ending);
-
-    return length > 0 && (size_t)length < sizeof ledger.path;
-}
-
 static void open_ledger(void)
 {
     uint64_t started_ns = stw_system_clock_ns();
 
     stw_clock_start();
-    if (home.directory[0] &&
-        !(name_file(started_ns, STW_LEDGER_ENDING) && add_segment(STW_OS_GRANULE))) {
-        if (name_file(started_ns, STW_LOST_ENDING))
-            stw_os_leave_marker(ledger.path);
-        ledger.path[0] = '\0';
-    }
+    ledger.in_file = true;
+    ledger.in_file = add_segment(STW_OS_GRANULE);
     /* Plain memory still serves a report that the program asks for itself. */
-    if (!ledger.segment_count && !add_segment(STW_OS_GRANULE))
+    if (!ledger.in_file && !add_segment(STW_OS_GRANULE))
+        return;
+    if (!use_shared(sizeof *ledger.header))
         return;
 
     struct stw_ledger_header *header = (void *)take(&ledger.shared, sizeof *header);
 
     header->version = STW_LEDGER_VERSION;
     header->pid = stw_os_pid();
-    header->scope = home.scope;
+    header->scope = stw_home_scope();
     header->started_ns = started_ns;
     grow_private(1);
     header->calibration = *stw_clock_calibration();
@@ -242,22 +240,24 @@ void stw_ledger_mark_exit(void)
 void *stw_ledger_copy(size_t *size)
 {
     size_t count = ledger.header ? ledger.segment_count : 0;
+    size_t used[STW_MOST_SEGMENTS]; /* other threads may go on adding */
 
     *size = 0;
     for (size_t i = 0; i < count; i++)
-        *size += ledger.segments[i].size;
+        *size += used[i] = ledger.segments[i].used;
 
     char *copy = count ? malloc(*size) : NULL;
 
-    for (size_t i = 0, at = 0; copy && i < count; at += ledger.segments[i++].size)
-        memcpy(copy + at, ledger.segments[i].base, ledger.segments[i].size);
+    for (size_t i = 0, at = 0; copy && i < count; at += used[i++])
+        memcpy(copy + at, ledger.segments[i].header + 1, used[i]);
     return copy;
 }
 
 void stw_ledger_forget(void)
 {
     for (size_t i = 0; i < ledger.segment_count; i++)
-        stw_os_unmap(ledger.segments[i].base, ledger.segments[i].size);
+        stw_os_unmap(ledger.segments[i].header, ledger.segments[i].size);
     memset(&ledger, 0, sizeof ledger);
     mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
+    stw_home_forked();
 }

@@ -17,10 +17,6 @@ struct stw_pool {
     uint32_t offset; /* of `next` in the ledger */
 };
 
-/* Notes where stepwatch(1) wants the ledger, before the program can change its environment.
- * False if it is not running under stepwatch(1). */
-bool stw_ledger_locate(void);
-
 /* Opens the ledger if that has not been tried: a file under stepwatch(1), else plain memory. */
 bool stw_ledger_open(void);
 bool stw_ledger_is_open(void);

@@ -2,10 +2,14 @@
 #include "config.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "os/dense_shared.h"
 #include "os/os.h"
 #include "os/unix.h"
 
@@ -30,6 +34,16 @@ const char *stw_os_getenv(const char *name)
     return getuid() != geteuid() || getgid() != getegid() ? NULL : getenv(name);
 }
 
+uint64_t stw_os_pid_namespace(void)
+{
+    return 0;
+}
+
+struct stw_program_name stw_os_program_name(void)
+{
+    return (struct stw_program_name){""};
+}
+
 char *stw_os_command_line(size_t *size)
 {
     *size = 0;
@@ -47,7 +61,8 @@ bool stw_os_shuns_clock_source(const char *name)
     return false;
 }
 
-bool stw_unix_reserve(int fd, size_t offset, size_t size)
+/* Gives part of a file real space, so that a write to its mapping cannot raise SIGBUS. */
+static bool reserve(int fd, size_t offset, size_t size)
 {
     static const char zeros[8192];
 
@@ -63,8 +78,40 @@ bool stw_unix_reserve(int fd, size_t offset, size_t size)
     return true;
 }
 
-bool stw_os_file_is_mapped(int fd, int64_t pid)
+/* Going past the limit would raise SIGXFSZ. */
+static bool may_grow_file(uint64_t size)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
+        size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
+void *stw_os_map_file(const char *path, size_t offset, size_t size)
+{
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (offset ? 0 : O_CREAT | O_EXCL), 0600);
+    void *memory = MAP_FAILED;
+
+    if (fd < 0)
+        return NULL;
+    if (may_grow_file(offset + size) && reserve(fd, offset, size))
+        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+
+    int saved = errno;
+
+    if (memory == MAP_FAILED && !offset)
+        unlink(path);
+    close(fd);
+    errno = saved;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+enum stw_writers stw_os_shared_writers(int fd, int64_t creator)
 {
     (void)fd;
-    return pid > 0 && (kill((pid_t)pid, 0) == 0 || errno != ESRCH);
+    return creator > 0 && (kill((pid_t)creator, 0) == 0 || errno != ESRCH) ? STW_WRITERS_ALIVE
+                                                                           : STW_WRITERS_GONE;
 }

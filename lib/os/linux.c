@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -37,7 +38,10 @@ char *stw_linux_read_proc(long pid, const char *name, size_t *size)
     struct stw_buffer text = {0};
     char part[4096];
 
-    snprintf(part, sizeof part, "/proc/%ld/%s", pid, name);
+    if (pid == STW_LINUX_SELF)
+        snprintf(part, sizeof part, "/proc/self/%s", name);
+    else
+        snprintf(part, sizeof part, "/proc/%ld/%s", pid, name);
 
     int fd = open(part, O_RDONLY | O_CLOEXEC);
 
@@ -72,12 +76,12 @@ int64_t stw_linux_labelled(const char *text, const char *label)
 
 char *stw_os_command_line(size_t *size)
 {
-    return stw_linux_read_proc(getpid(), "cmdline", size);
+    return stw_linux_read_proc(STW_LINUX_SELF, "cmdline", size);
 }
 
 void stw_os_correct_own_peak(struct stw_run *run)
 {
-    char *status = stw_linux_read_proc(getpid(), "status", NULL);
+    char *status = stw_linux_read_proc(STW_LINUX_SELF, "status", NULL);
     int64_t peak = stw_linux_labelled(status, "\nVmHWM:");
 
     if (peak)
@@ -98,19 +102,36 @@ bool stw_os_shuns_clock_source(const char *name)
     return size != (ssize_t)strlen(name) + 1 || memcmp(current, name, strlen(name)) != 0;
 }
 
-bool stw_unix_reserve(int fd, size_t offset, size_t size)
+uint64_t stw_os_pid_namespace(void)
 {
-    /* The mapping keeps this lock after the descriptor is closed, until exit or exec. */
-    if (!offset && flock(fd, LOCK_EX | LOCK_NB) != 0)
-        return false;
-    do
-        errno = posix_fallocate(fd, (off_t)offset, (off_t)size);
-    while (errno == EINTR);
-    return errno == 0;
+    struct stat link;
+
+    return stat("/proc/self/ns/pid", &link) == 0 ? link.st_ino : 0;
 }
 
-bool stw_os_file_is_mapped(int fd, int64_t pid)
+struct stw_program_name stw_os_program_name(void)
 {
-    (void)pid;
-    return flock(fd, LOCK_SH | LOCK_NB) != 0;
+    struct stw_program_name name = {""};
+
+    prctl(PR_GET_NAME, name.text);
+    for (char *slash; (slash = strchr(name.text, '/'));)
+        *slash = '_';
+    return name;
+}
+
+socklen_t stw_linux_abstract_address(struct sockaddr_un *address, const char *name)
+{
+    size_t length = strnlen(name, sizeof address->sun_path - 1);
+
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    memcpy(address->sun_path + 1, name, length);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+struct ucred stw_linux_peer(int socket)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer;
 }

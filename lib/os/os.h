@@ -36,6 +36,17 @@ void stw_os_at_fork(void (*action)(void));
 /* As getenv, but NULL in a program with raised privileges. */
 const char *stw_os_getenv(const char *name);
 int64_t stw_os_pid(void);
+/* 0 if the parent is in another PID namespace, or is not known. */
+int64_t stw_os_parent_pid(void);
+/* A number for this process's PID namespace. 0 if it is not known, or the system has none. */
+uint64_t stw_os_pid_namespace(void);
+
+struct stw_program_name {
+    char text[16];
+};
+
+/* The start of this program's name, fit for a file name. Empty if it is not known. */
+struct stw_program_name stw_os_program_name(void);
 void stw_os_host_name(char *name, size_t size);
 /* The arguments, each ended by a NUL, in `*size` bytes to free. NULL if unknown. */
 char *stw_os_command_line(size_t *size);
@@ -57,14 +68,7 @@ size_t stw_os_page_size(void);
 void *stw_os_map_private(size_t size);
 /* Has the kernel zero this private memory in each child, where it can. */
 void stw_os_wipe_on_fork(void *memory, size_t size);
-/* Maps a further part of a file, shared, after reserving its space. Offset 0 creates the file,
- * which must not exist. No descriptor stays open. */
-void *stw_os_map_file(const char *path, size_t offset, size_t size);
 void stw_os_unmap(void *memory, size_t size);
-/* Whether process `pid` may still write to the file that it mapped, open here as `fd`. */
-bool stw_os_file_is_mapped(int fd, int64_t pid);
-/* Makes an empty directory, which takes neither a descriptor nor file space. */
-void stw_os_leave_marker(const char *path);
 
 /* Text. */
 

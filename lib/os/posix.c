@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -16,6 +15,7 @@
 
 #include "model/model.h"
 #include "os/os.h"
+#include "os/shared.h"
 #include "os/unix.h"
 
 static pthread_key_t exit_key;
@@ -97,6 +97,11 @@ int64_t stw_os_pid(void)
     return getpid();
 }
 
+int64_t stw_os_parent_pid(void)
+{
+    return getppid();
+}
+
 void stw_os_host_name(char *name, size_t size)
 {
     if (gethostname(name, size) != 0)
@@ -142,45 +147,14 @@ void *stw_os_map_private(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Going past the limit would raise SIGXFSZ. */
-static bool may_grow_file(uint64_t size)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
-        size <= limit.rlim_cur)
-        return true;
-    errno = EFBIG;
-    return false;
-}
-
-void *stw_os_map_file(const char *path, size_t offset, size_t size)
-{
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (offset ? 0 : O_CREAT | O_EXCL), 0600);
-    void *memory = MAP_FAILED;
-
-    if (fd < 0)
-        return NULL;
-    if (may_grow_file(offset + size) && stw_unix_reserve(fd, offset, size))
-        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
-
-    int saved = errno;
-
-    if (memory == MAP_FAILED && !offset)
-        unlink(path);
-    close(fd);
-    errno = saved;
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
 void stw_os_unmap(void *memory, size_t size)
 {
     munmap(memory, size);
 }
 
-void stw_os_leave_marker(const char *path)
+bool stw_os_leave_marker(const char *path)
 {
-    mkdir(path, 0700);
+    return mkdir(path, 0700) == 0;
 }
 
 #define SIGNAL(name) name, #name

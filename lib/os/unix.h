@@ -11,7 +11,4 @@ struct stw_run;
 
 void stw_unix_store_usage(struct stw_run *run, const struct rusage *usage);
 
-/* Gives part of a file real space, so that a write to its mapping cannot raise SIGBUS. */
-bool stw_unix_reserve(int fd, size_t offset, size_t size);
-
 #endif

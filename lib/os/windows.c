@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "model/model.h"
+#include "os/dense_shared.h"
 #include "os/os.h"
 
 _Static_assert(sizeof(stw_os_once_flag) == sizeof(INIT_ONCE), "see windows.h");
@@ -130,6 +131,21 @@ void stw_os_sleep(uint64_t ns)
 int64_t stw_os_pid(void)
 {
     return GetCurrentProcessId();
+}
+
+int64_t stw_os_parent_pid(void)
+{
+    return 0;
+}
+
+uint64_t stw_os_pid_namespace(void)
+{
+    return 0;
+}
+
+struct stw_program_name stw_os_program_name(void)
+{
+    return (struct stw_program_name){""};
 }
 
 void stw_os_host_name(char *name, size_t size)
@@ -262,25 +278,25 @@ void stw_os_unmap(void *memory, size_t size)
         VirtualFree(memory, 0, MEM_RELEASE);
 }
 
-/* Not by `pid`: Windows soon gives the number of a finished process to another. */
-bool stw_os_file_is_mapped(int fd, int64_t pid)
+/* Not by `creator`: Windows soon gives the number of a finished process to another. */
+enum stw_writers stw_os_shared_writers(int fd, int64_t creator)
 {
     HANDLE file = stw_windows_handle(fd);
 
-    (void)pid;
+    (void)creator;
     if (!LockFileEx(file, LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, STW_WINDOWS_FAR_BYTE))
-        return true;
+        return STW_WRITERS_ALIVE;
     UnlockFileEx(file, 0, 1, 0, STW_WINDOWS_FAR_BYTE);
-    return false;
+    return STW_WRITERS_GONE;
 }
 
-void stw_os_leave_marker(const char *path)
+bool stw_os_leave_marker(const char *path)
 {
     DWORD error = GetLastError();
     wchar_t *wide = stw_windows_wide(path);
+    bool done = wide && CreateDirectoryW(wide, NULL);
 
-    if (wide)
-        CreateDirectoryW(wide, NULL);
     free(wide);
     SetLastError(error);
+    return done;
 }

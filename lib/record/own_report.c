@@ -88,7 +88,9 @@ void stw_own_report_forked(void)
 {
     struct stw_own_file *file = output;
 
-    start_counting();
+    /* The system counts from zero for a child. */
+    started_ns = stw_system_clock_ns();
+    memset(&used_before, 0, sizeof used_before);
     if (file)
         file->inherited = true;
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "ledger/home.h"
 #include "record/bridge.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
@@ -85,10 +86,11 @@ static void decide(void)
 {
     int saved = errno;
     bool reports = stw_own_report_start();
+    bool in_run = stw_home_find();
 
     stw_trace_start();
     stw_os_at_fork(start_child);
-    if (stw_ledger_locate() || reports)
+    if (in_run || reports)
         activate();
     else
         set_active(false);

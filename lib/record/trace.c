@@ -1,8 +1,7 @@
 /* Keeping each call as an event, when a timeline was asked for. */
 #include "config.h"
 
-#include <stdlib.h>
-
+#include "ledger/home.h"
 #include "record/recorder.h"
 
 enum {
@@ -19,11 +18,9 @@ static atomic_long events_left;
 
 void stw_trace_start(void)
 {
-    const char *limit = stw_os_getenv(STW_ENV_TRACE);
-    long events = limit ? strtol(limit, NULL, 10) : 0;
+    long events = stw_home_most_events() < MOST_EVENTS ? (long)stw_home_most_events() : MOST_EVENTS;
 
     /* Threads take room in batches that they may not fill. The reader holds to the limit itself. */
-    events = events < MOST_EVENTS ? events : MOST_EVENTS;
     allowance = events + (events < SPARE_EVENTS ? events + 4096 : SPARE_EVENTS);
     stw_tracing = events > 0;
     stw_trace_restart();

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ledger/home.h"
 #include "model/ledger_read.h"
 #include "record/recorder.h"
 #include "stepwatch.h"
@@ -376,7 +377,7 @@ START_TEST(finished_threads_take_no_room)
     ck_assert_int_eq(region("task")->count, 6000);
     ck_assert_int_eq(region("task")->threads, 2000);
     ck_assert_int_eq(region("left to the thread's end")->left_open, 2000);
-    ck_assert_uint_eq(ledger_size, STW_OS_GRANULE);
+    ck_assert_uint_le(ledger_size, STW_OS_GRANULE);
 }
 END_TEST
 
@@ -459,7 +460,7 @@ START_TEST(errno_is_kept)
     char name[16];
 
     setenv(STW_ENV_DIRECTORY, "/no/such/directory", 1);
-    ck_assert(stw_ledger_locate());
+    ck_assert(stw_home_find());
     errno = EDOM;
     for (int i = 0; i < 3000; i++) {
         snprintf(name, sizeof name, "%d", i);

@@ -185,7 +185,9 @@ static void overwrite(long seed)
     for (long i = 0; i < words; i++) {
         uint32_t word = next_random() >> next_random() % 32;
 
-        must(pwrite(fd, &word, sizeof word, (off_t)(next_random() % 16384) * 4) > 0, "pwrite");
+        must(pwrite(fd, &word, sizeof word,
+                    (off_t)(next_random() % 16384 + (seed > 2) * 16384) * 4) > 0,
+             "pwrite");
     }
     close(fd);
     use_everything(1500);
@@ -218,7 +220,7 @@ int main(int argc, char **argv)
         for (long i = 0; i < number / 10; i++)
             run_threads(10, work_briefly, NULL);
         must(fstat(open_ledger(), &ledger) == 0, "fstat");
-        printf("%ld\n", (long)ledger.st_size);
+        printf("%ld\n", (long)ledger.st_blocks * 512);
     } else if (strcmp(load, "fork") == 0) {
         run_threads(2, churn, fork_often);
     } else if (strcmp(load, "kill") == 0) {

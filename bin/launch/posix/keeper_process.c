@@ -14,6 +14,7 @@
 #include "launch/posix/keeper_process.h"
 #include "launch/posix/self.h"
 #include "launch/posix/signals.h"
+#include "ledger/request.h"
 #include "util/cli.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not all headers have it */
@@ -355,7 +356,7 @@ void keeper_main(const struct keeper *own, pid_t stepwatch, bool single_run, con
         sigaddset(&server.awaited, forwarded_signals[i]);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = do_nothing}, &server.child_action);
     /* If `pkill stepwatch` reached the keeper too, it would look like a signal to the group. */
-    self_set_name("stw-keep");
+    self_set_name(STW_KEEPER_NAME);
     if (single_run)
         serve(&server, true);
     restart_keepers(&server);

@@ -1,0 +1,180 @@
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ledger/file.h"
+#include "observe/journal.h"
+#include "observe/listener.h"
+#include "observe/tree.h"
+#include "os/linux.h"
+#include "os/os.h"
+
+enum {
+    PARENT_FIELD = 4,
+    MOST_ANCESTORS = 256,
+    PATIENCE_MS = 1000, /* between a process's connecting and its request */
+};
+
+void listener_open(struct listener *listener, uint64_t pid_namespace)
+{
+    struct sockaddr_un address;
+
+    *listener = (struct listener){
+        .socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+    snprintf(listener->name, sizeof listener->name, STW_SOCKET_NAME, pid_namespace, stw_os_pid());
+
+    socklen_t size = stw_linux_abstract_address(&address, listener->name);
+
+    if (bind(listener->socket, (void *)&address, size) != 0 ||
+        listen(listener->socket, SOMAXCONN) != 0)
+        listener_close(listener);
+}
+
+static struct stw_program_name name_of(long pid)
+{
+    struct stw_program_name name;
+    char *line = stw_linux_read_proc(pid, "comm", NULL);
+
+    snprintf(name.text, sizeof name.text, "%.*s", line ? (int)strcspn(line, "/\n") : 0,
+             line ? line : "");
+    free(line);
+    return name;
+}
+
+static bool is_descendant(long pid)
+{
+    for (int i = 0; pid > 0 && pid != getpid() && i < MOST_ANCESTORS; i++) {
+        char *line = stw_linux_read_proc(pid, "stat", NULL);
+
+        pid = (long)stw_linux_stat_field(line, PARENT_FIELD);
+        free(line);
+    }
+    return pid == getpid();
+}
+
+/* A file, and never the directory, whose descriptor would lead out of the sandbox. */
+static int open_for(char request, long pid, const struct directory *directory)
+{
+    int flags = O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    char name[80];
+
+    if (request == STW_REQUEST_JOURNAL)
+        return openat(dirfd(directory->stream), JOURNAL_NAME, flags | O_WRONLY | O_APPEND, 0600);
+    snprintf(name, sizeof name, "%ld-%" PRIx64 "-%s" STW_LEDGER_ENDING, pid, stw_system_clock_ns(),
+             name_of(pid).text);
+    return openat(dirfd(directory->stream), name, flags | O_RDWR | O_EXCL, 0600);
+}
+
+static bool answer(int connection, long pid, const struct directory *directory,
+                   struct stw_reply reply)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
+    struct iovec part = {&reply, sizeof reply};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    char request;
+
+    poll(&(struct pollfd){connection, POLLIN, 0}, 1, PATIENCE_MS);
+
+    int fd = read(connection, &request, 1) == 1 ? open_for(request, pid, directory) : -1;
+
+    if (fd < 0)
+        return false;
+    rights->cmsg_len = CMSG_LEN(sizeof fd);
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+
+    bool sent = sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
+
+    close(fd);
+    return sent;
+}
+
+void listener_serve(struct listener *listener, const struct directory *directory,
+                    struct stw_reply reply, struct stw_run *run)
+{
+    int connection = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+
+    /* A request that cannot be taken would wake stepwatch again and again. */
+    if (connection < 0) {
+        if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED)
+            listener_close(listener);
+        return;
+    }
+
+    struct ucred peer = stw_linux_peer(connection);
+
+    if (peer.uid != geteuid())
+        need(stw_run_note(run, STW_NOTE_OTHER_USER, name_of(peer.pid).text,
+                          is_descendant(peer.pid)));
+    else if (!answer(connection, peer.pid, directory, reply))
+        need(stw_run_note(run, STW_NOTE_UNREACHED, name_of(peer.pid).text, 1));
+    close(connection);
+}
+
+static ino_t mount_namespace(const char *process)
+{
+    char path[64];
+    struct stat link;
+
+    snprintf(path, sizeof path, "/proc/%s/ns/mnt", process);
+    return stat(path, &link) == 0 ? link.st_ino : 0;
+}
+
+static void note_once(struct stw_run *run, const char *name)
+{
+    for (size_t i = 0; i < run->note_count; i++)
+        if (run->notes[i].subject && strcmp(run->notes[i].subject, name) == 0 &&
+            strcmp(run->notes[i].word, stw_note_types[STW_NOTE_UNREACHED].word) == 0)
+            return;
+    need(stw_run_note(run, STW_NOTE_UNREACHED, name, 1));
+}
+
+/* A process that did not even know of the run leaves no sign, but has the library and no ledger.
+ * So has any process for a moment as it starts, and therefore it must be seen so twice. */
+void listener_find_unreached(struct listener *listener, const struct process_tree *tree,
+                             struct stw_run *run)
+{
+    ino_t own = mount_namespace("self");
+    int *suspects = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < tree->count; i++) {
+        int pid = tree->processes[i].id;
+        char number[16];
+
+        snprintf(number, sizeof number, "%d", pid);
+
+        char *maps = mount_namespace(number) != own ? stw_linux_read_proc(pid, "maps", NULL) : NULL;
+        bool unreached = maps && strstr(maps, "memfd:" STW_UNREACHED_NAME);
+
+        if (maps && strstr(maps, "/libstepwatch.so") && !strstr(maps, STW_LEDGER_ENDING)) {
+            for (size_t j = 0; j < listener->suspect_count; j++)
+                unreached |= listener->suspects[j] == pid;
+            need(STW_APPEND(suspects, count));
+            suspects[count - 1] = pid;
+        }
+        if (unreached)
+            note_once(run, name_of(pid).text);
+        free(maps);
+    }
+    free(listener->suspects);
+    listener->suspects = suspects;
+    listener->suspect_count = count;
+}
+
+void listener_close(struct listener *listener)
+{
+    if (listener->socket >= 0)
+        close(listener->socket);
+    free(listener->suspects);
+    *listener = (struct listener){.socket = -1};
+}
