@@ -11,10 +11,13 @@ names() {
     jq -rs '[.[].results[].runs[].regions[]?.path[0]] | sort | join(" ")' "$@"
 }
 
+needs_linux() {
+    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs Linux"
+}
+
 # confine OUTPUT WAY...
 confine() {
-    [ "$(uname)" = Linux ] || skip "needs Linux"
-    grep -q 'OS_LINUX_TRUE"]=""' "$BUILD_DIR/config.status" || skip "needs the Linux build"
+    needs_linux
     [[ $CFLAGS != *-fsanitize=* ]] || skip "sanitizers open files at exit"
     [ -e "$BATS_FILE_TMPDIR/confined" ] || build confined.c
     STEPWATCH_OUTPUT=$1 run --separate-stderr confined "${@:2}"
@@ -91,6 +94,7 @@ confine() {
 }
 
 @test "only the program and existing files are kept of the command line" {
+    needs_linux
     touch input
     STEPWATCH_OUTPUT=r.json act call input system ': --password=hunter2'
     holds r.json '.results[0].command == ["act", "...", "input", "...", "..."]'
