@@ -13,20 +13,16 @@ static char *copy_of(const char *text)
     return copy;
 }
 
-/* A run has its own of each field of the report, which says where it is from. */
-static char **origin_of(struct stw_run *run, const struct stw_field *field)
-{
-    return &STW_MEMBER(char *, stw_field_named(stw_run_fields, field->name), run);
-}
-
+/* The fields of a report say where it is from, and a run may have its own of each. */
 static void each_origin(struct stw_report *report, void (*act)(char **own, const char *shared))
 {
     STW_EACH_FIELD(field, stw_report_fields) {
         const char *shared = STW_VALUE(char *, field, report);
+        const struct stw_field *own = stw_field_named(stw_run_fields, field->name);
 
         for (size_t i = 0; i < report->result_count; i++)
             for (size_t j = 0; j < report->results[i].run_count; j++)
-                act(origin_of(&report->results[i].runs[j], field), shared ? shared : "");
+                act(&STW_MEMBER(char *, own, &report->results[i].runs[j]), shared ? shared : "");
     }
 }
 
@@ -54,13 +50,12 @@ void origins_share(struct stw_report *report)
     each_origin(report, drop_if_shared);
 }
 
-/* Gives the report the origin of `run`, or if that is NULL of `from`. */
-static void take_origin(struct stw_report *report, const struct stw_report *from,
-                        struct stw_run *run)
+/* Gives the report the origin of `from`, a run or another report, which has these fields. */
+static void take_origin(struct stw_report *report, const struct stw_field *fields, const void *from)
 {
     stw_fields_free(stw_report_fields, report);
     STW_EACH_FIELD(field, stw_report_fields) {
-        const char *text = run ? *origin_of(run, field) : STW_VALUE(char *, field, from);
+        const char *text = STW_VALUE(char *, stw_field_named(fields, field->name), from);
 
         STW_MEMBER(char *, field, report) = text && *text ? copy_of(text) : NULL;
     }
@@ -185,7 +180,7 @@ void gather(void *context, struct stw_report *from)
     if (gathering->filter)
         filter_runs(gathering->filter, from);
     if (!gathering->taken++)
-        take_origin(report, from, NULL);
+        take_origin(report, stw_report_fields, from);
     origins_spell_out(from);
     for (size_t i = 0; i < from->result_count; i++) {
         struct stw_result *result = &from->results[i];
@@ -351,7 +346,7 @@ void gather_finish(struct gathering *gathering)
             result_merge(result);
     }
     if (gathering->taken > 1 && report->results->run_count)
-        take_origin(report, NULL, report->results->runs);
+        take_origin(report, stw_run_fields, report->results->runs);
     origins_share(report);
     if (gathering->filter)
         filter_report(gathering->filter, report);

@@ -65,7 +65,7 @@ static int by_status(const void *first, const void *second)
 
 static void note_failures(struct stw_run *merged, const struct stw_result *result)
 {
-    struct failure *failures = calloc(result->run_count, sizeof *failures);
+    struct failure *failures = calloc(result->run_count + 1, sizeof *failures);
     struct ranges ranks = {0};
     size_t count = 0;
 

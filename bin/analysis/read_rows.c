@@ -109,7 +109,7 @@ static void read_row(const struct value *item, struct listing *listing)
 
     if (!row)
         return;
-    while (listing->place_count < listing->tree->ids)
+    while (listing->place_count <= row->id)
         need(STW_APPEND(listing->places, listing->place_count));
     if (listing->places[row->id]) {
         value_fault(item, "has the same path as %s[%zu]", type->plural,

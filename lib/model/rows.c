@@ -255,7 +255,7 @@ static void free_rows(struct stw_tree *tree, struct stw_row *top)
 {
     const struct stw_row *end = top ? top->parent : NULL;
 
-    for (struct stw_row *row = top; row != end;) {
+    for (struct stw_row *row = top; row && row != end;) {
         struct stw_row *child = row->first_child;
         struct stw_row *parent = row->parent;
 
