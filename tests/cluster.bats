@@ -75,10 +75,10 @@ needs_mpi() {
     rank 1 3 1000 solve=400 solve/fft=10
     rank 2 3 1300 solve=100 solve/fft=10
     stepwatch report run.*.json -o all.json -o all.txt
-    has_row "$(<all.txt)" "(wall) 1.00 s 1.10 s 1.30 s 1.18 2 node2"
-    has_row "$(<all.txt)" "solve 100 ms 200 ms 400 ms 2.00 1 node1 180 ms 18.2 3"
-    has_row "$(<all.txt)" "└─ fft 10.0 ms 20.0 ms 40.0 ms 2.00 0 node0"
-    has_row "$(<all.txt)" "io 7.00 ms 7.00 ms 7.00 ms 0 node0 7.00 ms 0.2 1 1"
+    has_row "$(<all.txt)" "(wall) 1.10 s 100.0 1.00 s 1.30 s 1.18× rank 2 on node2"
+    has_row "$(<all.txt)" "solve 200 ms 180 ms 18.2 100 ms 400 ms 2.00× rank 1 on node1 3"
+    has_row "$(<all.txt)" "└─ fft 20.0 ms 20.0 ms 1.8 10.0 ms 40.0 ms 2.00× rank 0 on node0"
+    has_row "$(<all.txt)" "io 7.00 ms 7.00 ms 0.2 7.00 ms 7.00 ms rank 0 on node0 1 1"
     holds all.json "$MERGED"'merged("solve").spread == {runs: 3, min_ns: 100e6, mean_ns: 200e6,
         max_ns: 400e6, imbalance: 2, slowest_run: 1, slowest_rank: 1}'
 }

@@ -5,6 +5,7 @@
 #include "bench/progress.h"
 #include "clock/clock.h"
 #include "os/os.h"
+#include "render/width.h"
 
 enum {
     CELLS = 16,

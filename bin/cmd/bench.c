@@ -85,8 +85,8 @@ static void add_verdicts(struct stw_report *report, const struct compare_options
 /* Standard output belongs to a report that was sent there. */
 static bool print_text(const struct settings *settings, const struct stw_report *report)
 {
-    struct view view = {settings->unit, settings->sorting == SORT_COMMAND,
-                        settings->compare.metric};
+    struct view_options view = {settings->unit, settings->sorting == SORT_COMMAND,
+                                settings->compare.metric};
     struct stw_buffer text = {0};
 
     for (size_t i = 0; i < settings->outputs.file_count; i++)
@@ -170,8 +170,13 @@ int bench_main(int argc, char **argv)
                           .save = settings.outputs.file_count ? save_progress : NULL,
                           .launcher = launcher_open(),
                           .progress = {.width = bar_width(&settings), .unit = settings.unit}};
+    struct export_options export = {calloc(report.result_count, sizeof(char *)), settings.unit,
+                                    settings.sorting == SORT_TIME};
 
-    export_use(&settings, &plan);
+    need(export.names);
+    for (size_t i = 0; i < report.result_count; i++)
+        export.names[i] = plan.contenders[i].name;
+    settings.outputs.format_options = &export;
     trials_open(&bench);
     schedule_run(&bench);
 
@@ -187,6 +192,7 @@ int bench_main(int argc, char **argv)
 
     trials_close(&bench);
     launcher_close(bench.launcher);
+    free(export.names);
     plan_clear(&plan);
     stw_report_clear(&report);
     settings_clear(&settings);

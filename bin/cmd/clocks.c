@@ -4,7 +4,7 @@
 #include "clock/clock.h"
 #include "cmd/clocks.h"
 #include "cmd/subcommands.h"
-#include "render/table.h"
+#include "render/text.h"
 #include "render/units.h"
 #include "util/cli.h"
 
@@ -19,8 +19,16 @@ static const char help[] =
 
 static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
 
+struct stw_buffer *clock_table_add(struct clock_table *table, struct clock_row row)
+{
+    need(STW_APPEND(table->rows, table->count));
+    table->rows[table->count - 1] = row;
+    return &table->rows[table->count - 1].status;
+}
+
 /* Inlined with each clock, so that no call of ours is counted in its cost. */
-STW_INLINE void add_figures(struct stw_table *table, uint64_t (*read)(void), double ns_per_tick)
+STW_INLINE struct clock_row time_clock(const char *name, bool is_default, uint64_t (*read)(void),
+                                       double ns_per_tick)
 {
     enum {
         ROUNDS = 20,
@@ -44,32 +52,41 @@ STW_INLINE void add_figures(struct stw_table *table, uint64_t (*read)(void), dou
 
         quickest = took < quickest ? took : quickest;
     }
-    stw_put(stw_table_right(table, STW_PLAIN),
-            step == UINT64_MAX ? "" : stw_show_time((double)step * ns_per_tick).text);
-    stw_put(stw_table_right(table, STW_PLAIN), stw_show_time((double)quickest / READS).text);
-    stw_putf(stw_table_right(table, STW_PLAIN), "%s MHz",
-             stw_show_fixed(1e3 / ns_per_tick, 2).text);
+    return (struct clock_row){name, step == UINT64_MAX ? 0 : (double)step * ns_per_tick,
+                              (double)quickest / READS, 1e3 / ns_per_tick,
+                              .is_default = is_default};
 }
 
-static void add_status(struct stw_table *table, bool is_default, const char *doubt)
+static void add_clock(struct clock_table *table, struct clock_row row, const char *doubt)
 {
-    struct stw_buffer *cell = stw_table_left(table, is_default ? STW_GREEN : STW_PLAIN);
+    struct stw_buffer *status = clock_table_add(table, row);
 
-    if (is_default)
-        stw_putf(cell, "default: %s", stw_clock_reason());
-    else if (doubt)
-        stw_putf(cell, "not trusted: %s", doubt);
+    if (row.is_default)
+        stw_putf(status, "default: %s", stw_clock_reason());
     else
-        stw_put(cell, "usable");
-    stw_table_end_row(table);
+        stw_putf(status, doubt ? "not trusted: %s" : "usable", doubt);
+}
+
+static void add_cells(struct stw_document *document, const struct clock_row *row)
+{
+    STW_ADD_CELLS(
+        document, {"clock", NULL, STW_NAME, .words = row->name, .ink = STW_BOLD},
+        {"resolution", NULL, STW_TIME, .value = row->resolution_ns > 0 ? row->resolution_ns : -1},
+        {"cost", NULL, STW_TIME, .value = row->cost_ns > 0 ? row->cost_ns : -1},
+        {"rate", NULL, STW_NUMBER,
+         .words = row->mhz > 0 ? stw_show_between("", stw_show_fixed(row->mhz, 2).text, " MHz").text
+                               : ""},
+        {"status", NULL, STW_WORDS, .words = stw_buffer_text(&row->status),
+         .ink = row->is_default ? STW_GREEN : STW_PLAIN});
+    stw_end_row(document);
 }
 
 int clocks_main(int argc, char **argv)
 {
-    static const char *const headings[] = {"resolution", "cost", "rate"};
     struct stw_style style = stw_style_for(stdout);
-    struct stw_table table = {0};
+    struct clock_table table = {0};
     struct stw_buffer text = {0};
+    struct stw_document document = {&stw_text_layout, &text, .style = &style};
 
     if (next_option(argc, argv, "h", options, "clocks") != -1)
         print_and_exit(help);
@@ -78,22 +95,20 @@ int clocks_main(int argc, char **argv)
     stw_clock_start();
     stw_clock_calibration();
 
-    stw_put(stw_table_left(&table, STW_DIM), "clock");
-    for (size_t i = 0; i < STW_COUNT(headings); i++)
-        stw_put(stw_table_right(&table, STW_DIM), headings[i]);
-    stw_put(stw_table_left(&table, STW_DIM), "status");
-    stw_table_end_row(&table);
-    if (*STW_COUNTER_NAME) {
-        stw_put(stw_table_left(&table, STW_BOLD), STW_COUNTER_NAME);
-        add_figures(&table, stw_counter_read, stw_counter_calibrate().ns_per_tick);
-        add_status(&table, stw_clock_is_counter, stw_counter_doubt());
-    }
-    stw_put(stw_table_left(&table, STW_BOLD), stw_system_clock_name);
-    add_figures(&table, stw_system_clock_ns, 1);
-    add_status(&table, !stw_clock_is_counter, NULL);
+    if (*STW_COUNTER_NAME)
+        add_clock(&table,
+                  time_clock(STW_COUNTER_NAME, stw_clock_is_counter, stw_counter_read,
+                             stw_counter_calibrate().ns_per_tick),
+                  stw_counter_doubt());
+    add_clock(&table,
+              time_clock(stw_system_clock_name, !stw_clock_is_counter, stw_system_clock_ns, 1),
+              NULL);
     add_cuda_rows(&table);
     add_opencl_rows(&table);
-    stw_table_write(&table, &text, &style);
+    while (stw_table_pass(&document, STW_PLAIN_TABLE))
+        for (size_t i = 0; i < table.count; i++)
+            add_cells(&document, &table.rows[i]);
     need(!text.failed);
-    print_and_exit(text.data);
+    /* Nothing stands above the table, so it needs no blank line before it. */
+    print_and_exit(text.data + 1);
 }

@@ -2,9 +2,27 @@
 #ifndef STW_CLOCKS_H
 #define STW_CLOCKS_H
 
-#include "render/table.h"
+#include "base/buffer.h"
 
-void add_cuda_rows(struct stw_table *table);
-void add_opencl_rows(struct stw_table *table);
+/* Figures of 0 are unknown. */
+struct clock_row {
+    const char *name;
+    double resolution_ns;
+    double cost_ns;
+    double mhz;
+    bool is_default;
+    struct stw_buffer status;
+};
+
+struct clock_table {
+    struct clock_row *rows;
+    size_t count;
+};
+
+/* Returns the new row's status, to be written. */
+struct stw_buffer *clock_table_add(struct clock_table *table, struct clock_row row);
+
+void add_cuda_rows(struct clock_table *table);
+void add_opencl_rows(struct clock_table *table);
 
 #endif

@@ -4,7 +4,6 @@
 #include "cmd/clocks.h"
 #include "gpu/cuda_driver.h"
 #include "gpu/opencl_driver.h"
-#include "render/units.h"
 
 enum {
     MARKS = 200,
@@ -12,23 +11,12 @@ enum {
     CUDA_RESOLUTION_NS = 500, /* as its manual gives it */
 };
 
-/* Figures of 0 are unknown. */
-static void add_row(struct stw_table *table, const char *backend, double resolution_ns,
+static void add_row(struct clock_table *table, const char *backend, double resolution_ns,
                     double cost_ns, const char *device, const char *reason)
 {
-    stw_put(stw_table_left(table, STW_BOLD), backend);
-    stw_put(stw_table_right(table, STW_PLAIN),
-            resolution_ns > 0 ? stw_show_time(resolution_ns).text : "");
-    stw_put(stw_table_right(table, STW_PLAIN), cost_ns > 0 ? stw_show_time(cost_ns).text : "");
-    stw_table_right(table, STW_PLAIN);
-
-    struct stw_buffer *status = stw_table_left(table, STW_PLAIN);
-
-    stw_put(status, reason ? "not usable: " : "usable: ");
-    stw_put_visible(status, device);
-    stw_put(status, *device && reason ? ": " : "");
-    stw_put_visible(status, reason ? reason : "");
-    stw_table_end_row(table);
+    stw_putf(clock_table_add(table, (struct clock_row){backend, resolution_ns, .cost_ns = cost_ns}),
+             "%susable: %s%s%s", reason ? "not " : "", device, *device && reason ? ": " : "",
+             reason ? reason : "");
 }
 
 static unsigned time_events(int number, double *cost_ns)
@@ -52,7 +40,7 @@ static unsigned time_events(int number, double *cost_ns)
     return error;
 }
 
-void add_cuda_rows(struct stw_table *table)
+void add_cuda_rows(struct clock_table *table)
 {
     const char *reason = stw_cuda_load();
     int count = 0;
@@ -98,7 +86,7 @@ static double time_markers(stw_cl_device device)
     return cost_ns;
 }
 
-static void add_opencl_row(struct stw_table *table, stw_cl_device device)
+static void add_opencl_row(struct clock_table *table, stw_cl_device device)
 {
     char name[1024] = "";
     size_t resolution_ns = 0;
@@ -111,7 +99,7 @@ static void add_opencl_row(struct stw_table *table, stw_cl_device device)
             cost_ns > 0 ? NULL : "it gives no queue with profiling");
 }
 
-void add_opencl_rows(struct stw_table *table)
+void add_opencl_rows(struct clock_table *table)
 {
     const char *reason = stw_opencl_load();
     stw_cl_platform platforms[MOST_DEVICES];

@@ -157,22 +157,25 @@ static void replace_text(struct outputs *outputs, const struct format *format)
 static void choose_formats(struct request *request)
 {
     static const struct format quiet_text = {.name = "text", .write = write_quiet_text};
-    struct gnu_options gnu = request->gnu;
+    struct gnu_options *gnu = &request->gnu;
 
-    if (request->called_time && !gnu.text && !request->outputs.as)
-        gnu.text = getenv("TIME") ? getenv("TIME") : gnu_default_text;
+    if (request->called_time && !gnu->text && !request->outputs.as)
+        gnu->text = getenv("TIME") ? getenv("TIME") : gnu_default_text;
 
-    bool everywhere = gnu.text != NULL;
+    bool everywhere = gnu->text != NULL;
 
     request->in_gnu_format = everywhere || request->verbose;
     if (request->verbose) {
-        gnu.text = gnu_verbose_text;
-        gnu.with_regions = !request->called_time;
+        gnu->text = gnu_verbose_text;
+        gnu->with_regions = !request->called_time;
     }
+    request->outputs.format_options = gnu;
+    if (request->in_gnu_format)
+        gnu_check(gnu);
     if (everywhere)
-        request->outputs.as = gnu_format(gnu);
-    else if (request->verbose || gnu.quiet)
-        replace_text(&request->outputs, request->verbose ? gnu_format(gnu) : &quiet_text);
+        request->outputs.as = &gnu_format;
+    else if (request->verbose || gnu->quiet)
+        replace_text(&request->outputs, request->verbose ? &gnu_format : &quiet_text);
 }
 
 int run_main(int argc, char **argv)

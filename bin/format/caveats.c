@@ -1,24 +1,14 @@
 #include "config.h"
 
-#include "analysis/judge.h"
-#include "analysis/merge.h"
 #include "analysis/ranks.h"
 #include "format/caveats.h"
-#include "render/text.h"
 #include "util/cli.h"
 
-struct listener {
-    const struct stw_report *report;
-    void (*put)(void *context, const char *sentence);
-    void *context;
-    struct stw_buffer sentence;
-};
-
-static void say(struct listener *listener)
+/* Ends the caveat whose text has been begun, if any, with these words. */
+static void say(struct stw_document *document, const char *words)
 {
-    need(!listener->sentence.failed);
-    listener->put(listener->context, listener->sentence.data);
-    stw_buffer_clear(&listener->sentence);
+    stw_put(&document->text, words);
+    stw_end_paragraph(document, STW_CAVEAT, STW_YELLOW);
 }
 
 void put_flaws(struct stw_buffer *out, const struct stw_result *result)
@@ -41,25 +31,34 @@ void put_flaws(struct stw_buffer *out, const struct stw_result *result)
     stw_run_clear(&notes);
 }
 
-static bool is_partial(const struct stw_result *result)
+static void about_notes(struct stw_document *document, const struct stw_result *result)
 {
-    for (size_t i = 0; i < result->run_count; i++)
-        for (size_t j = 0; j < result->runs[i].note_count; j++)
-            if (stw_note_is_of_view(&result->runs[i].notes[j]))
-                return true;
-    return false;
+    struct stw_run notes = notes_of(result);
+    struct stw_buffer whose = {0};
+
+    stw_putf(&whose, "The %s '%s'", result->side == STW_OLD ? "old" : "new", result->name);
+    if (stw_run_has_note(&notes, STW_NOTE_FILTERED) ||
+        stw_run_has_note(&notes, STW_NOTE_FLATTENED)) {
+        stw_put(&document->text, stw_buffer_text(&whose));
+        say(document, " was saved with a filter, and may lack regions that it ran.");
+    }
+    stw_put(&whose, ": ");
+    stw_view_notes(document, STW_CAVEAT, stw_buffer_text(&whose), &notes);
+    stw_release_text(document, &whose);
+    stw_run_clear(&notes);
 }
 
-static void about_result(struct listener *listener, const struct stw_result *result, bool paired)
+static void about_result(struct stw_document *document, const struct stw_result *result,
+                         bool paired)
 {
     const char *side = result->side == STW_OLD ? "old" : "new";
-    struct stw_buffer *out = &listener->sentence;
+    struct stw_buffer *out = &document->text;
     struct stw_buffer flaws = {0};
     struct summary summary = summarise(METRIC(METRIC_WALL), result);
 
     if (!paired) {
         stw_putf(out, "'%s' is only in the %s report.", result->name, side);
-        say(listener);
+        say(document, "");
         return;
     }
     put_flaws(&flaws, result);
@@ -69,14 +68,9 @@ static void about_result(struct listener *listener, const struct stw_result *res
     else if (summary.failed || summary.ignored)
         stw_putf(out, "The %s '%s' failed in %zu of %zu runs, with %zu left out.", side,
                  result->name, summary.failed + summary.ignored, result->run_count, summary.failed);
-    if (out->size)
-        say(listener);
+    say(document, "");
     stw_buffer_clear(&flaws);
-    if (is_partial(result)) {
-        stw_putf(out, "The %s '%s' was saved with a filter, and may lack regions that it ran.",
-                 side, result->name);
-        say(listener);
-    }
+    about_notes(document, result);
 }
 
 static int by_text(const void *first, const void *second)
@@ -118,22 +112,21 @@ static void put_hosts(struct stw_buffer *out, const char *const *hosts, size_t c
         stw_putf(out, " and %zu more", count - 3);
 }
 
-static void about_hosts(struct listener *listener)
+static void about_hosts(struct stw_document *document, const struct stw_report *report)
 {
     size_t olds, news;
-    const char **before = hosts_of(listener->report, STW_OLD, &olds);
-    const char **after = hosts_of(listener->report, STW_NEW, &news);
+    const char **before = hosts_of(report, STW_OLD, &olds);
+    const char **after = hosts_of(report, STW_NEW, &news);
     bool same = olds == news;
 
     for (size_t i = 0; same && i < olds; i++)
         same = strcmp(before[i], after[i]) == 0;
     if (olds && news && !same) {
-        stw_put(&listener->sentence, "The hosts differ: the old report is from ");
-        put_hosts(&listener->sentence, before, olds);
-        stw_put(&listener->sentence, ", the new one from ");
-        put_hosts(&listener->sentence, after, news);
-        stw_put(&listener->sentence, ".");
-        say(listener);
+        stw_put(&document->text, "The hosts differ: the old report is from ");
+        put_hosts(&document->text, before, olds);
+        stw_put(&document->text, ", the new one from ");
+        put_hosts(&document->text, after, news);
+        say(document, ".");
     }
     free((void *)before);
     free((void *)after);
@@ -154,7 +147,7 @@ static size_t ranks_of(const struct stw_result *result)
     return result->runs->ranks > 0 ? (size_t)result->runs->ranks : result->run_count;
 }
 
-static void about_pair(struct listener *listener, const struct stw_result *before,
+static void about_pair(struct stw_document *document, const struct stw_result *before,
                        const struct stw_result *after)
 {
     struct stw_buffer a = {0}, b = {0};
@@ -162,58 +155,55 @@ static void about_pair(struct listener *listener, const struct stw_result *befor
 
     put_command(&a, before);
     put_command(&b, after);
-    if (strcmp(stw_buffer_text(&a), stw_buffer_text(&b)) != 0) {
-        stw_putf(&listener->sentence,
-                 "The commands differ: '%s' in the old report, '%s' in the new.",
+    if (strcmp(stw_buffer_text(&a), stw_buffer_text(&b)) != 0)
+        stw_putf(&document->text, "The commands differ: '%s' in the old report, '%s' in the new.",
                  stw_buffer_text(&a), stw_buffer_text(&b));
-        say(listener);
-    } else if (renamed) {
-        stw_putf(&listener->sentence, "The names differ: '%s' in the old report, '%s' in the new.",
+    else if (renamed)
+        stw_putf(&document->text, "The names differ: '%s' in the old report, '%s' in the new.",
                  before->name, after->name);
-        say(listener);
-    }
+    say(document, "");
     stw_buffer_clear(&a);
     stw_buffer_clear(&b);
     if (ranks_of(before) != ranks_of(after)) {
-        stw_putf(&listener->sentence, "The number of ranks differs: %zu, and then %zu.",
+        stw_putf(&document->text, "The number of ranks differs: %zu, and then %zu.",
                  ranks_of(before), ranks_of(after));
-        say(listener);
+        say(document, "");
     }
 }
 
-void comparison_caveats(const struct stw_report *report,
-                        void (*put)(void *context, const char *sentence), void *context)
+void view_caveats(struct report_view *view)
 {
-    struct listener listener = {report, put, context, {0}};
+    struct stw_document *document = &view->document;
+    const struct stw_report *report = view->report;
     bool *paired = calloc(report->result_count + 1, sizeof *paired);
     bool single = false, repeated = false, any_single = false, ranks = false;
 
     need(paired);
-    about_hosts(&listener);
+    about_hosts(document, report);
     for (size_t i = 0; i < report->comparison_count; i++) {
         const struct stw_comparison *pair = &report->comparisons[i];
 
         any_single = any_single || (pair->method == STW_SINGLE && !isnan(pair->ratio));
         if (!pair->headline)
             continue;
-        about_pair(&listener, &report->results[pair->baseline], &report->results[pair->candidate]);
+        about_pair(document, &report->results[pair->baseline], &report->results[pair->candidate]);
         paired[pair->baseline] = paired[pair->candidate] = true;
         *(pair->method == STW_SINGLE ? &single : &repeated) = true;
     }
     for (size_t i = 0; i < report->result_count; i++) {
-        about_result(&listener, &report->results[i], paired[i]);
+        about_result(document, &report->results[i], paired[i]);
         ranks = ranks || result_kind(&report->results[i]) == KIND_RANKS;
     }
     free(paired);
     if (ranks)
-        put(context, "A job's times are its slowest rank's, its CPU time is that of all ranks, "
-                     "and its memory is the largest rank's.");
+        say(document, "A job's times are its slowest rank's, its CPU time is that of all ranks, "
+                      "and its memory is the largest rank's.");
     if (single)
-        put(context, "With so few runs there is no interval, and no change is claimed to be "
-                     "significant: any of them may be noise.");
+        say(document, "With so few runs there is no interval, and no change is claimed to be "
+                      "significant: any of them may be noise.");
     else if (any_single)
-        put(context, "A change with no interval has too few runs for one, and may be noise.");
+        say(document, "A change with no interval has too few runs for one, and may be noise.");
     if (repeated)
-        put(context, "Runs taken at different times are weaker evidence than 'stepwatch bench', "
-                     "which interleaves them: the interval cannot see drift of the machine.");
+        say(document, "Runs taken at different times are weaker evidence than 'stepwatch bench', "
+                      "which interleaves them: the interval cannot see drift of the machine.");
 }

@@ -2,12 +2,9 @@
 #ifndef STW_CAVEATS_H
 #define STW_CAVEATS_H
 
-#include "base/buffer.h"
-#include "model/model.h"
+#include "format/views.h"
 
-/* Calls `put` with each sentence. Users' text is in them as it is, and needs escaping. */
-void comparison_caveats(const struct stw_report *report,
-                        void (*put)(void *context, const char *sentence), void *context);
+void view_caveats(struct report_view *view);
 
 /* Why the result's figures are not those of a whole job that went well: "exit status 1", "report
  * missing in rank 3". Nothing if they are. */

@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "format/escape.h"
@@ -67,6 +69,16 @@ void put_csv_text(struct stw_buffer *out, const char *text)
     stw_put(out, guarded ? "'" : "");
     put_escaped(out, text, "\"", escape_csv);
     stw_put(out, quoted ? "\"" : "");
+}
+
+void put_csv_value(struct stw_buffer *out, const char *text)
+{
+    char *end;
+
+    if (isfinite(strtod(text, &end)) && *text == '-' && !*end)
+        stw_put(out, text);
+    else
+        put_csv_text(out, text);
 }
 
 static void escape_markdown(struct stw_buffer *out, char c)

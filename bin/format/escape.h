@@ -17,6 +17,9 @@ void put_html_text(struct stw_buffer *out, const char *text);
 /* One field of a CSV record, which a spreadsheet will not take for a formula. */
 void put_csv_text(struct stw_buffer *out, const char *text);
 
+/* The same for a parameter's value. A negative number is no formula, and stays a number. */
+void put_csv_value(struct stw_buffer *out, const char *text);
+
 /* A Markdown code span, in which nothing is markup, link or mention. */
 void put_markdown_code(struct stw_buffer *out, const char *text, bool in_table);
 

@@ -4,7 +4,17 @@
 
 #include "format/format.h"
 #include "os/file_name.h"
+#include "render/json.h"
 #include "util/cli.h"
+
+static void write_json(struct stw_buffer *out, const struct stw_report *report,
+                       const struct stw_style *style)
+{
+    (void)style;
+    stw_json_write(out, report);
+}
+
+const struct format json_format = {.name = "json", .ending = ".json", .write = write_json};
 
 /* Of two endings that both fit, the later one wins. */
 static const struct format *const formats[] = {&text_format,     &json_format, &csv_format,

@@ -3,7 +3,7 @@
 #define STW_FORMAT_H
 
 #include "model/model.h"
-#include "render/table.h"
+#include "render/style.h"
 
 struct format {
     const char *name;   /* for --as */

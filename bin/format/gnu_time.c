@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "format/gnu_time.h"
 #include "os/os.h"
@@ -39,75 +40,74 @@ const char gnu_verbose_text[] = "\tCommand being timed: \"%C\"\n"
                                 "\tPage size (bytes): %Z\n"
                                 "\tExit status: %x";
 
-static const struct stw_field region_fields[] = {
-    {.name = "count", .offset = offsetof(struct stw_row, count)},
-    {.name = "unfinished", .offset = offsetof(struct stw_row, unfinished)},
-    {.name = "total_ns", .offset = offsetof(struct stw_row, total_ns)},
-    {.name = "self_ns", .offset = offsetof(struct stw_row, self_ns)},
-    {.name = "min_ns", .offset = offsetof(struct stw_row, times.min_ns)},
-    {.name = "max_ns", .offset = offsetof(struct stw_row, times.max_ns)},
-    {.name = "p50_ns", .offset = offsetof(struct stw_row, times.p50_ns)},
-    {.name = "p99_ns", .offset = offsetof(struct stw_row, times.p99_ns)},
-    {.name = "device_ns", .offset = offsetof(struct stw_row, device.total_ns)},
-    {0},
+/* Looks for one figure among the cells that a program gets. */
+struct search {
+    struct stw_document document; /* comes first, so that the layout can find the rest */
+    const char *name;
+    bool absent; /* the cells are those of a region that never ran */
+    bool found;
+    const char *mark;
+    struct stw_buffer names; /* of all the others */
 };
 
-static struct gnu_options chosen;
-
 /* A time's name without its _ns asks for seconds. */
-static const struct stw_field *find_field(const struct stw_field *fields, const char *name)
+static void put_if_wanted(struct stw_document *document, const struct stw_cell *cell,
+                          const char *text)
 {
-    size_t length = strlen(name);
-    struct stw_buffer names = {0};
+    struct search *search = (struct search *)document;
+    size_t length = strlen(search->name);
+    const char *rest = strncmp(cell->name, search->name, length) == 0 ? cell->name + length : "?";
+    int64_t value = cell->value >= 0 && cell->value < 9e18 ? llround(cell->value) : STW_ABSENT;
 
-    STW_EACH_FIELD(field, fields) {
-        if (field->type != STW_WHOLE)
-            continue;
-        if (strncmp(field->name, name, length) == 0 &&
-            (!field->name[length] || strcmp(field->name + length, "_ns") == 0))
-            return field;
-        stw_putf(&names, "%s%s", names.size ? ", " : "", field->name);
+    (void)text;
+    if (search->found || (*rest && strcmp(rest, "_ns") != 0)) {
+        stw_putf(&search->names, " %s", cell->name);
+        return;
     }
-    fail("unknown figure '%s' in the format; a %s has %s", name,
-         fields == region_fields ? "region" : "run", stw_buffer_text(&names));
+    search->found = true;
+    search->mark = cell->mark;
+    if (cell->unit >= STW_NAME)
+        stw_put_visible(document->out, cell->words);
+    else if (value == STW_ABSENT || (search->absent && strcmp(cell->name, "count") != 0))
+        stw_put_char(document->out, '?');
+    else if (!*rest)
+        stw_put_integer(document->out, value);
+    else
+        stw_putf(document->out, "%" PRId64 ".%09" PRId64, value / SECOND, value % SECOND);
 }
 
-static int64_t region_figure(const struct stw_run *run, const char *path,
-                             const struct stw_field *field)
-{
-    const struct stw_row *region = stw_tree_find_path(&run->trees[STW_REGIONS], path);
-
-    if (!region)
-        return strcmp(field->name, "count") == 0 ? 0 : STW_ABSENT;
-    if (strcmp(field->name, "device_ns") == 0 && !region->device.count)
-        return STW_ABSENT;
-    return stw_field_get(field, region);
-}
-
-/* `text` is what stands between the braces. */
+/* `text` is what stands between the braces. A figure is only digits, so `warns` is how to learn
+ * that it is inexact. */
 static void put_figure(struct stw_buffer *out, const struct stw_run *run, const char *text,
-                       size_t length)
+                       size_t length, bool warns)
 {
+    static const struct stw_layout layout = {STW_PROGRAM, .cell = put_if_wanted};
+    static const struct stw_row nothing;
+    struct stw_scope scope = {.run = run};
     char *copy = calloc(length + 1, 1);
 
     need(copy);
     memcpy(copy, text, length);
 
     char *path = strchr(copy, ':');
+    const struct stw_row *row =
+        path ? stw_tree_find_path(&run->trees[STW_REGIONS], path + 1) : NULL;
+    struct search search = {{&layout, .out = out}, copy, .absent = path && !row};
 
-    if (path)
-        *path++ = '\0';
-
-    const char *name = path && strcmp(copy, "region") == 0 ? "total" : copy;
-    const struct stw_field *field = find_field(path ? region_fields : stw_run_fields, name);
-    int64_t value = path ? region_figure(run, path, field) : stw_field_get(field, run);
-
-    if (value == STW_ABSENT)
-        stw_put_char(out, '?');
-    else if (strcmp(field->name, name) == 0)
-        stw_put_integer(out, value);
-    else
-        stw_putf(out, "%" PRId64 ".%09" PRId64, value / SECOND, value % SECOND);
+    if (path) {
+        *path = '\0';
+        search.name = strcmp(copy, "region") == 0 ? "total" : copy;
+        stw_add_row_cells(&search.document, &scope, row ? row : &nothing, NULL, row ? NULL : "");
+    } else {
+        stw_add_run_cells(&search.document, &scope);
+    }
+    if (!search.found)
+        fail("unknown figure '%s' in the format; a %s has:%s", copy, path ? "region" : "run",
+             stw_buffer_text(&search.names));
+    if (warns && search.mark && *search.mark)
+        complain("note: %%{%.*s} is %s", (int)length, text,
+                 *search.mark == '>' ? "a lower bound" : "an estimate");
+    stw_buffer_clear(&search.names);
     free(copy);
 }
 
@@ -197,14 +197,14 @@ static void put_escape(struct stw_buffer *out, char letter)
         stw_putf(out, "?\\%.1s", (char[]){letter, '\0'});
 }
 
-static void expand(struct stw_buffer *out, const struct stw_result *result,
-                   const struct stw_run *run)
+static void expand(struct stw_buffer *out, const char *text, bool warns,
+                   const struct stw_result *result, const struct stw_run *run)
 {
-    for (const char *at = chosen.text; *at; at++) {
+    for (const char *at = text; *at; at++) {
         const char *brace = at[0] == '%' && at[1] == '{' ? strchr(at, '}') : NULL;
 
         if (brace) {
-            put_figure(out, run, at + 2, (size_t)(brace - at - 2));
+            put_figure(out, run, at + 2, (size_t)(brace - at - 2), warns);
             at = brace;
         } else if (*at == '%' && !at[1]) {
             stw_put_char(out, '?');
@@ -224,29 +224,39 @@ static void expand(struct stw_buffer *out, const struct stw_result *result,
 static void write_gnu(struct stw_buffer *out, const struct stw_report *report,
                       const struct stw_style *style)
 {
+    const struct gnu_options *options = style->options;
     const struct stw_result *result = report->results;
     const struct stw_run *run = result->runs;
+    /* A format of GNU time's own directives gets GNU time's bytes and nothing else. */
+    bool warns =
+        !options->quiet && strstr(options->text, "%{") && !strstr(options->text, "%{remarks");
 
-    if (!chosen.quiet && chosen.text != gnu_portable_text) {
+    if (!options->quiet && options->text != gnu_portable_text) {
         if (run->signal != STW_ABSENT)
             stw_putf(out, "Command terminated by signal %" PRId64 "\n", run->signal);
         else if (status_of_run(run))
             stw_putf(out, "Command exited with non-zero status %d\n", status_of_run(run));
     }
-    expand(out, result, run);
-    if (chosen.with_regions && run->trees[STW_REGIONS].count)
+    for (size_t i = 0; warns && i < run->note_count; i++) {
+        struct stw_buffer note = {0};
+
+        stw_put_note(&note, &run->notes[i]);
+        complain("note: %s", stw_buffer_text(&note));
+        stw_buffer_clear(&note);
+    }
+    expand(out, options->text, warns, result, run);
+    if (options->with_regions && run->trees[STW_REGIONS].count)
         stw_text_write_regions(out, run, style);
 }
 
-const struct format *gnu_format(struct gnu_options options)
+const struct format gnu_format = {.name = "GNU time", .write = write_gnu};
+
+void gnu_check(const struct gnu_options *options)
 {
-    static const struct format format = {.name = "GNU time", .write = write_gnu};
     struct stw_buffer trial = {0};
     struct stw_run nothing;
 
-    chosen = options;
     stw_run_init(&nothing);
-    expand(&trial, &(struct stw_result){0}, &nothing);
+    expand(&trial, options->text, false, &(struct stw_result){0}, &nothing);
     stw_buffer_clear(&trial);
-    return &format;
 }

@@ -14,7 +14,10 @@ struct gnu_options {
     bool with_regions; /* their table follows, if there are any */
 };
 
-/* The format, of which there is one at a time. Fails if the text names an unknown figure. */
-const struct format *gnu_format(struct gnu_options options);
+/* It takes those as the style's options. */
+extern const struct format gnu_format;
+
+/* Fails if the text names an unknown figure. */
+void gnu_check(const struct gnu_options *options);
 
 #endif

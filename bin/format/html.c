@@ -5,9 +5,8 @@
 
 #include "format/escape.h"
 #include "format/format.h"
-#include "format/html_views.h"
-
-#include "bin/format/page.h"
+#include "format/html_data.h"
+#include "format/page.h"
 
 enum {
     LONGEST_FIGURE = 14, /* bytes that fit a tile in large type */
@@ -15,8 +14,8 @@ enum {
 };
 
 static const char *const ink_classes[] = {
-    [STW_PLAIN] = "",  [STW_BOLD] = "bold",   [STW_DIM] = "dim",
-    [STW_RED] = "red", [STW_GREEN] = "green", [STW_YELLOW] = "yellow",
+    [STW_PLAIN] = "",      [STW_BOLD] = "bold",     [STW_DIM] = "dim", [STW_RED] = "red",
+    [STW_GREEN] = "green", [STW_YELLOW] = "yellow", [STW_ACCENT] = "",
 };
 
 static void put_element(struct stw_buffer *out, const char *tag, const char *class,
@@ -27,75 +26,111 @@ static void put_element(struct stw_buffer *out, const char *tag, const char *cla
     stw_putf(out, "</%s>", tag);
 }
 
-static void put_title(struct stw_buffer *out, const char *tag, const char *words, const char *name)
+/* Every HTML document is the first member of a report_view. */
+static size_t result_count(const struct stw_document *document)
 {
+    return ((const struct report_view *)document)->report->result_count;
+}
+
+static void end_part(struct stw_document *document)
+{
+    stw_put(document->out, document->in_part ? "</details>\n" : "");
+}
+
+static void write_heading(struct stw_document *document, int level, const char *words,
+                          const char *name)
+{
+    struct stw_buffer *out = document->out;
+    const char *tag = level == 1 ? "h1" : "summary";
+
+    end_part(document);
+    document->in_part = level > 1;
+    if (document->in_part)
+        stw_put(out, !words && result_count(document) <= MOST_OPEN_PARTS ? "<details open>"
+                                                                         : "<details>");
     stw_putf(out, "<%s>%s%s", tag, words ? words : "", words && name ? ": " : "");
     if (name)
         put_element(out, "code", "", name);
     stw_putf(out, "</%s>\n", tag);
 }
 
-static void write_heading(struct sheet *sheet, int level, const char *words, const char *name)
+static void write_paragraph(struct stw_document *document, enum stw_role role, enum stw_ink ink,
+                            const char *text)
 {
-    put_title(sheet->out, level == 1 ? "h1" : "h2", words, name);
+    if (ink == STW_PLAIN || (role == STW_VERDICT && ink == STW_YELLOW))
+        ink = role == STW_VERDICT ? STW_BOLD : STW_DIM;
+    stw_putf(document->out, "<p class=\"%s\">%s", ink_classes[ink],
+             role == STW_NOTE || role == STW_CAVEAT ? "Note: " : "");
+    put_html_text(document->out, text);
+    stw_put(document->out, "</p>\n");
 }
 
-static void write_paragraph(struct sheet *sheet, enum stw_ink ink, const char *text)
+static bool is_drawn_by_script(const struct stw_document *document)
 {
-    put_element(sheet->out, "p", ink_classes[ink], text);
-    stw_put_char(sheet->out, '\n');
+    return document->kind == STW_TREE || document->kind == STW_CHANGES;
 }
 
-static void write_table(struct sheet *sheet)
+/* With many verdicts, their tables would bury the charts. */
+static bool is_folded(const struct stw_document *document)
 {
-    struct stw_buffer *out = sheet->out;
+    return document->kind == STW_CHANGES && result_count(document) > 2;
+}
 
-    stw_put(out, "<div class=\"card table\"><table>");
-    for (size_t row = 0; row < sheet->cell_count; row += sheet->columns) {
-        const char *tag = row ? "td" : "th";
+static void begin_table(struct stw_document *document)
+{
+    struct stw_buffer *out = document->out;
 
-        stw_put(out, "\n<tr>");
-        for (size_t i = 0; i < sheet->columns; i++) {
-            const struct cell *cell = &sheet->cells[row + i];
-
-            if (sheet->cells[i].is_unused)
-                continue;
-            stw_putf(out, cell->left ? "<%s class=\"left\">" : "<%s>", tag);
-            put_element(out, cell->is_name ? "code" : "span", ink_classes[cell->ink],
-                        sheet_text_of(sheet, cell));
-            stw_putf(out, "</%s>", tag);
+    if (is_folded(document))
+        stw_putf(out, "<details class=\"minor\"><summary>By %s</summary>",
+                 document->row_type->singular);
+    if (is_drawn_by_script(document)) {
+        data_begin_table(document);
+    } else if (document->kind == STW_FIGURES) {
+        stw_put(out, "<dl class=\"figures\">\n");
+    } else {
+        stw_put(out, "<div class=\"card table\"><table>\n<tr>");
+        STW_EACH_COLUMN(column, document)
+        {
+            stw_put(out, column->unit >= STW_NAME ? "<th class=\"left\">" : "<th>");
+            stw_put_heading(out, column, put_html_text);
+            stw_put(out, "</th>");
         }
     }
-    stw_put(out, "\n</table></div>\n");
 }
 
-static void write_figures(struct sheet *sheet)
+static void write_cell(struct stw_document *document, const struct stw_cell *cell, const char *text)
 {
-    stw_put(sheet->out, "<dl class=\"figures\">\n");
-    for (size_t i = 0; i < sheet->columns; i++) {
-        const char *value = sheet_text_of(sheet, &sheet->cells[sheet->columns + i]);
+    struct stw_buffer *out = document->out;
 
-        if (!*value)
-            continue;
-        stw_put(sheet->out, "<div>");
-        put_element(sheet->out, "dt", "", sheet_text_of(sheet, &sheet->cells[i]));
-        put_element(sheet->out, "dd", strlen(value) > LONGEST_FIGURE ? "long" : "", value);
-        stw_put(sheet->out, "</div>\n");
+    if (is_drawn_by_script(document)) {
+        data_cell(document, cell, text, ink_classes[cell->ink]);
+    } else if (document->kind == STW_FIGURES) {
+        stw_put(out, "<div><dt>");
+        stw_put_heading(out, cell, put_html_text);
+        stw_put(out, "</dt>");
+        put_element(out, "dd", strlen(text) > LONGEST_FIGURE ? "long" : "", text);
+        stw_put(out, "</div>\n");
+    } else {
+        stw_put(out, document->written ? "" : "\n<tr>");
+        stw_put(out, cell->unit >= STW_NAME ? "<td class=\"left\">" : "<td>");
+        put_element(out, cell->unit == STW_NAME ? "code" : "span", ink_classes[cell->ink], text);
+        stw_put(out, "</td>");
     }
-    stw_put(sheet->out, "</dl>\n");
 }
 
-static void begin_part(struct sheet *sheet, const char *words, const char *name)
+static void end_row(struct stw_document *document)
 {
-    bool open = !words && sheet->report->result_count <= MOST_OPEN_PARTS;
-
-    stw_put(sheet->out, open ? "<details open>" : "<details>");
-    put_title(sheet->out, "summary", words, name);
+    if (is_drawn_by_script(document))
+        data_end_row(document);
 }
 
-static void end_part(struct sheet *sheet)
+static void end_table(struct stw_document *document)
 {
-    stw_put(sheet->out, "</details>\n");
+    if (is_drawn_by_script(document))
+        data_end_table(document);
+    else
+        stw_put(document->out, document->kind == STW_FIGURES ? "</dl>\n" : "\n</table></div>\n");
+    stw_put(document->out, is_folded(document) ? "</details>\n" : "");
 }
 
 static void put_head(struct stw_buffer *out, const struct stw_report *report)
@@ -121,21 +156,13 @@ static void put_head(struct stw_buffer *out, const struct stw_report *report)
 static void write_html(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_style *style)
 {
-    static const struct medium html = {
-        .heading = write_heading,
-        .paragraph = write_paragraph,
-        .table = write_table,
-        .figures = write_figures,
-        .regions = view_regions,
-        .changes = view_changes,
-        .begin_part = begin_part,
-        .end_part = end_part,
-        .plot_runs = view_runs,
-        .plot_result = view_result,
-    };
+    static const struct stw_layout html = {STW_BROWSER, write_heading, write_paragraph, NULL,
+                                           begin_table, write_cell,    end_row,         end_table};
+    struct report_view view = {{&html, out, .style = style}, .report = report};
 
     put_head(out, report);
-    digest_write(out, report, &html, style->all);
+    view_page(&view);
+    end_part(&view.document);
     stw_put(out, "<noscript><p>The charts and the regions need JavaScript.</p></noscript>\n"
                  "</main>\n<script>\n");
     stw_put(out, page_script);

@@ -8,22 +8,14 @@
 #include "util/cli.h"
 #include "util/status.h"
 
-static const struct settings *used_settings;
-static const struct plan *used_plan;
-
-void export_use(const struct settings *settings, const struct plan *plan)
-{
-    used_settings = settings;
-    used_plan = plan;
-}
-
 struct row {
     const struct stw_result *result;
     const char *name;
     struct summary wall;
 };
 
-static struct row *make_rows(const struct stw_report *report, size_t *count)
+static struct row *make_rows(const struct stw_report *report, const struct export_options *options,
+                             size_t *count)
 {
     struct row *rows = calloc(report->result_count + 1, sizeof *rows);
 
@@ -32,8 +24,8 @@ static struct row *make_rows(const struct stw_report *report, size_t *count)
     for (size_t i = 0; i < report->result_count; i++) {
         const struct stw_result *result = &report->results[i];
 
-        rows[*count] = (struct row){result, used_plan->contenders[i].name,
-                                    summarise(METRIC(METRIC_WALL), result)};
+        rows[*count] =
+            (struct row){result, options->names[i], summarise(METRIC(METRIC_WALL), result)};
         *count += rows[*count].wall.count > 0;
     }
     return rows;
@@ -119,9 +111,8 @@ static void write_json(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_style *style)
 {
     size_t count;
-    struct row *rows = make_rows(report, &count);
+    struct row *rows = make_rows(report, style->options, &count);
 
-    (void)style;
     stw_put(out, "{\n  \"results\": [");
     for (size_t i = 0; i < count; i++) {
         stw_put(out, i ? "," : "");
@@ -131,17 +122,6 @@ static void write_json(struct stw_buffer *out, const struct stw_report *report,
     free(rows);
 }
 
-/* A negative number is no formula, and scripts want it as a number. */
-static void put_csv_value(struct stw_buffer *out, const char *text)
-{
-    char *end;
-
-    if (isfinite(strtod(text, &end)) && *text == '-' && !*end)
-        stw_put(out, text);
-    else
-        put_csv_text(out, text);
-}
-
 static void write_csv(struct stw_buffer *out, const struct stw_report *report,
                       const struct stw_style *style)
 {
@@ -149,9 +129,8 @@ static void write_csv(struct stw_buffer *out, const struct stw_report *report,
     const struct stw_result *last = &report->results[report->result_count - 1];
     struct stw_buffer heading = {0};
     size_t count;
-    struct row *rows = make_rows(report, &count);
+    struct row *rows = make_rows(report, style->options, &count);
 
-    (void)style;
     stw_put(out, "command");
     for (size_t i = 0; i < FIGURES; i++)
         stw_putf(out, ",%s", figure_names[i]);
@@ -225,19 +204,19 @@ static void put_markup_row(struct stw_buffer *out, const struct markup *markup,
 }
 
 static void write_markup(struct stw_buffer *out, const struct stw_report *report,
-                         const struct markup *markup)
+                         const struct export_options *options, const struct markup *markup)
 {
     static const char *const headings[] = {"Mean", "Min", "Max"};
     size_t count;
-    struct row *rows = make_rows(report, &count);
+    struct row *rows = make_rows(report, options, &count);
     const struct row *best = rows;
-    enum time_unit unit = used_settings->unit;
+    enum time_unit unit = options->unit;
 
     if (unit == UNIT_AUTO)
         unit = rows->wall.mean < 1e6   ? UNIT_MICROSECOND
                : rows->wall.mean < 1e9 ? UNIT_MILLISECOND
                                        : UNIT_SECOND;
-    if (used_settings->sorting == SORT_TIME)
+    if (options->by_time)
         qsort(rows, count, sizeof *rows, by_mean);
     for (size_t i = 0; i < count; i++)
         best = rows[i].wall.mean < best->wall.mean ? &rows[i] : best;
@@ -293,8 +272,7 @@ static void put_orgmode_command(struct stw_buffer *out, const char *text)
 static void write_markdown(struct stw_buffer *out, const struct stw_report *report,
                            const struct stw_style *style)
 {
-    (void)style;
-    write_markup(out, report,
+    write_markup(out, report, style->options,
                  &(struct markup){"", "", " | ", " |\n", "|:---|---:|---:|---:|---:|\n", "| ", "",
                                   put_markdown_command});
 }
@@ -302,8 +280,7 @@ static void write_markdown(struct stw_buffer *out, const struct stw_report *repo
 static void write_asciidoc(struct stw_buffer *out, const struct stw_report *report,
                            const struct stw_style *style)
 {
-    (void)style;
-    write_markup(out, report,
+    write_markup(out, report, style->options,
                  &(struct markup){"[cols=\"<,>,>,>,>\"]\n|===\n", "", " \n| ", " \n", "", "\n| ",
                                   "|===\n", put_asciidoc_command});
 }
@@ -311,8 +288,7 @@ static void write_asciidoc(struct stw_buffer *out, const struct stw_report *repo
 static void write_orgmode(struct stw_buffer *out, const struct stw_report *report,
                           const struct stw_style *style)
 {
-    (void)style;
-    write_markup(out, report,
+    write_markup(out, report, style->options,
                  &(struct markup){"", " ", " |  ", " |\n", "|--+--+--+--+--|\n", "| ", "",
                                   put_orgmode_command});
 }

@@ -1,8 +1,9 @@
 /* hyperfine's --export-* formats, in its schema. They hold only the runs that count. */
-#ifndef STW_BENCH_EXPORT_H
-#define STW_BENCH_EXPORT_H
+#ifndef STW_HYPERFINE_H
+#define STW_HYPERFINE_H
 
-#include "bench/plan.h"
+#include "format/format.h"
+#include "format/words.h"
 
 enum export_kind {
     EXPORT_JSON,
@@ -15,7 +16,11 @@ enum export_kind {
 
 extern const struct format export_formats[EXPORTS];
 
-/* Gives them what a report does not hold. Both must last until they are written. */
-void export_use(const struct settings *settings, const struct plan *plan);
+/* What a report does not hold. These formats take it as the style's options. */
+struct export_options {
+    const char **names; /* of each result, without its parameters */
+    enum time_unit unit;
+    bool by_time; /* tables begin with the fastest command */
+};
 
 #endif

@@ -13,7 +13,8 @@ struct output {
 struct outputs {
     struct output *files;
     size_t file_count;
-    const struct format *as; /* for every output that was not added with a format of its own */
+    const struct format *as;    /* for every output that was not added with a format of its own */
+    const void *format_options; /* for a format that takes any, as its header says */
     bool all;
     bool append;
 };

@@ -1,30 +1,98 @@
+/* The order in which a terminal gets a report. */
 #include "config.h"
 
-#include "analysis/merge.h"
+#include "format/caveats.h"
 #include "format/format.h"
-#include "format/views.h"
-#include "format/words.h"
 #include "render/text.h"
+#include "util/cli.h"
 
-static void write_result(struct stw_buffer *out, const struct stw_report *report,
-                         const struct stw_result *result, const struct stw_style *style)
+static void write_result(struct report_view *view, const struct stw_result *result)
 {
+    struct stw_document *document = &view->document;
     enum report_kind kind = result_kind(result);
 
     if (kind == KIND_RANKS) {
-        write_ranks(out, report, result, style);
-    } else if (is_benchmark(result) ||
-               (kind == KIND_REPEATS && median_run(METRIC(METRIC_WALL), result))) {
-        write_summary(out, result, &(struct view){0}, style);
+        view_result(view, result);
+    } else if (is_benchmark(result) || (kind == KIND_REPEATS && typical_run(result))) {
+        view_summary(view, result, true);
     } else {
         struct stw_run missing = lone_rank_note(result);
 
         for (size_t i = 0; i < result->run_count; i++) {
-            stw_put(out, i ? "\n" : "");
-            stw_text_write_run(out, result, &result->runs[i], style);
+            stw_put(document->out, i ? "\n" : "");
+            stw_text_write_run(document->out, result, &result->runs[i], document->style);
         }
-        stw_text_write_regions(out, &missing, style);
+        stw_view_notes(document, STW_NOTE, "", &missing);
     }
+}
+
+static void write_method(struct stw_buffer *out, const struct stw_report *report)
+{
+    const struct stw_result *ran = NULL;
+
+    for (size_t i = 0; !ran && i < report->result_count; i++)
+        if (report->results[i].run_count && is_benchmark(&report->results[i]))
+            ran = &report->results[i];
+    if (!ran)
+        return;
+    stw_put(out, ran->shell ? "\nRun through " : "\nRun directly, with no shell");
+    if (ran->shell) {
+        stw_put_visible(out, ran->shell);
+        stw_put(out, ", whose start-up is included");
+    }
+    if (report->comparison_count && ran->runs[0].round != STW_ABSENT)
+        stw_put(out, ", in rounds of random order");
+    else if (report->comparison_count)
+        stw_put(out, ", one command after another.\n"
+                     "Drift of the machine between them can pass for a difference");
+    stw_put(out, ".\n");
+}
+
+static int by_ratio(const void *left, const void *right)
+{
+    const struct stw_comparison *a = *(const struct stw_comparison *const *)left;
+    const struct stw_comparison *b = *(const struct stw_comparison *const *)right;
+    double x = fmin(a->ratio, INFINITY), y = fmin(b->ratio, INFINITY);
+
+    return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
+}
+
+static void write_verdicts(struct report_view *view)
+{
+    const struct stw_report *report = view->report;
+    const struct stw_comparison **headlines =
+        calloc(report->comparison_count + 1, sizeof(struct stw_comparison *));
+    bool sides = report_kind(report) == KIND_COMPARISON;
+    size_t count = 0;
+
+    need(headlines);
+    for (size_t i = 0; i < report->comparison_count; i++)
+        if (report->comparisons[i].headline)
+            headlines[count++] = &report->comparisons[i];
+    if (!view->options.by_command && !sides)
+        qsort(headlines, count, sizeof(struct stw_comparison *), by_ratio);
+    for (size_t i = 0; i < count; i++) {
+        stw_put(view->document.out, (i ? count < report->comparison_count : !sides) ? "\n" : "");
+        view_verdict(view, headlines[i]);
+        if (sides)
+            view_sides(view, headlines[i]);
+    }
+    free(headlines);
+}
+
+void write_benchmark(struct stw_buffer *out, const struct stw_report *report,
+                     const struct view_options *options, const struct stw_style *style)
+{
+    struct report_view view = {{&stw_text_layout, out, .style = style}, report, *options};
+
+    if (report->comparison_count)
+        view.options.metric = judged_metric(report);
+    for (size_t i = 0; i < report->result_count; i++) {
+        stw_put(out, i ? "\n" : "");
+        view_summary(&view, &report->results[i], style->all || !report->comparison_count);
+    }
+    write_method(out, report);
+    write_verdicts(&view);
 }
 
 static bool is_all_benchmark(const struct stw_report *report)
@@ -38,19 +106,19 @@ static bool is_all_benchmark(const struct stw_report *report)
 static void write_text(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_style *style)
 {
+    struct report_view view = {{&stw_text_layout, out, .style = style}, .report = report};
+
     if (report_kind(report) == KIND_COMPARISON) {
-        write_changes(out, report, style);
+        write_verdicts(&view);
+        view_caveats(&view);
     } else if (is_all_benchmark(report)) {
-        write_benchmark(out, report, &(struct view){0}, style);
+        write_benchmark(out, report, &view.options, style);
     } else {
         for (size_t i = 0; i < report->result_count; i++) {
             stw_put(out, i ? "\n" : "");
-            write_result(out, report, &report->results[i], style);
+            write_result(&view, &report->results[i]);
         }
-        if (report->comparison_count) {
-            stw_put_char(out, '\n');
-            write_verdicts(out, report, &(struct view){0}, style);
-        }
+        write_verdicts(&view);
     }
 }
 

@@ -1,16 +1,56 @@
-/* Saved reports as text for people. */
-#ifndef STW_VIEWS_H
-#define STW_VIEWS_H
+/* What a document says of ranks, repeated runs and comparisons, whatever its format. */
+#ifndef STW_FORMAT_VIEWS_H
+#define STW_FORMAT_VIEWS_H
 
-#include "model/model.h"
-#include "render/table.h"
+#include "analysis/merge.h"
+#include "format/words.h"
+#include "render/views.h"
 
-/* The ranks of one job together. */
-void write_ranks(struct stw_buffer *out, const struct stw_report *report,
-                 const struct stw_result *result, const struct stw_style *style);
+/* A document about a whole report. */
+struct report_view {
+    struct stw_document document;
+    const struct stw_report *report;
+    struct view_options options;
+};
 
-/* A comparison of two saved reports. */
-void write_changes(struct stw_buffer *out, const struct stw_report *report,
-                   const struct stw_style *style);
+/* view_page.c */
+
+/* The whole report, in the order that Markdown and HTML share. */
+void view_page(struct report_view *view);
+
+/* The runs of one result merged: its figures, trees, measurements and notes. */
+void view_result(struct report_view *view, const struct stw_result *result);
+
+/* view_repeats.c */
+
+/* Whether it is shown by the statistics of its runs, rather than by figures of its own. */
+bool has_statistics(const struct stw_result *result);
+
+/* A table with a row for each such result. */
+void view_statistics(struct report_view *view);
+
+/* The same figures of one result as lines for a terminal, and then its median run. */
+void view_summary(struct report_view *view, const struct stw_result *result, bool with_rows);
+
+/* The only run, or the median one of those that count; NULL if there is none. */
+const struct stw_run *typical_run(const struct stw_result *result);
+
+/* A run that has only the notes of all the result's runs. Clear it. */
+struct stw_run notes_of(const struct stw_result *result);
+
+/* The ways in which any run's figure for the metric is inexact, as stw_row_flags() gives them. */
+unsigned metric_flags(const struct metric *metric, const struct stw_result *result);
+
+/* view_changes.c */
+
+/* `title` heads the column that says what was compared. `remarks` may hold some already. */
+void add_change_cells(struct report_view *view, const char *title,
+                      const struct stw_comparison *change, struct stw_buffer *remarks);
+
+/* The verdict as a sentence, and under it the tables of what changed. */
+void view_verdict(struct report_view *view, const struct stw_comparison *headline);
+
+/* Where and when the runs of two compared reports were made: those of one pair, or else all. */
+void view_sides(struct report_view *view, const struct stw_comparison *pair);
 
 #endif

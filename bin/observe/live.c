@@ -9,6 +9,7 @@
 #include "observe/open_regions.h"
 #include "os/os.h"
 #include "render/text.h"
+#include "render/width.h"
 
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"

@@ -62,7 +62,6 @@ struct stw_row {
     unsigned depth; /* 1 at the top level */
     enum stw_row_kind kind;
     uint64_t order; /* Siblings are sorted by it: when it was first met, or its place in a list. */
-    size_t index;   /* free for whoever is writing the tree out */
 
     int64_t count; /* all calls: finished, unfinished and recursive */
     int64_t total_ns;

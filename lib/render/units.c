@@ -6,27 +6,45 @@
 
 #include "render/units.h"
 
+struct stw_figure stw_show_between(const char *before, const char *text, const char *after)
+{
+    const char *parts[] = {before, text, after};
+    struct stw_figure figure;
+    size_t size = 0;
+
+    for (size_t i = 0; i < STW_COUNT(parts); i++)
+        for (const char *at = parts[i]; *at && size + 1 < sizeof figure.text; at++)
+            figure.text[size++] = *at;
+    figure.text[size] = '\0';
+    return figure;
+}
+
+/* A large table has a million figures, and printf() would take most of its time. */
 static struct stw_figure with_unit(double value, unsigned decimals, const char *space,
                                    const char *unit)
 {
-    struct stw_figure figure;
-    double size = value < 0 ? -value : value;
-    uint64_t scale = 1;
+    char number[32];
+    char *at = number + sizeof number;
+    double scale = 1;
 
     for (unsigned i = 0; i < decimals; i++)
         scale *= 10;
-    if (!(size * (double)scale < 1e19)) {
-        snprintf(figure.text, sizeof figure.text, "%.0e%s%s", value, space, unit);
-        return figure;
+
+    double scaled = (value < 0 ? -value : value) * scale;
+
+    if (!(scaled < 1e19)) {
+        snprintf(number, sizeof number, "%.0e", value);
+        return stw_show_between(number, space, unit);
     }
-
-    uint64_t digits = (uint64_t)(size * (double)scale + 0.5);
-
-    /* With no decimals, the precision of 0 prints nothing for the fraction. */
-    snprintf(figure.text, sizeof figure.text, "%s%" PRIu64 "%s%.*" PRIu64 "%s%s",
-             value < 0 && digits ? "-" : "", digits / scale, decimals ? "." : "", (int)decimals,
-             digits % scale, space, unit);
-    return figure;
+    *--at = '\0';
+    for (uint64_t rest = (uint64_t)(scaled + 0.5), i = 0; rest || i <= decimals; rest /= 10, i++) {
+        if (i && i == decimals)
+            *--at = '.';
+        *--at = (char)('0' + rest % 10);
+    }
+    if (value < 0 && scaled >= 0.5)
+        *--at = '-';
+    return stw_show_between(at, space, unit);
 }
 
 static unsigned decimals_for(double value)
@@ -82,18 +100,16 @@ struct stw_figure stw_show_bytes(double bytes)
 
 struct stw_figure stw_show_count(uint64_t count)
 {
-    struct stw_figure figure;
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    char *out = figure.text;
+    char digits[32];
+    char *at = digits + sizeof digits;
 
-    for (int i = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
+    *--at = '\0';
+    for (unsigned i = 0; count || !i; count /= 10, i++) {
+        if (i && i % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + count % 10);
     }
-    *out = '\0';
-    return figure;
+    return stw_show_between("", at, "");
 }
 
 /* As in "Mpx" or "megapixels", where a second prefix would only confuse. */

@@ -12,7 +12,8 @@ static size_t measure(const char *text, size_t limit, size_t *columns)
         uint32_t c;
         size_t length = stw_utf8_decode(at, &c);
         /* Our own signs are known to be narrow, which spares most reports loading a locale. */
-        bool narrow = length < 2 || c == 0xb5 || c == 0x2026 || (c >= 0x2500 && c < 0x25a0);
+        bool narrow =
+            length < 2 || c == 0xb5 || c == 0xd7 || c == 0x2026 || (c >= 0x2500 && c < 0x25a0);
         size_t width = narrow ? 1 : stw_os_char_width(c);
 
         if (width > limit - *columns)

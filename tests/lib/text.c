@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "render/json.h"
-#include "render/table.h"
+#include "render/text.h"
 #include "render/units.h"
+#include "render/width.h"
 #include "suite.h"
 
 static struct stw_buffer out;
@@ -101,33 +102,38 @@ END_TEST
 
 START_TEST(columns_line_up_and_empty_ones_vanish)
 {
-    static const char *const rows[][3] = {
-        {"name", "none", "n"}, {"日本語", "", "1"}, {"é", "", "22"}};
-    struct stw_table table = {0};
+    static const char *const names[] = {"日本語", "é"};
+    struct stw_document document = {&stw_text_layout, &out, .style = &(struct stw_style){0}};
 
-    for (size_t i = 0; i < STW_COUNT(rows); i++) {
-        stw_put(stw_table_left(&table, STW_BOLD), rows[i][0]);
-        stw_put(stw_table_right(&table, STW_PLAIN), rows[i][1]);
-        stw_put(stw_table_right(&table, STW_PLAIN), rows[i][2]);
-        stw_table_end_row(&table);
+    while (stw_table_pass(&document, STW_PLAIN_TABLE)) {
+        for (size_t i = 0; i < STW_COUNT(names); i++) {
+            STW_ADD_CELLS(&document, {"name", NULL, STW_NAME, .words = names[i]},
+                          {"none", NULL, STW_TIME, .value = -1},
+                          {NULL, "for_programs", STW_NUMBER, .value = 5},
+                          {"n", NULL, STW_NUMBER, .value = i ? 22 : 1});
+            stw_end_row(&document);
+        }
     }
-    stw_table_write(&table, &out, &(struct stw_style){0});
-    ck_assert_pstr_eq(taken(), "  name      n\n  日本語    1\n  é        22\n");
+    ck_assert_pstr_eq(taken(), "\n  name      n\n  日本語    1\n  é        22\n");
 }
 END_TEST
 
 START_TEST(a_long_name_keeps_both_ends)
 {
-    struct stw_table table = {0};
-    struct stw_buffer *cell = stw_table_left(&table, STW_PLAIN);
+    struct stw_document document = {&stw_text_layout, &out,
+                                    .style = &(struct stw_style){.width = 40}};
+    struct stw_buffer name = {0};
 
-    stw_put(cell, "<");
+    stw_put(&name, "<");
     for (int i = 0; i < 100 + _i; i++)
-        stw_put(cell, i < 100 ? "語" : "x");
-    stw_put(cell, ">");
-    stw_table_end_row(&table);
-    stw_table_write(&table, &out, &(struct stw_style){.width = 40});
-    ck_assert_uint_le(stw_text_width(out.data), 41);
+        stw_put(&name, i < 100 ? "語" : "x");
+    stw_put(&name, ">");
+    while (stw_table_pass(&document, STW_LIST)) {
+        STW_ADD_CELLS(&document, {"name", NULL, STW_NAME, .words = name.data});
+        stw_end_row(&document);
+    }
+    stw_buffer_clear(&name);
+    ck_assert_uint_le(stw_text_width(out.data + 1), 41);
     ck_assert(strstr(out.data, "<語") && strstr(out.data, "…") && strstr(out.data, ">\n"));
     taken();
 }

@@ -7,6 +7,7 @@ const ROWS_IN_SIGHT = 14;
  * @template Row
  * @typedef {object} Column
  * @property {string} title
+ * @property {string} [meaning]
  * @property {number} [width] in pixels; the first column takes what is left
  * @property {number} [least] and at least this
  * @property {boolean} [left]
@@ -15,33 +16,35 @@ const ROWS_IN_SIGHT = 14;
  */
 
 /**
- * @template Row
- * @param {string} title
- * @param {(row: Row) => number | null | undefined} value
- * @param {(value: number, row: Row) => string} show
- * @returns {Column<Row>}
+ * A column as the report declares it. Each row's cells hold a text, a key and a class for it.
+ * @typedef {{title: string, kind: string, meaning: string}} Heading
  */
-function numberColumn(title, value, show, width = 84) {
-    /** @type {(row: Row) => string} */
-    const cell = (row) => {
-        const found = value(row);
-
-        return found == null ? "" : show(found, row);
-    };
-
-    return { title, width, value, cell };
-}
 
 /**
- * Widens a column of numbers to hold the greatest, with a sign to spare.
- * @type {<Row>(column: Column<Row>, rows: Row[]) => Column<Row>}
+ * The report's columns, each as wide as its longest text.
+ * @type {<Row>(headings: Heading[], rows: Row[], cellsOf: (row: Row) => any[]) => Column<Row>[]}
  */
-function fitted(column, rows) {
-    const { value, cell, width } = column;
-    const text = cell(rows.reduce((a, b) => ((value(b) ?? 0) > (value(a) ?? 0) ? b : a)));
+function reportColumns(headings, rows, cellsOf) {
+    return headings.map(({ title, kind, meaning }, i) => {
+        const left = ["name", "words", "remark"].includes(kind);
+        const longest = rows.reduce((most, row) => Math.max(most, cellsOf(row)[3 * i].length), 0);
+        const width = Math.max(84, 32 + 7.5 * title.length, 24 + 8.5 * longest);
 
-    if (!width || typeof text !== "string") return column;
-    return { ...column, width: Math.max(width, 24 + 8.5 * text.length) };
+        return {
+            title,
+            meaning,
+            left,
+            width: kind === "name" ? undefined : Math.min(width, 200),
+            value: (row) => cellsOf(row)[3 * i + 1] ?? (cellsOf(row)[3 * i] || null),
+            cell: (row) => {
+                const [text, key, ink] = cellsOf(row).slice(3 * i, 3 * i + 3);
+                const style = `--share:${Math.min(100, key)}%`;
+
+                if (kind === "share") return html("span", { class: kind, style }, `${text}%`);
+                return html("span", { class: `${kind} ${ink}`, title: left ? text : "" }, text);
+            },
+        };
+    });
 }
 
 /** @template Row */
@@ -59,23 +62,19 @@ class Grid {
     body = html("tbody");
 
     /**
-     * A column that is empty in all of `all` is left out.
      * @param {object} setup
      * @param {string} setup.label
      * @param {Column<Row>[]} setup.columns
-     * @param {Row[]} setup.all
      * @param {() => void} setup.onSort
      * @param {(row: Row) => void} [setup.onSelect]
      * @param {(row: Row) => Attributes} [setup.describe]
      */
-    constructor({ label, columns, all, onSort, onSelect, describe }) {
-        this.columns = columns
-            .filter(({ value }) => all.some((row) => (value(row) ?? "") !== ""))
-            .map((column) => (column.left ? column : fitted(column, all)));
+    constructor({ label, columns, onSort, onSelect, describe }) {
+        this.columns = columns;
         this.onSelect = onSelect;
         this.describe = describe;
         this.headings = this.columns.map((column) => {
-            const button = html("button", {}, column.title);
+            const button = html("button", { title: column.meaning ?? "" }, column.title);
             const heading = html("th", { scope: "col", class: column.left ? "left" : "" }, button);
 
             if (column.width) heading.style.width = `${column.width}px`;

@@ -8,33 +8,16 @@ const DEEPEST_INDENT = 10; // below this, the depth is a number
  */
 
 /**
- * @typedef {object} Extras
- * @property {string} [mark] before a time that is estimated, or a lower bound
- * @property {string} [remarks]
- * @property {string} [rate]
- * @property {number} [threads]
- * @property {number} [deviceTotal]
- * @property {string} [deviceMark]
- * @property {Times} [device]
- * @property {number} [runs] that have the region, if not all do
- * @property {number} [least] total in any run
- * @property {number} [most]
- * @property {number} [imbalance]
- * @property {string} [slowest]
- */
-
-/**
  * @typedef {object} Region
  * @property {Region} [parent]
  * @property {Region[]} children
  * @property {number} depth
  * @property {string} name
  * @property {number} weight the time summed over all runs
- * @property {number} [total] these two are means over the runs
- * @property {number} [self]
- * @property {number} [calls]
+ * @property {number} [total] the mean over the runs
+ * @property {any[]} cells
  * @property {Times} times
- * @property {Extras} extras
+ * @property {Times} device
  * @property {number} hue
  * @property {boolean} open
  * @property {boolean} matches the search
@@ -44,11 +27,13 @@ const DEEPEST_INDENT = 10; // below this, the depth is a number
 /**
  * @typedef {object} RegionsData
  * @property {string} name
+ * @property {string} noun what a row is
  * @property {string} unit "run" or "rank"
  * @property {number} runs
  * @property {number | null} wall these two summed over the runs
  * @property {number | null} outside
- * @property {[number, string, number, number, number, number, Times, Extras?][]} rows parents first
+ * @property {Heading[]} columns
+ * @property {any[][]} rows parents first; after its cells, each has a depth, a weight and Times
  */
 
 /** @type {(region: Region) => Region[]} */
@@ -65,28 +50,41 @@ function pathOf(region) {
 }
 
 /**
+ * Finds the cell of one column, for a chart that draws it. A column that was left out has no text.
+ * @type {(columns: Heading[], title: string) => (cells: any[]) => {text: string, key: number}}
+ */
+function cellOf(columns, title) {
+    const at = 3 * columns.findIndex((column) => column.title === title);
+
+    return (cells) => ({ text: cells[at] ?? "", key: cells[at + 1] ?? 0 });
+}
+
+/**
  * All regions, parents first, after a root that stands for the whole.
  * @param {RegionsData} data
  * @returns {Region[]}
  */
-function plant({ name, runs, wall, rows }) {
+function plant({ name, runs, wall, columns, rows }) {
     /** @type {Region[]} */
     const latest = [];
-    /** @type {(row: [number, string, number, number?, number?, number?, Times?, Extras?], i: number) => Region} */
-    const make = ([depth, name, weight, total, self, calls, times = [], extras = {}], i) => {
+    const end = 3 * columns.length;
+    const total = cellOf(columns, "total");
+    /** @type {(cells: any[], i: number) => Region} */
+    const make = (cells, i) => {
+        const depth = cells[end] ?? 0;
+        const weight = cells[end + 1] ?? wall ?? 0;
         const parent = latest[depth - 1];
 
         latest[depth] = {
             parent,
             children: [],
             depth,
-            name,
+            name: cells[0],
             weight,
-            total,
-            self,
-            calls,
-            times,
-            extras,
+            total: depth ? total(cells).key : wall == null ? undefined : wall / runs,
+            cells,
+            times: cells[end + 2],
+            device: cells[end + 3],
             hue: i,
             open: !depth || rows.length <= 200 || (depth <= 3 && weight > 0.2 * (wall ?? 0)),
             matches: false,
@@ -96,9 +94,7 @@ function plant({ name, runs, wall, rows }) {
         return latest[depth];
     };
 
-    return [make([0, name, wall ?? 0, wall == null ? undefined : wall / runs], 0)].concat(
-        rows.map(make),
-    );
+    return [make([name], 0)].concat(rows.map(make));
 }
 
 /** @type {(title: string, times: Times, colour: string) => HTMLElement[]} */
@@ -133,14 +129,16 @@ function distribution(title, [mean, min, p50, p99, max, flat = []], colour) {
     return [html("div", { class: "distribution" }, about, ...(calls.length ? [chart] : []))];
 }
 
-/** @type {(region: Region) => HTMLElement[]} */
-function details(region) {
-    const { rate, remarks, device } = region.extras;
+/** @type {(region: Region, columns: Heading[]) => HTMLElement[]} */
+function details(region, columns) {
+    const { cells, device } = region;
+    const calls = cellOf(columns, "calls")(cells);
     const parts = [
         ...distribution("Length of a call", region.times, seriesColour(region.hue)),
         ...distribution("On the device", device ?? [], seriesColour(region.hue)),
     ];
-    const about = [plural(region.calls ?? 0, "call"), rate, remarks].filter(Boolean).join(" · ");
+    const remarks = columns.map(({ kind }, i) => kind === "remark" && cells[3 * i]);
+    const about = [calls.text && plural(calls.key, "call"), ...remarks].filter(Boolean).join(" · ");
 
     return [
         html("h3", {}, html("code", {}, pathOf(region)), html("span", { class: "dim" }, about)),
@@ -148,77 +146,31 @@ function details(region) {
     ];
 }
 
-/** @type {(data: RegionsData, names: Column<Region>) => Column<Region>[]} */
-function regionColumns({ wall, unit }, names) {
-    /** @type {(ns: number, region: Region) => string} */
-    const marked = (ns, { extras }) => (extras.mark ?? "") + showTime(ns);
-    /** @type {(region: Region) => Node} */
-    const shareCell = ({ weight }) => {
-        const share = weight / (wall || 1);
-        const style = `--share:${Math.min(100, 100 * share)}%`;
-
-        return html("span", { class: "share", style }, showShare(share));
-    };
-    /** @type {(title: string, key: "rate" | "remarks" | "slowest", width: number) => Column<Region>} */
-    const textColumn = (title, key, width) => ({
-        title,
-        width,
-        left: true,
-        value: ({ extras }) => extras[key],
-        cell: ({ extras }) =>
-            html("span", { class: key, title: extras[key] ?? "" }, extras[key] ?? ""),
-    });
-
-    return [
-        names,
-        numberColumn("total", (region) => region.total, marked),
-        numberColumn("self", (region) => region.self, marked),
-        { title: "% wall", width: 88, value: (r) => (wall ? r.weight : null), cell: shareCell },
-        numberColumn("min", ({ extras }) => extras.least, showTime),
-        numberColumn("max", ({ extras }) => extras.most, showTime),
-        numberColumn(
-            "imbalance",
-            ({ extras }) => extras.imbalance,
-            (v) => `${v.toFixed(2)}×`,
-            96,
-        ),
-        textColumn("slowest", "slowest", 140),
-        numberColumn(`${unit}s`, ({ extras }) => extras.runs, showCount, 68),
-        numberColumn("calls", (region) => region.calls, showCount, 88),
-        numberColumn("mean", ({ times }) => times[0], showTime),
-        numberColumn("p99", ({ times }) => times[3], showTime),
-        numberColumn("threads", ({ extras }) => extras.threads, showCount, 78),
-        numberColumn(
-            "device",
-            ({ extras }) => extras.deviceTotal,
-            (ns, { extras }) => extras.deviceMark + showTime(ns),
-        ),
-        textColumn("rate", "rate", 130),
-        textColumn("remarks", "remarks", 150),
-    ];
-}
-
 /**
  * The regions whose slowest rank is furthest behind the mean: what evening out would gain most.
  * @param {Region[]} regions
+ * @param {Heading[]} columns
  */
-function imbalanceChart(regions) {
+function imbalanceChart(regions, columns) {
+    const [min, max, imbalance, slowest] = ["min", "max", "imbalance", "slowest"].map((title) =>
+        cellOf(columns, title),
+    );
     /** @type {(region: Region) => number} */
-    const lag = ({ extras, total = 0 }) => (extras.most ?? 0) - total;
+    const lag = ({ cells, total = 0 }) => max(cells).key - total;
     const worst = regions
-        .filter(({ extras }) => extras.imbalance)
+        .filter(({ cells }) => imbalance(cells).text)
         .sort((a, b) => lag(b) - lag(a))
         .slice(0, 8);
     const x = axisFromZero(
-        worst.map(({ extras }) => extras.most ?? 0),
+        worst.map(({ cells }) => max(cells).key),
         showTime,
     );
     const frame = { label: "Imbalance of regions", height: 42 * worst.length + 40, x };
     const chart = plot(frame, (x, _, box) =>
         worst.flatMap((region, i) => {
-            const { least = 0, most = 0, imbalance = 1, slowest } = region.extras;
+            const [least, most] = [min(region.cells).key, max(region.cells).key];
             const y = box.top + 42 * i + 22;
-            const about = `${imbalance.toFixed(2)}×, slowest ${slowest}`;
+            const about = `${imbalance(region.cells).text}, slowest ${slowest(region.cells).text}`;
 
             return [
                 rowLabel(pathOf(region), about, box, y - 12),
@@ -244,6 +196,7 @@ class Explorer {
     constructor(data) {
         const all = plant(data);
 
+        this.data = data;
         this.root = all[0];
         this.regions = all.slice(1);
         this.icicle = new Icicle(
@@ -253,28 +206,27 @@ class Explorer {
                 (data.wall ? `, ${showShare(region.weight / data.wall)} of the wall time` : ""),
             (region) => this.choose(region),
         );
+
+        const columns = reportColumns(data.columns, this.regions, ({ cells }) => cells);
+
+        columns[0] = {
+            ...columns[0],
+            least: this.regions.reduce(
+                (most, region) =>
+                    Math.max(most, 56 + indentOf(region) + 7.5 * Math.min(region.name.length, 32)),
+                160,
+            ),
+            value: (region) => this.label(region),
+            cell: (region) => this.nameCell(region),
+        };
         /** @type {Grid<Region>} */
         this.grid = new Grid({
-            label: "Regions",
-            columns: regionColumns(data, {
-                title: "region",
-                least: this.regions.reduce(
-                    (most, region) =>
-                        Math.max(
-                            most,
-                            56 + indentOf(region) + 7.5 * Math.min(region.name.length, 32),
-                        ),
-                    160,
-                ),
-                left: true,
-                value: (region) => this.label(region),
-                cell: (region) => this.nameCell(region),
-            }),
-            all: this.regions,
+            label: `All ${data.noun}s`,
+            columns,
             onSort: () => this.list(),
             onSelect: (region) => {
                 this.icicle.reveal(region);
-                this.detail.replaceChildren(...details(region));
+                this.detail.replaceChildren(...details(region, this.data.columns));
             },
             describe: (region) => ({
                 "aria-level": this.flat.checked ? 1 : region.depth,
@@ -283,10 +235,13 @@ class Explorer {
         });
         this.grid.table.addEventListener("keydown", (event) => this.press(event));
         this.flat.onchange = () => this.list();
-        this.tools = searchBar("Search regions", this.grid.table, (query) => this.search(query));
+        this.tools = searchBar(`Search ${data.noun}s`, this.grid.table, (q) => this.search(q));
         this.tools.append(html("label", {}, this.flat, "Flat list"));
 
-        const busiest = this.regions.reduce((a, b) => ((b.self ?? 0) > (a.self ?? 0) ? b : a));
+        const self = cellOf(data.columns, "self");
+        const busiest = this.regions.reduce((a, b) =>
+            self(b.cells).key > self(a.cells).key ? b : a,
+        );
 
         this.choose(busiest);
         this.icicle.current = busiest;
@@ -363,7 +318,7 @@ class Explorer {
         this.icicle.searching = query !== "";
         this.icicle.draw();
         this.list();
-        return (query ? `${showCount(found)} of ` : "") + plural(this.regions.length, "region");
+        return (query && `${showCount(found)} of `) + plural(this.regions.length, this.data.noun);
     }
 
     /** @param {Region} region */
@@ -372,7 +327,7 @@ class Explorer {
         for (const above of lineage(region.parent)) above.open = true;
         this.list();
         this.grid.reveal(region);
-        this.detail.replaceChildren(...details(region));
+        this.detail.replaceChildren(...details(region, this.data.columns));
         // Only a table that is in the page can scroll.
         queueMicrotask(() => this.grid.reveal(region));
     }
@@ -395,23 +350,20 @@ views.regions = (data) => {
     const { regions, icicle, tools, grid, detail } = new Explorer(data);
     const each = data.runs > 1 ? `, in the mean of ${plural(data.runs, data.unit)}` : "";
 
-    const { outside, wall, runs, unit } = data;
-    const remarks = [
+    const { outside, wall, runs } = data;
+    const footnote = html(
+        "small",
+        {},
         outside != null && wall
             ? `Outside all regions: ${showTime(outside / runs)}, ${showShare(outside / wall)}.`
             : "",
-        runs > 1
-            ? `Total and self are means over the ${unit}s; min and max are of the total; calls are summed.`
-            : "",
-    ];
-
-    const footnote = html("small", {}, remarks.join(" "));
+    );
     const tree = html("section", { class: "card tree" }, tools, grid.element, footnote);
 
     tree.style.flexBasis = `calc(${grid.table.style.minWidth} + 40px)`;
     return [
         card(`Where the time went${each}`, icicle.crumbs, icicle.area),
         html("div", { class: "beside" }, tree, detail),
-        ...imbalanceChart(regions),
+        ...imbalanceChart(regions, data.columns),
     ];
 };

@@ -1,0 +1,257 @@
+#include "config.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "format/escape.h"
+#include "format/html_data.h"
+#include "render/json.h"
+
+static void begin_data(struct stw_buffer *out, const char *name)
+{
+    stw_putf(out, "<script type=\"application/json\" data-view=\"%s\">{", name);
+}
+
+/* Each value ends with a comma. This takes back the last one, and closes a list or object. */
+static void finish(struct stw_buffer *out, const char *closing)
+{
+    if (out->size && out->data[out->size - 1] == ',')
+        stw_buffer_truncate(out, out->size - 1);
+    stw_put(out, closing);
+}
+
+static void end_data(struct stw_buffer *out)
+{
+    finish(out, "]}</script>\n");
+}
+
+static void key(struct stw_buffer *out, const char *name)
+{
+    if (name) {
+        stw_put_char(out, '"');
+        stw_put(out, name);
+        stw_put(out, "\":");
+    }
+}
+
+/* A member, or with no name an item. What is absent is null. */
+static void number(struct stw_buffer *out, const char *name, double value)
+{
+    key(out, name);
+    if (value >= 0 && value < 1e18 && (value >= 1000 || value == floor(value)))
+        stw_put_integer(out, llround(value));
+    else
+        stw_json_real(out, value >= 0 ? value : (double)NAN);
+    stw_put_char(out, ',');
+}
+
+static void string(struct stw_buffer *out, const char *name, const char *text)
+{
+    key(out, name);
+    put_json_text(out, text);
+    stw_put_char(out, ',');
+}
+
+/* A string that was put together in `text`, which is then cleared. */
+static void built_string(struct stw_buffer *out, const char *name, struct stw_buffer *text)
+{
+    string(out, name, stw_buffer_text(text));
+    out->failed |= text->failed;
+    stw_buffer_clear(text);
+}
+
+static void put_times(struct stw_buffer *out, const struct stw_times *times)
+{
+    stw_put_char(out, '[');
+    number(out, NULL, round(stw_times_mean(times) * 100) / 100);
+    number(out, NULL, (double)times->min_ns);
+    number(out, NULL, (double)times->p50_ns);
+    number(out, NULL, (double)times->p99_ns);
+    number(out, NULL, (double)times->max_ns);
+    stw_put_char(out, '[');
+    for (size_t i = 0; i < times->bucket_count && !times->partial; i++) {
+        number(out, NULL, (double)times->buckets[i].ns);
+        number(out, NULL, (double)times->buckets[i].count);
+    }
+    finish(out, "]],");
+}
+
+void data_begin_table(struct stw_document *document)
+{
+    static const char *const kinds[] = {[STW_SHARE] = "share",
+                                        [STW_DIFFERENCE] = "difference",
+                                        [STW_NAME] = "name",
+                                        [STW_WORDS] = "words",
+                                        [STW_REMARK] = "remark"};
+    struct stw_buffer *out = document->out;
+    const struct stw_scope *scope = document->scope;
+
+    begin_data(out, document->kind == STW_TREE ? "regions" : "changes");
+    string(out, "noun", document->row_type->singular);
+    if (document->kind == STW_TREE) {
+        bool regions = document->row_type == &stw_row_types[STW_REGIONS];
+
+        string(out, "name", scope->result->name);
+        string(out, "unit", scope->of_ranks ? "rank" : "run");
+        number(out, "runs", (double)scope->merged);
+        number(out, "wall", (double)scope->run->wall_ns);
+        number(out, "outside", regions ? (double)scope->run->outside_ns : -1);
+    }
+    stw_put(out, "\"columns\":[");
+    STW_EACH_COLUMN(column, document)
+    {
+        stw_put_char(out, '{');
+        string(out, "title", column->heading);
+        string(out, "kind", kinds[column->unit] ? kinds[column->unit] : "figure");
+        string(out, "meaning", column->meaning ? column->meaning : "");
+        finish(out, "},");
+    }
+    finish(out, "],\"rows\":[");
+}
+
+/* Six decimals at most: the shortest decimal of any double would be slow to find, and long. */
+static void put_sort_key(struct stw_buffer *out, double value)
+{
+    if (!(fabs(value) < 1e18)) {
+        stw_json_real(out, isinf(value) ? copysign(DBL_MAX, value) : value);
+    } else if (fabs(value) >= 1e6 || value == floor(value)) {
+        stw_put_integer(out, llround(value));
+    } else {
+        stw_put_integer(out, llround(value * 1e6));
+        stw_put(out, "e-6");
+    }
+    stw_put_char(out, ',');
+}
+
+void data_cell(struct stw_document *document, const struct stw_cell *cell, const char *text,
+               const char *class)
+{
+    struct stw_buffer *out = document->out;
+
+    if (!document->written)
+        stw_put(out, out->size && out->data[out->size - 1] == '[' ? "\n[" : ",\n[");
+    string(out, NULL, text);
+    put_sort_key(out, *text ? cell->value : (double)NAN);
+    stw_put_char(out, '"');
+    stw_put(out, class);
+    stw_put(out, "\",");
+}
+
+void data_end_row(struct stw_document *document)
+{
+    struct stw_buffer *out = document->out;
+
+    if (document->kind == STW_TREE) {
+        number(out, NULL, document->row->depth);
+        number(out, NULL, (double)document->row->total_ns);
+        put_times(out, &document->row->times);
+        if (document->row->device.count)
+            put_times(out, &document->row->device);
+    }
+    finish(out, "]");
+    stw_buffer_drain(out);
+}
+
+void data_end_table(struct stw_document *document)
+{
+    end_data(document->out);
+}
+
+static void put_series(struct stw_buffer *out, const struct metric *metric,
+                       const struct stw_result *result)
+{
+    struct stw_buffer text = {0};
+    struct summary summary = summarise(metric, result);
+
+    if (!summary.count)
+        return;
+    stw_put(out, "\n{");
+    if (result->side)
+        stw_putf(&text, "%s: ", stw_side_names[result->side]);
+    stw_put(&text, result->name);
+    built_string(out, "name", &text);
+    number(out, "median", summary.median);
+    number(out, "p5", summary.p5);
+    number(out, "p95", summary.p95);
+    stw_put(out, "\"parameters\":[");
+    for (size_t i = 0; i < result->parameter_count; i++) {
+        stw_put_char(out, '[');
+        string(out, NULL, result->parameters[i].name);
+        string(out, NULL, result->parameters[i].value);
+        finish(out, "],");
+    }
+    finish(out, "],\"runs\":[");
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct stw_run *run = &result->runs[i];
+        double value = metric_value(metric, run);
+
+        /* A run that never entered the region spent no time there. */
+        if (run_counts(run) && (!isnan(value) || metric->path)) {
+            stw_put_char(out, '[');
+            number(out, NULL, (double)(run->order == STW_ABSENT ? (int64_t)i : run->order) + 1);
+            number(out, NULL, fmax(value, 0));
+            finish(out, "],");
+        }
+    }
+    finish(out, "]},");
+}
+
+void chart_runs(struct stw_buffer *out, const struct stw_report *report)
+{
+    struct stw_buffer text = {0};
+    struct metric metric = judged_metric(report);
+
+    begin_data(out, "runs");
+    put_metric_name(&text, &metric);
+    built_string(out, "metric", &text);
+    stw_putf(out, "\"bytes\":%s,\"series\":[", metric.kind == METRIC_MEMORY ? "true" : "false");
+    for (size_t i = 0; i < report->result_count; i++)
+        if (has_statistics(&report->results[i]))
+            put_series(out, &metric, &report->results[i]);
+    end_data(out);
+}
+
+static void chart_ranks(struct stw_buffer *out, const struct stw_scope *scope)
+{
+    const struct stw_result *result = scope->result;
+    struct stw_buffer text = {0};
+
+    begin_data(out, "ranks");
+    number(out, "mean", spread_mean(&scope->wall, scope->run->wall_ns));
+    stw_put(out, "\"ranks\":[");
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct stw_run *run = &result->runs[i];
+
+        stw_put(out, "\n[");
+        number(out, NULL, (double)run->rank);
+        number(out, NULL, (double)run->wall_ns);
+        stw_put_rank(&text, scope->report, run);
+        built_string(out, NULL, &text);
+        stw_put_status(&text, run);
+        built_string(out, NULL, &text);
+        finish(out, "],");
+    }
+    end_data(out);
+}
+
+static void chart_memory(struct stw_buffer *out, const struct stw_run *run, bool among_others)
+{
+    begin_data(out, "memory");
+    string(out, "title", among_others ? "Memory over time, in the median run" : "Memory over time");
+    number(out, "wall", (double)run->wall_ns);
+    stw_put(out, "\"samples\":[");
+    for (size_t i = 0; i < run->memory_count; i++)
+        stw_putf(out, "[%lld,%lld],", (long long)run->memory[i].at_ns,
+                 (long long)run->memory[i].bytes);
+    end_data(out);
+}
+
+void chart_result(struct stw_buffer *out, const struct stw_scope *scope)
+{
+    const struct stw_run *run = typical_run(scope->result);
+
+    if (scope->of_ranks && scope->wall.count)
+        chart_ranks(out, scope);
+    if (run && run->memory_count > 1)
+        chart_memory(out, run, scope->result->run_count > 1);
+}

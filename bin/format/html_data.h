@@ -1,0 +1,21 @@
+/* The parts of the HTML page that its script draws, as JSON for that script. */
+#ifndef STW_HTML_DATA_H
+#define STW_HTML_DATA_H
+
+#include "format/views.h"
+
+/* A table that can be sorted and searched. A row is a list with the text, the sort key and the CSS
+ * class of each cell; in a tree its depth, its time and the lengths of its calls follow. */
+void data_begin_table(struct stw_document *document);
+void data_cell(struct stw_document *document, const struct stw_cell *cell, const char *text,
+               const char *class);
+void data_end_row(struct stw_document *document);
+void data_end_table(struct stw_document *document);
+
+/* The repeated runs of all results. */
+void chart_runs(struct stw_buffer *out, const struct stw_report *report);
+
+/* The wall time of each rank, and memory over time. */
+void chart_result(struct stw_buffer *out, const struct stw_scope *scope);
+
+#endif

@@ -1,0 +1,103 @@
+/* What a page says of each kind of report, and in which order. */
+#include "config.h"
+
+#include "format/caveats.h"
+#include "format/html_data.h"
+
+static void view_other_commands(struct stw_document *document, const struct stw_result *result)
+{
+    size_t others = 0;
+
+    for (size_t i = 0; result_kind(result) == KIND_RANKS && i < result->run_count; i++)
+        others += result->runs[i].name != NULL;
+    if (others)
+        stw_putf(&document->text, "(another command line in %s rank%s)",
+                 stw_show_count(others).text, others == 1 ? "" : "s");
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
+}
+
+/* The notes stand last on a terminal, where the end is what stays in sight. */
+static void view_merged(struct report_view *view, const struct stw_scope *scope)
+{
+    struct stw_document *document = &view->document;
+    const struct stw_result *result = scope->result;
+    const struct stw_run *typical = typical_run(result);
+    struct stw_run missing = lone_rank_note(result);
+    bool terminal = stw_is_for(document, STW_TERMINAL);
+
+    if (terminal || view->report->result_count > 1)
+        document->layout->heading(document, 2, stw_side_names[result->side], result->name);
+    if (!has_statistics(result))
+        stw_view_figures(document, scope);
+    view_other_commands(document, result);
+    stw_view_notes(document, STW_NOTE, "", &missing);
+    if (!terminal)
+        stw_view_notes(document, STW_NOTE, "", scope->run);
+    stw_view_trees(document, scope);
+    if (scope->of_ranks || result->run_count == 1)
+        stw_view_measurements(document, "measured", result->runs, result->run_count);
+    else if (typical)
+        stw_view_measurements(document, "measured in the median run", typical, 1);
+    if (terminal)
+        stw_view_notes(document, STW_NOTE, "", scope->run);
+    if (stw_is_for(document, STW_BROWSER))
+        chart_result(document->out, scope);
+}
+
+void view_result(struct report_view *view, const struct stw_result *result)
+{
+    struct merged merged = merged_open(result);
+    const struct stw_run *typical = typical_run(result);
+    bool has_chart =
+        typical && stw_is_for(&view->document, STW_BROWSER) && typical->memory_count > 1;
+
+    if (!has_statistics(result) || stw_run_has_rows(merged.run) || merged.run->note_count ||
+        has_chart || (typical && typical->measurement_count))
+        view_merged(view,
+                    &(struct stw_scope){merged.run, merged.count, result_kind(result) == KIND_RANKS,
+                                        merged.wall, result, view->report});
+    merged_close(&merged);
+}
+
+static void view_title(struct stw_document *document, const struct stw_report *report)
+{
+    const char *files[STW_SIDES] = {NULL, "old", "new"};
+
+    for (size_t i = 0; i < report->result_count; i++)
+        if (report->results[i].file)
+            files[report->results[i].side] = report->results[i].file;
+    if (report_kind(report) == KIND_COMPARISON) {
+        stw_putf(&document->text, "%s → %s", files[STW_OLD], files[STW_NEW]);
+        document->layout->heading(document, 1, "Changes", stw_buffer_text(&document->text));
+    } else if (report->result_count == 1) {
+        document->layout->heading(document, 1, NULL, report->results[0].name);
+    } else {
+        stw_putf(&document->text, "%s commands", stw_show_count(report->result_count).text);
+        document->layout->heading(document, 1, stw_buffer_text(&document->text), NULL);
+    }
+    stw_release_text(document, &document->text);
+}
+
+void view_page(struct report_view *view)
+{
+    const struct stw_report *report = view->report;
+    bool sides = report_kind(report) == KIND_COMPARISON;
+    bool browser = stw_is_for(&view->document, STW_BROWSER);
+
+    view->options.metric = judged_metric(report);
+    view_title(&view->document, report);
+    if (!sides)
+        view_statistics(view);
+    for (size_t i = 0; i < report->comparison_count; i++)
+        if (report->comparisons[i].headline)
+            view_verdict(view, &report->comparisons[i]);
+    if (sides) {
+        view_caveats(view);
+        view_sides(view, NULL);
+    }
+    if (browser)
+        chart_runs(view->document.out, report);
+    /* A comparison in Markdown is for a pull request, which has no room for each side. */
+    for (size_t i = 0; (browser || !sides) && i < report->result_count; i++)
+        view_result(view, &report->results[i]);
+}

@@ -1,0 +1,268 @@
+/* The statistics of repeated runs. */
+#include "config.h"
+
+#include "format/views.h"
+#include "util/cli.h"
+
+enum {
+    BINS = 24,
+    FEWEST_FOR_TAIL = 20,
+    FEWEST_FOR_HISTOGRAM = 5,
+};
+
+bool has_statistics(const struct stw_result *result)
+{
+    return result_kind(result) == KIND_RUN ? is_benchmark(result)
+                                           : result_kind(result) == KIND_REPEATS;
+}
+
+const struct stw_run *typical_run(const struct stw_result *result)
+{
+    return result->run_count == 1 ? result->runs : median_run(METRIC(METRIC_WALL), result);
+}
+
+struct stw_run notes_of(const struct stw_result *result)
+{
+    struct stw_run notes;
+
+    stw_run_init(&notes);
+    for (size_t i = 0; i < result->run_count; i++)
+        for (size_t j = 0; j < result->runs[i].note_count; j++)
+            need(stw_run_add_note(&notes, &result->runs[i].notes[j]));
+    return notes;
+}
+
+static unsigned flags_in_run(const struct metric *metric, const struct stw_run *run)
+{
+    const struct stw_row *row =
+        metric->path ? stw_tree_find_path(&run->trees[metric->row_kind], metric->path) : NULL;
+
+    if (row && row->device.count)
+        return row->device_lost ? STW_LOWER_BOUND : 0;
+    if (metric->path)
+        return row ? stw_row_flags(row) : 0;
+    if (metric->kind == METRIC_MEMORY)
+        return stw_memory_flags(run);
+    return metric->kind == METRIC_WALL ? 0 : stw_cpu_flags(run);
+}
+
+unsigned metric_flags(const struct metric *metric, const struct stw_result *result)
+{
+    unsigned flags = 0;
+
+    if (result->merged)
+        return flags_in_run(metric, result->merged);
+    for (size_t i = 0; i < result->run_count; i++)
+        if (result->run_count == 1 || run_counts(&result->runs[i]))
+            flags |= flags_in_run(metric, &result->runs[i]);
+    return flags;
+}
+
+static struct stw_figure show(const struct report_view *view, const struct metric *metric,
+                              double value)
+{
+    return show_value_in(metric, value, view->options.unit);
+}
+
+static void add_figure(struct report_view *view, const char *heading, const struct metric *metric,
+                       double value, unsigned flags, enum stw_ink ink)
+{
+    STW_ADD_CELLS(&view->document, {heading, NULL, STW_TIME, value, show(view, metric, value).text,
+                                    stw_flags_mark(flags), .ink = ink});
+}
+
+static void add_spread_cells(struct report_view *view, const struct stw_result *result,
+                             const struct metric *metric, const char *median)
+{
+    struct summary summary = summarise(metric, result);
+    unsigned flags = metric_flags(metric, result);
+    bool terminal = stw_is_for(&view->document, STW_TERMINAL);
+    double several = summary.count > 1 ? 1 : (double)NAN;
+    double tail = summary.count >= FEWEST_FOR_TAIL || !terminal ? summary.p95 : (double)NAN;
+
+    add_figure(view, median, metric, summary.median, flags, STW_BOLD);
+    add_figure(view, "mean", metric, several * summary.mean, flags, STW_PLAIN);
+    add_figure(view, terminal ? "±" : "std dev", metric, several * summary.stddev, 0, STW_PLAIN);
+    add_figure(view, "min", metric, several * summary.min, flags, STW_PLAIN);
+    add_figure(view, "p95", metric, several * tail, flags, STW_PLAIN);
+    add_figure(view, "max", metric, several * summary.max, flags, STW_PLAIN);
+}
+
+/* CPU times are means, since the kernel often books all of a short run as one or the other. */
+static void add_usage_cells(struct report_view *view, const struct stw_result *result)
+{
+    const struct metric *user = METRIC(METRIC_USER), *system = METRIC(METRIC_SYSTEM);
+    const struct metric *memory = METRIC(METRIC_MEMORY);
+
+    add_figure(view, "user", user, fmax(summarise(user, result).mean, result->mean_user_ns),
+               metric_flags(user, result), STW_PLAIN);
+    add_figure(view, "system", system, fmax(summarise(system, result).mean, result->mean_system_ns),
+               metric_flags(system, result), STW_PLAIN);
+    add_figure(view, "peak memory", memory, summarise(memory, result).median,
+               metric_flags(memory, result), STW_PLAIN);
+}
+
+/* "2 runs failed (the last: exit status 3) and are left out" */
+static void put_failures(struct stw_buffer *out, const struct stw_result *result, size_t count,
+                         bool ignored)
+{
+    for (size_t i = result->run_count; count && i-- > 0;) {
+        const struct stw_run *run = &result->runs[i];
+
+        if (!stw_run_failed(run) || run->failure_ignored != ignored)
+            continue;
+        stw_putf(out, "%s run%s failed (%s", stw_show_count(count).text, count == 1 ? "" : "s",
+                 count == 1 ? "" : "the last: ");
+        stw_put_status(out, run);
+        stw_putf(out, ") and %s %s", count == 1 ? "is" : "are",
+                 ignored ? "counted all the same" : "left out");
+        return;
+    }
+}
+
+/* The same in few words: "2 left out; the last: exit status 3" */
+static void put_failures_briefly(struct stw_buffer *out, const struct stw_result *result,
+                                 const struct summary *summary)
+{
+    if (summary->failed)
+        stw_putf(out, "%s left out", stw_show_count(summary->failed).text);
+    if (summary->ignored)
+        stw_putf(out, "%s%s counted", summary->failed ? ", " : "",
+                 stw_show_count(summary->ignored).text);
+    for (size_t i = result->run_count; i-- > 0;) {
+        if (stw_run_failed(&result->runs[i])) {
+            stw_put(out, summary->failed + summary->ignored > 1 ? "; the last: " : ": ");
+            stw_put_status(out, &result->runs[i]);
+            return;
+        }
+    }
+}
+
+static void add_command(struct report_view *view, const struct stw_result *result)
+{
+    struct stw_document *document = &view->document;
+    struct summary summary = summarise(&view->options.metric, result);
+    struct stw_buffer failures = {0};
+
+    put_failures_briefly(&failures, result, &summary);
+    STW_ADD_CELLS(document, {"command", NULL, STW_NAME, .words = result->name});
+    add_spread_cells(view, result, &view->options.metric, "median");
+    STW_ADD_CELLS(document, {"runs", NULL, STW_NUMBER, .value = (double)summary.count});
+    add_usage_cells(view, result);
+    STW_ADD_CELLS(document, {"failed runs", NULL, STW_WORDS, .words = stw_buffer_text(&failures),
+                             .ink = STW_RED});
+    stw_end_row(document);
+    stw_release_text(document, &failures);
+}
+
+void view_statistics(struct report_view *view)
+{
+    const struct stw_report *report = view->report;
+    const struct stw_result *first = NULL;
+    struct stw_buffer *text = &view->document.text;
+
+    while (stw_table_pass(&view->document, STW_PLAIN_TABLE)) {
+        for (size_t i = 0; i < report->result_count; i++) {
+            if (has_statistics(&report->results[i])) {
+                first = first ? first : &report->results[i];
+                add_command(view, &report->results[i]);
+            }
+        }
+    }
+    if (!first)
+        return;
+    stw_put(text, "The statistics are of the ");
+    put_metric_name(text, &view->options.metric);
+    stw_put_char(text, '.');
+    if (first->shell)
+        stw_putf(text, " Run through %s, whose start-up is included.", first->shell);
+    if (report->comparison_count && report->comparisons[0].method == STW_PAIRED)
+        stw_put(text, " Ratios and changes are taken within each round, so they need not "
+                      "be those of the medians.");
+    if (report->comparison_count && report->comparisons[0].method == STW_UNPAIRED)
+        stw_put(text, " The runs were not interleaved, so drift of the machine can pass "
+                      "for a difference.");
+    stw_end_paragraph(&view->document, STW_DETAIL, STW_DIM);
+}
+
+static void view_spread(struct report_view *view, const struct stw_result *result,
+                        const struct metric *metric)
+{
+    struct stw_buffer heading = {0};
+
+    stw_put(&heading, metric->path                  ? metric->path
+                      : metric->kind == METRIC_WALL ? "wall"
+                      : metric->kind == METRIC_CPU  ? "cpu"
+                                                    : "memory");
+    stw_put(&heading, summarise(metric, result).count > 1 ? " median" : "");
+    while (stw_table_pass(&view->document, STW_FIGURES)) {
+        add_spread_cells(view, result, metric, stw_buffer_text(&heading));
+        stw_end_row(&view->document);
+    }
+    stw_release_text(&view->document, &heading);
+}
+
+static void write_histogram(const struct report_view *view, const struct metric *metric,
+                            const struct stw_result *result)
+{
+    static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    struct stw_buffer *out = view->document.out;
+    size_t count, bins[BINS] = {0}, tallest = 1;
+    double *values = metric_values(metric, result, &count);
+
+    stw_sort(values, count);
+    if (count >= FEWEST_FOR_HISTOGRAM && values[0] < values[count - 1]) {
+        /* One stray run must not squeeze the rest into a bar: the last bar takes the far tail. */
+        double low = values[0];
+        double high = fmin(values[count - 1], low + 3 * (stw_quantile(values, count, 0.9) - low));
+
+        high = high > low ? high : values[count - 1];
+        for (size_t i = 0; i < count; i++) {
+            size_t *bin = &bins[(size_t)fmin((values[i] - low) / (high - low) * BINS, BINS - 1)];
+
+            tallest = ++*bin > tallest ? *bin : tallest;
+        }
+        stw_putf(out, "  %s ", show(view, metric, low).text);
+        for (size_t i = 0; i < BINS; i++)
+            stw_put(out, bars[(bins[i] * (STW_COUNT(bars) - 1) + tallest - 1) / tallest]);
+        stw_putf(out, " %s%s\n", show(view, metric, high).text,
+                 high < values[count - 1] ? " and more" : "");
+    }
+    free(values);
+}
+
+void view_summary(struct report_view *view, const struct stw_result *result, bool with_rows)
+{
+    struct stw_document *document = &view->document;
+    const struct stw_run *typical = median_run(METRIC(METRIC_WALL), result);
+    struct summary wall = summarise(METRIC(METRIC_WALL), result);
+    struct stw_figure runs =
+        stw_show_between(stw_show_count(wall.count).text, " run", wall.count == 1 ? "" : "s");
+    struct stw_run notes = notes_of(result);
+
+    document->layout->heading(document, 2, NULL, result->name);
+    view_spread(view, result, METRIC(METRIC_WALL));
+    if (view->options.metric.kind != METRIC_WALL)
+        view_spread(view, result, &view->options.metric);
+    while (wall.count && stw_table_pass(document, STW_FIGURES)) {
+        STW_ADD_CELLS(document, {"runs", NULL, STW_REMARK, .words = runs.text});
+        add_usage_cells(view, result);
+        stw_end_row(document);
+    }
+    if (document->style->width)
+        write_histogram(view, &view->options.metric, result);
+    stw_put(document->out, result->run_count ? "" : "  not run\n");
+    put_failures(&document->text, result, wall.ignored, true);
+    stw_end_paragraph(document, STW_DETAIL, STW_YELLOW);
+    put_failures(&document->text, result, wall.failed, false);
+    stw_end_paragraph(document, STW_DETAIL, STW_RED);
+
+    with_rows = with_rows && typical && stw_run_has_rows(typical);
+    if (result->run_count > 1 && (with_rows || (typical && typical->measurement_count)))
+        stw_put(document->out, "\n  In the median run:");
+    if (with_rows)
+        stw_view_trees(document, &(struct stw_scope){.run = typical});
+    stw_view_measurements(document, NULL, typical, typical != NULL);
+    stw_view_notes(document, STW_NOTE, "", &notes);
+    stw_run_clear(&notes);
+}

@@ -1,0 +1,270 @@
+/* A figure that is stored becomes a column by a heading in model/fields.c. One that is worked out
+ * is an entry in a table here: leave its value negative where it has nothing to say, since a column
+ * that is empty in every row is not shown. Describe either in stepwatch-report(5). */
+#include "config.h"
+
+#include <string.h>
+
+#include "render/columns.h"
+#include "render/remarks.h"
+#include "render/units.h"
+
+#define NONE ((double)NAN)
+
+static double when(bool shown, int64_t value)
+{
+    return shown ? (double)value : NONE;
+}
+
+/* The library links no libm, and so has no round(). */
+static double to_hundredths(double ns)
+{
+    return ns >= 0 && ns < 1e13 ? (double)(int64_t)(ns * 100 + 0.5) / 100 : ns;
+}
+
+static double percent_of_wall(const struct stw_run *run, double ns)
+{
+    return run->wall_ns > 0 ? 100 * ns / (double)run->wall_ns : NONE;
+}
+
+static void put_slowest(struct stw_buffer *out, const struct stw_scope *scope,
+                        const struct stw_spread *spread, double *rank)
+{
+    *rank = NONE;
+    if (scope->of_ranks && spread->count && spread->slowest != STW_ABSENT) {
+        stw_put_rank(out, scope->report, &scope->result->runs[spread->slowest]);
+        *rank = (double)scope->result->runs[spread->slowest].rank;
+    }
+}
+
+static void put_rate(struct stw_buffer *out, double rate, const char *unit, const char *after)
+{
+    if (isfinite(rate)) {
+        stw_put(out, out->size ? ", " : "");
+        stw_put_rate(out, rate, unit);
+        stw_put(out, after);
+    }
+}
+
+/* Programs get every stored figure, and people those that have a heading. A time that was summed
+ * over runs is shown as its mean, as a row's total is. */
+static void add_stored_cells(struct stw_document *document, const struct stw_field *fields,
+                             const void *object, const struct stw_spread *spread)
+{
+    bool program = stw_is_for(document, STW_PROGRAM);
+
+    STW_EACH_FIELD(field, fields) {
+        if (field->type > STW_FLAG || !(program || field->heading))
+            continue;
+
+        const char *ending = field->heading ? strrchr(field->name, '_') : NULL;
+        int64_t value = stw_field_get(field, object);
+        bool omitted = !program || (field->type == STW_TALLY && field->presence == STW_OPTIONAL);
+        struct stw_cell cell = {field->heading, field->name, STW_NUMBER,
+                                .value = when(value || !omitted, value)};
+
+        if (ending && strcmp(ending, "_bytes") == 0)
+            cell.unit = STW_BYTES;
+        if (ending && strcmp(ending, "_ns") == 0)
+            cell.unit = STW_TIME;
+        if (cell.unit == STW_TIME && spread && spread->count && field->merge != STW_MOST)
+            cell.value /= (double)spread->count;
+        stw_add_cells(document, &cell, 1);
+    }
+}
+
+/* Programs get the work in its first unit as a figure, and any other work among the remarks. */
+static void add_work_cells(struct stw_document *document, const struct stw_row *row,
+                           struct stw_buffer *remarks)
+{
+    bool any = row && row->work_count;
+
+    for (size_t i = 1; any && stw_is_for(document, STW_PROGRAM) && i < row->work_count; i++) {
+        stw_put(remarks, remarks->size ? "; also " : "also ");
+        stw_put_double(remarks, row->work[i].amount);
+        stw_putf(remarks, " %s", row->work[i].unit);
+    }
+    STW_ADD_CELLS(document, {NULL, "work", STW_NUMBER, .value = any ? row->work->amount : NONE},
+                  {NULL, "work_unit", STW_WORDS, .words = any ? row->work->unit : ""});
+}
+
+void stw_add_row_cells(struct stw_document *document, const struct stw_scope *scope,
+                       const struct stw_row *row, const char *lines, const char *label)
+{
+    const struct stw_row_type *type = &stw_row_types[row->kind];
+    const struct stw_times *times = &row->times, *device = &row->device;
+    const struct stw_spread *spread = &row->spread;
+    const char *mark = stw_flags_mark(stw_row_flags(row));
+    const char *each = row->threads > 1 && !device->count ? " a thread"
+                       : scope->of_ranks                  ? " a rank"
+                                                          : "";
+    double imbalance = scope->of_ranks ? spread_imbalance(spread, row->total_ns) : NONE;
+    double slowest_rank;
+    struct stw_buffer path = {0}, slowest = {0}, rates = {0}, remarks = {0};
+
+    if (stw_is_for(document, STW_PROGRAM) && !label)
+        stw_put_path(&path, row, "/", stw_put);
+    put_slowest(&slowest, scope, spread, &slowest_rank);
+    for (size_t i = 0; i < row->work_count; i++)
+        put_rate(&rates, stw_row_rate(row, &row->work[i]), row->work[i].unit, each);
+    stw_put_remarks(&remarks, row, scope->run->running);
+    add_work_cells(document, row, &remarks);
+
+    const struct stw_cell cells[] = {
+        {type->singular, "region", STW_NAME, NONE, .lines = lines,
+         .words = label ? label : row->name,
+         .ink = label ? STW_DIM : (row->unfinished ? STW_YELLOW : STW_PLAIN)},
+        {"total", "total_ns", STW_TIME, spread_mean(spread, row->total_ns), .mark = mark,
+         .ink = label ? STW_DIM : STW_BOLD, .meaning = "Time with the rows inside it"},
+        {"self", "self_ns", STW_TIME, type->nested ? spread_mean(spread, row->self_ns) : NONE,
+         .mark = mark, .meaning = "Time without the rows inside it"},
+        {"% wall", NULL, STW_SHARE, percent_of_wall(scope->run, (double)row->total_ns),
+         .ink = label ? STW_DIM : STW_PLAIN, .meaning = "The total's share of the wall time"},
+        {"min", NULL, STW_TIME, when(spread->count, spread->min_ns), .mark = mark,
+         .meaning = "The least total in any run or rank"},
+        {"max", NULL, STW_TIME, when(spread->count, spread->max_ns), .mark = mark,
+         .meaning = "The greatest total in any run or rank"},
+        {"imbalance", NULL, STW_FACTOR, imbalance, .ink = imbalance >= 1.2 ? STW_YELLOW : STW_PLAIN,
+         .meaning = "The slowest rank's total over the mean"},
+        {"slowest", NULL, STW_WORDS, slowest_rank, stw_buffer_text(&slowest),
+         .meaning = "The rank with the greatest total"},
+        {scope->of_ranks ? "ranks" : "runs", NULL, STW_NUMBER,
+         when(spread->count && (size_t)spread->count < scope->merged, spread->count),
+         .meaning = "How many have this row, if not all do"},
+        {"calls", "count", STW_NUMBER, when(type->has_calls, row->count),
+         .meaning = "All calls, finished or not"},
+        {"mean", NULL, STW_TIME, stw_times_mean(times), .meaning = "The mean of a finished call"},
+        {"p99", "p99_ns", STW_TIME, (double)times->p99_ns,
+         .meaning = "99% of the finished calls took no longer"},
+        {"threads", NULL, STW_NUMBER, when(row->threads > 1, row->threads),
+         .meaning = "How many threads' time is summed"},
+        {"device", "device_ns", STW_TIME,
+         device->count ? spread_mean(spread, device->total_ns) : NONE, .ink = STW_BOLD,
+         .mark = stw_flags_mark(row->device_lost ? STW_LOWER_BOUND : 0),
+         .meaning = "Time on a GPU"},
+        {"dev mean", NULL, STW_TIME, stw_times_mean(device),
+         .meaning = "The mean of a span on a GPU"},
+        {"dev p99", NULL, STW_TIME, (double)device->p99_ns,
+         .meaning = "99% of the spans on a GPU took no longer"},
+        {NULL, "path", STW_WORDS, .words = stw_buffer_text(&path)},
+        {NULL, "depth", STW_NUMBER, .value = row->depth},
+        {NULL, "mean_ns", STW_TIME, .value = to_hundredths(stw_times_mean(times))},
+        {NULL, "device_count", STW_NUMBER, .value = when(device->count, device->count)},
+    };
+
+    stw_add_cells(document, cells, STW_COUNT(cells));
+    add_stored_cells(document, type->fields, row, spread);
+    STW_ADD_CELLS(document,
+                  {"rate", NULL, STW_REMARK, row->work_count ? stw_row_rate(row, row->work) : NONE,
+                   stw_buffer_text(&rates), .ink = STW_ACCENT,
+                   .meaning = "Work over the time it took"},
+                  {"remarks", "remarks", STW_REMARK, NONE, stw_buffer_text(&remarks),
+                   .ink = stw_row_is_alarming(row) ? STW_YELLOW : STW_DIM});
+    stw_release_text(document, &path);
+    stw_release_text(document, &slowest);
+    stw_release_text(document, &rates);
+    stw_release_text(document, &remarks);
+}
+
+/* A terminal has the spread of the ranks' wall times as a row of the table instead. */
+static void add_wall_spread_cells(struct stw_document *document, const struct stw_scope *scope)
+{
+    const struct stw_spread *wall = &scope->wall;
+    struct stw_buffer slowest = {0};
+    double slowest_rank;
+
+    put_slowest(&slowest, scope, wall, &slowest_rank);
+    STW_ADD_CELLS(
+        document,
+        {"wall", NULL, STW_TIME, spread_mean(wall, scope->run->wall_ns), .qualifier = "mean"},
+        {"wall", NULL, STW_TIME, (double)wall->min_ns, .qualifier = "min"},
+        {"imbalance", NULL, STW_FACTOR, .value = spread_imbalance(wall, scope->run->wall_ns)},
+        {"slowest", NULL, STW_WORDS, slowest_rank, .words = stw_buffer_text(&slowest)});
+    stw_release_text(document, &slowest);
+}
+
+static void put_rank_count(struct stw_buffer *out, const struct stw_scope *scope, bool with_noun)
+{
+    stw_put(out, stw_show_count(scope->merged).text);
+    if (scope->run->ranks != STW_ABSENT && (size_t)scope->run->ranks != scope->merged)
+        stw_putf(out, " reports of %s", stw_show_count((uint64_t)scope->run->ranks).text);
+    stw_put(out, with_noun ? " ranks" : "");
+}
+
+void stw_add_run_cells(struct stw_document *document, const struct stw_scope *scope)
+{
+    const struct stw_run *run = scope->run;
+    const struct stw_row *root = run->trees[STW_REGIONS].root;
+    bool ranks = scope->of_ranks, terminal = stw_is_for(document, STW_TERMINAL);
+    int64_t memory = stw_run_peak_memory(run);
+    double busy = when(run->user_ns != STW_ABSENT, run->user_ns) +
+                  when(run->system_ns != STW_ABSENT, run->system_ns);
+    const char *whose = memory > run->max_rss_bytes ? "all processes" : NULL;
+    const char *cpu_mark = stw_flags_mark(stw_cpu_flags(run));
+    struct stw_figure recording = stw_show_recording(run);
+    struct stw_buffer count = {0}, rates = {0}, remarks = {0};
+
+    if (ranks)
+        put_rank_count(&count, scope, terminal);
+    for (size_t i = 0; root && !ranks && run->wall_ns > 0 && i < root->work_count; i++)
+        put_rate(&rates, root->work[i].amount * 1e9 / (double)run->wall_ns, root->work[i].unit, "");
+    if (stw_is_for(document, STW_PROGRAM))
+        stw_put_run_remarks(&remarks, run);
+    add_work_cells(document, root, &remarks);
+    STW_ADD_CELLS(
+        document,
+        {"rank", NULL, STW_NUMBER, .value = when(!terminal && stw_run_is_rank(run), run->rank)},
+        {"ranks", NULL, terminal ? STW_REMARK : STW_NUMBER, NONE, stw_buffer_text(&count),
+         .ink = STW_BOLD},
+        {"wall", "wall_ns", STW_TIME,
+         ranks ? when(scope->wall.count, scope->wall.max_ns) : (double)run->wall_ns,
+         .ink = STW_BOLD, .qualifier = ranks ? "max" : NULL});
+    if (ranks && scope->wall.count && !terminal)
+        add_wall_spread_cells(document, scope);
+
+    const struct stw_cell cells[] = {
+        {"user", "user_ns", STW_TIME, (double)run->user_ns, .mark = cpu_mark, .ink = STW_BOLD,
+         .qualifier = ranks ? "sum" : NULL},
+        {"system", "system_ns", STW_TIME, (double)run->system_ns, .mark = cpu_mark, .ink = STW_BOLD,
+         .qualifier = ranks ? "sum" : NULL},
+        {"cpu", NULL, STW_PERCENT, percent_of_wall(run, busy), .mark = cpu_mark, .ink = STW_BOLD,
+         .qualifier = ranks ? "a rank" : NULL},
+        {"peak memory", NULL, STW_BYTES, (double)memory,
+         .mark = stw_flags_mark(stw_memory_flags(run)), .ink = STW_BOLD,
+         .qualifier = ranks ? "largest rank" : whose},
+        {"of which", NULL, STW_WORDS, NONE, .words = recording.text},
+        {"rate", NULL, STW_REMARK, NONE, .words = stw_buffer_text(&rates)},
+        {NULL, "remarks", STW_REMARK, .words = stw_buffer_text(&remarks)},
+    };
+
+    stw_add_cells(document, cells, STW_COUNT(cells));
+    add_stored_cells(document, stw_run_fields, run, NULL);
+    stw_release_text(document, &count);
+    stw_release_text(document, &rates);
+    stw_release_text(document, &remarks);
+}
+
+void stw_add_measurement_cells(struct stw_document *document, const char *heading,
+                               const struct stw_measurement *measurement)
+{
+    const struct stw_measured *figures = &measurement->figures;
+    bool works = figures->work > 0;
+    struct stw_buffer interval = {0}, rate = {0};
+
+    if (isfinite(figures->low_ns) && isfinite(figures->high_ns))
+        stw_putf(&interval, "%s to %s", stw_show_time(figures->low_ns).text,
+                 stw_show_time(figures->high_ns).text);
+    if (works && figures->median_ns > 0)
+        stw_put_rate(&rate, figures->work * 1e9 / figures->median_ns, measurement->unit);
+    STW_ADD_CELLS(
+        document, {heading, "region", STW_NAME, NONE, .words = measurement->name},
+        {"a call", "p50_ns", STW_TIME, figures->median_ns, .ink = STW_BOLD},
+        {"99% interval", NULL, STW_TIME, figures->low_ns, .words = stw_buffer_text(&interval)},
+        {"rate", NULL, STW_REMARK, NONE, .words = stw_buffer_text(&rate)},
+        {"calls", "count", STW_NUMBER, .value = (double)figures->calls},
+        {NULL, "mean_ns", STW_TIME, .value = figures->mean_ns},
+        {NULL, "work", STW_NUMBER, .value = works ? figures->work * (double)figures->calls : NONE},
+        {NULL, "work_unit", STW_WORDS, NONE, .words = works ? measurement->unit : ""});
+    stw_release_text(document, &interval);
+    stw_release_text(document, &rate);
+}

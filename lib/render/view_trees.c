@@ -1,0 +1,192 @@
+/* The table of a tree's rows. A large tree is folded to the rows that matter. */
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "render/units.h"
+#include "render/views.h"
+
+enum {
+    MOST_ROWS = 60, /* a tree of up to this many rows is shown whole */
+    LONGEST_KEPT = 40,
+    ALARMING_KEPT = 20,
+    DEEPEST_DRAWN = 16, /* below this, the depth is a number */
+};
+
+struct walk {
+    struct stw_document *document;
+    enum stw_row_kind kind;
+    bool *shown; /* by the rows' ids; NULL if all are */
+    struct stw_buffer lines;
+    size_t folded;
+    bool summed; /* some row's time is that of several threads */
+};
+
+/* Keeps `best` in falling order of weight. */
+static void offer(const struct stw_row **best, size_t room, const struct stw_row *row)
+{
+    size_t at = room;
+
+    for (; at > 0 && (!best[at - 1] || stw_row_weight(row) > stw_row_weight(best[at - 1])); at--)
+        if (at < room)
+            best[at] = best[at - 1];
+    if (at < room)
+        best[at] = row;
+}
+
+/* Chooses the longest rows, those that tell where a program died or misused the calls, and the rows
+ * around them. With no memory for that, all are shown. */
+static bool *choose(const struct stw_tree *tree)
+{
+    const struct stw_row *best[LONGEST_KEPT + ALARMING_KEPT] = {NULL};
+    bool *shown = calloc(tree->ids, sizeof *shown);
+
+    STW_EACH_ROW(row, tree) {
+        offer(best, LONGEST_KEPT, row);
+        if (stw_row_is_alarming(row))
+            offer(best + LONGEST_KEPT, ALARMING_KEPT, row);
+    }
+    for (size_t i = 0; shown && i < STW_COUNT(best); i++)
+        for (const struct stw_row *row = best[i]; row; row = row->parent)
+            shown[row->id] = true;
+    return shown;
+}
+
+static size_t count_within(const struct stw_row *top)
+{
+    size_t count = 0;
+
+    for (const struct stw_row *row = top; row; row = stw_row_next(row, top))
+        count++;
+    return count;
+}
+
+static const char *branch(struct walk *walk, size_t trunk, const struct stw_row *parent, bool last)
+{
+    stw_buffer_truncate(&walk->lines, trunk);
+    if (parent->depth > DEEPEST_DRAWN)
+        stw_putf(&walk->lines, "(%u) ", parent->depth + 1);
+    else if (parent->depth)
+        stw_put(&walk->lines, last ? "└─ " : "├─ ");
+    return stw_buffer_text(&walk->lines);
+}
+
+static void add_row(struct walk *walk, const struct stw_row *row, const char *lines,
+                    const char *label)
+{
+    struct stw_document *document = walk->document;
+
+    document->row = row;
+    stw_add_row_cells(document, document->scope, row, lines, label);
+    stw_end_row(document);
+    walk->summed |= row->threads > 1;
+}
+
+/* A row that has only a total, and perhaps its spread. */
+static void add_total(struct walk *walk, const char *lines, const char *label, int64_t total_ns,
+                      const struct stw_spread *spread)
+{
+    struct stw_spread unknown = {(int64_t)walk->document->scope->merged, STW_ABSENT, STW_ABSENT,
+                                 STW_ABSENT};
+    struct stw_row row = {.kind = walk->kind,
+                          .count = STW_ABSENT,
+                          .total_ns = total_ns,
+                          .self_ns = STW_ABSENT,
+                          .times = STW_NO_TIMES,
+                          .device = STW_NO_TIMES,
+                          .spread = spread ? *spread : unknown};
+
+    add_row(walk, &row, lines, label);
+    walk->document->row = NULL;
+}
+
+static void add_children(struct walk *walk, const struct stw_row *parent)
+{
+    size_t trunk = walk->lines.size;
+    size_t folded = 0;
+    int64_t folded_ns = 0;
+
+    STW_EACH_CHILD(child, parent) {
+        if (walk->shown && !walk->shown[child->id]) {
+            folded += count_within(child);
+            folded_ns = stw_sum(folded_ns, child->total_ns);
+            continue;
+        }
+
+        bool last = !child->next && !folded;
+
+        add_row(walk, child, branch(walk, trunk, parent, last), NULL);
+        stw_buffer_truncate(&walk->lines, trunk);
+        if (parent->depth && parent->depth < DEEPEST_DRAWN)
+            stw_put(&walk->lines, last ? "   " : "│  ");
+        add_children(walk, child);
+    }
+    if (folded)
+        add_total(walk, branch(walk, trunk, parent, true),
+                  stw_show_between("(", stw_show_count(folded).text, " more)").text, folded_ns,
+                  NULL);
+    walk->folded += folded;
+}
+
+static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
+{
+    struct stw_document *document = walk->document;
+    const struct stw_scope *scope = document->scope;
+
+    if (scope->merged > 1)
+        stw_putf(&document->text,
+                 "Total and self are means over %s %s, min and max the extremes of the total. "
+                 "Calls are summed.",
+                 stw_show_count(scope->merged).text, scope->of_ranks ? "ranks" : "runs");
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
+    if (walk->summed || tree->root->threads > 1)
+        stw_put(&document->text,
+                "Times are summed over threads and processes, and can exceed the wall time.");
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
+    if (walk->folded)
+        stw_putf(&document->text, "%s of %s %s are folded; --all or a JSON report has them all.",
+                 stw_show_count(walk->folded).text, stw_show_count(tree->count).text,
+                 stw_row_types[walk->kind].plural);
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
+}
+
+static void view_tree(struct stw_document *document, enum stw_row_kind kind)
+{
+    const struct stw_scope *scope = document->scope;
+    const struct stw_tree *tree = &scope->run->trees[kind];
+    bool browser = stw_is_for(document, STW_BROWSER), regions = kind == STW_REGIONS;
+    bool all = browser || document->style->all || tree->count <= MOST_ROWS;
+    struct walk walk = {document, kind, .shown = all ? NULL : choose(tree)};
+
+    document->row_type = &stw_row_types[kind];
+    while (stw_table_pass(document, STW_TREE)) {
+        walk.folded = 0;
+        stw_buffer_truncate(&walk.lines, 0);
+        if (regions && scope->of_ranks && scope->wall.count && stw_is_for(document, STW_TERMINAL))
+            add_total(&walk, NULL, "(wall)", scope->run->wall_ns, &scope->wall);
+        if (tree->count)
+            add_children(&walk, tree->root);
+        if (regions && tree->count && scope->run->outside_ns != STW_ABSENT && !browser)
+            add_total(&walk, NULL, "(outside)", scope->run->outside_ns, NULL);
+    }
+    free(walk.shown);
+    stw_release_text(document, &walk.lines);
+    if (tree->count)
+        add_footnotes(&walk, tree);
+}
+
+void stw_view_trees(struct stw_document *document, const struct stw_scope *scope)
+{
+    document->scope = scope;
+    STW_EACH_KIND(kind)
+        view_tree(document, kind);
+    document->scope = NULL;
+}
+
+bool stw_run_has_rows(const struct stw_run *run)
+{
+    STW_EACH_KIND(kind)
+        if (run->trees[kind].count)
+            return true;
+    return false;
+}

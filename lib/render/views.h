@@ -1,0 +1,28 @@
+/* The parts of a document about one run. */
+#ifndef STW_VIEWS_H
+#define STW_VIEWS_H
+
+#include "render/columns.h"
+#include "render/remarks.h"
+
+/* Its wall time, CPU time and memory, and how it ended. */
+void stw_view_figures(struct stw_document *document, const struct stw_scope *scope);
+
+/* A table for each kind of row that it has. A large tree is folded to the rows that matter. */
+void stw_view_trees(struct stw_document *document, const struct stw_scope *scope);
+
+/* The measurements of one run, or of several ranks. `heading` stands above their names. */
+void stw_view_measurements(struct stw_document *document, const char *heading,
+                           const struct stw_run *runs, size_t count);
+
+/* `whose` begins each note, and may be empty. */
+void stw_view_notes(struct stw_document *document, enum stw_role role, const char *whose,
+                    const struct stw_run *run);
+
+/* "name: 2.10 ns a call (2.09 ns to 2.12 ns, 99%), 476 M items/s, 1,000,000 calls" */
+void stw_put_measurement(struct stw_buffer *out, const char *name, const char *unit,
+                         const struct stw_measured *figures);
+
+bool stw_run_has_rows(const struct stw_run *run);
+
+#endif
