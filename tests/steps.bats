@@ -115,6 +115,16 @@ subprocess.run(["act", "call", "c"], check=True)'
     holds r.json '[run.regions[].unfinished] | add == 511'
 }
 
+@test "past that limit an end by name finds its own call, as in C" {
+    calls="$(printf 'begin a begin b %.0s' $(seq 256)) begin c step d step e end b end a"
+    # shellcheck disable=SC2086
+    stepwatch -o c.json act $calls
+    stepwatch -o r.json sh -c "$(sed -E 's/(begin|end|step) [^ ]+/stepwatch &;/g' <<<"$calls")"
+    for report in c.json r.json; do
+        holds $report '([run.regions[].unfinished] | add) == 510 and note("too_deep")[0].count == 3'
+    done
+}
+
 @test "rubbish in the journal costs no other call" {
     stepwatch -o r.json sh -c 'stepwatch step a; seq 100 >>"$STEPWATCH_LEDGER/journal"; stepwatch step b'
     holds r.json 'paths == ["a", "b"] and (note("damaged") | length) == 1'

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "base/hash.h"
+#include "ledger/dropped.h"
 #include "observe/steps.h"
 #include "observe/tree.h"
 #include "os/os.h"
@@ -10,88 +10,64 @@
 struct frame {
     struct stw_row *region;
     uint64_t start_ns;
-    int64_t recursion; /* direct recursive calls that are open inside it */
-    bool is_step;
+    uint64_t recursion; /* direct recursive calls that are open inside it */
+    enum stw_kind kind;
 };
 
 /* From this moment on, this region was the innermost. */
-struct turn {
+struct change {
     uint64_t at_ns;
     struct stw_row *region;
 };
 
 /* A scope outlasts its end, since a program may be found to have begun in it. */
 struct scope {
+    struct stw_hash_link link; /* first, so that freeing it frees the scope */
     uint64_t id;
-    struct scope *hash_next;
+    struct steps *steps;
     struct scope *next_open;
     struct scope *outer;
     struct stw_row *base; /* what its frames are inside */
     struct frame *frames;
     size_t depth;
-    size_t floor;   /* 1 if its first frame is that of `stepwatch region`, which no call ends */
-    size_t dropped; /* open calls that have no frame */
-    struct turn *turns;
-    size_t turn_count;
-    uint64_t now_ns;  /* of its last call */
-    uint64_t seen_ns; /* its process was alive then */
+    size_t floor; /* 1 if its first frame is that of `stepwatch region`, which no call ends */
+    struct stw_dropped *dropped; /* NULL once it is closed */
+    struct change *changes;
+    size_t change_count;
+    uint64_t now_ns;   /* of its last call */
+    uint64_t alive_ns; /* its process was alive then */
     int64_t open_inside;
     int pid;          /* 0 for the run's own */
     bool pid_is_ours; /* and not one of another PID namespace */
     bool closed;
 };
 
-static struct scope **chain_of(const struct steps *steps, uint64_t id)
-{
-    return &steps->table[stw_mix(id) & (steps->table_size - 1)];
-}
+typedef struct scope call_stack;
+typedef struct frame open_call;
 
-static void insert(struct steps *steps, struct scope *scope)
-{
-    scope->hash_next = *chain_of(steps, scope->id);
-    *chain_of(steps, scope->id) = scope;
-}
-
-static void grow_table(struct steps *steps)
-{
-    struct scope **old = steps->table;
-    size_t old_size = steps->table_size;
-
-    steps->table_size = old_size ? 2 * old_size : 8;
-    steps->table = calloc(steps->table_size, sizeof(struct scope *));
-    need(steps->table);
-    for (size_t i = 0; i < old_size; i++) {
-        for (struct scope *scope = old[i], *next; scope; scope = next) {
-            next = scope->hash_next;
-            insert(steps, scope);
-        }
-    }
-    free(old);
-}
+#include "ledger/nesting.h"
 
 static struct scope *add_scope(struct steps *steps, uint64_t id)
 {
     struct scope *scope = malloc(sizeof *scope);
 
     need(scope);
-    *scope = (struct scope){.id = id, .next_open = steps->open, .now_ns = steps->origin_ns};
-    if (steps->count++ == steps->table_size)
-        grow_table(steps);
-    insert(steps, scope);
+    *scope = (struct scope){.id = id,
+                            .steps = steps,
+                            .next_open = steps->open,
+                            .dropped = calloc(1, sizeof *scope->dropped),
+                            .now_ns = steps->origin_ns};
+    need(scope->dropped && stw_hash_add(&steps->scopes, &scope->link, (uint32_t)stw_mix(id)));
     return steps->open = scope;
 }
 
 static struct scope *find_scope(struct steps *steps, uint64_t id)
 {
     id = id ? id : steps->top;
-    if (!steps->count)
-        add_scope(steps, steps->top);
-
-    struct scope *scope = *chain_of(steps, id);
-
-    while (scope && scope->id != id)
-        scope = scope->hash_next;
-    return scope;
+    STW_EACH_MATCH(struct scope, scope, link, &steps->scopes, (uint32_t)stw_mix(id))
+        if (scope->id == id)
+            return scope;
+    return id == steps->top ? add_scope(steps, id) : NULL;
 }
 
 static struct stw_row *innermost(const struct scope *scope)
@@ -104,34 +80,33 @@ static void note(struct steps *steps, enum stw_note_kind kind, const char *subje
     need(stw_run_note(steps->run, kind, subject, 1));
 }
 
-static void widen(struct steps *steps, int64_t width)
+static void note_width(struct steps *steps, int64_t width)
 {
     steps->width = width > steps->width ? width : steps->width;
 }
 
-static bool push(struct steps *steps, struct scope *scope, const char *name, bool is_step)
+/* Opens a call, and returns false if it had to be dropped. */
+static bool push(struct steps *steps, struct scope *scope, const char *name, enum stw_kind kind)
 {
     struct stw_tree *tree = &steps->run->trees[STW_REGIONS];
     struct stw_row *parent = innermost(scope);
+    bool too_deep = parent && parent->depth >= STW_MAX_DEPTH;
 
-    if (parent && parent->depth >= STW_MAX_DEPTH) {
-        note(steps, STW_NOTE_TOO_DEEP, NULL);
-        return false;
-    }
-    if (tree->count >= STW_MAX_THREAD_REGIONS && !stw_tree_find(tree, parent, name)) {
-        note(steps, STW_NOTE_TOO_MANY_STEPS, NULL);
+    if (too_deep || scope->dropped->depth ||
+        (tree->count >= STW_MAX_THREAD_REGIONS && !stw_tree_find(tree, parent, name))) {
+        note(steps, too_deep ? STW_NOTE_TOO_DEEP : STW_NOTE_TOO_MANY_STEPS, NULL);
         return false;
     }
 
     struct stw_row *region = stw_tree_add(tree, parent, name, scope->now_ns);
 
     need(region && STW_APPEND(scope->frames, scope->depth));
-    scope->frames[scope->depth - 1] = (struct frame){region, scope->now_ns, 0, is_step};
+    scope->frames[scope->depth - 1] = (struct frame){region, scope->now_ns, 0, kind};
     region->threads += !region->threads;
     steps->at_top |= !parent;
-    widen(steps, 1 + scope->open_inside);
+    note_width(steps, 1 + scope->open_inside);
     for (const struct scope *outer = scope->outer; outer; outer = outer->outer)
-        widen(steps, outer->open_inside);
+        note_width(steps, outer->open_inside);
     return true;
 }
 
@@ -143,7 +118,7 @@ static void add_call(const struct steps *steps, struct stw_run *run, const struc
 
     need(stw_row_add_call(region, ns, finished));
     region->threads += !region->threads;
-    region->unfinished += finished ? 0 : frame->recursion;
+    region->unfinished += finished ? 0 : (int64_t)frame->recursion;
     if (!steps->most_events || run != steps->run)
         return;
     if (run->event_count >= steps->most_events) {
@@ -161,65 +136,79 @@ static void add_call(const struct steps *steps, struct stw_run *run, const struc
     };
 }
 
-static void pop(struct steps *steps, struct scope *scope, bool finished)
+static void pop(struct scope *scope, uint64_t now_ns, bool finished)
 {
-    add_call(steps, steps->run, scope, &scope->frames[--scope->depth], scope->now_ns, finished);
+    const struct steps *steps = scope->steps;
+    const struct frame *frame = &scope->frames[--scope->depth];
+
+    add_call(steps, steps->run, scope, frame, now_ns, finished);
     if (steps->mirror)
-        add_call(steps, steps->mirror, scope, &scope->frames[scope->depth], scope->now_ns,
-                 finished);
+        add_call(steps, steps->mirror, scope, frame, now_ns, finished);
 }
 
-/* Whether the innermost frame is one that calls may end, and of this kind. */
-static bool is_in(const struct scope *scope, bool step)
+static struct frame *next_outward(struct scope *scope, struct frame *frame)
 {
-    return scope->depth > scope->floor && scope->frames[scope->depth - 1].is_step == step;
+    size_t depth = frame ? (size_t)(frame - scope->frames) : scope->depth;
+
+    return depth > scope->floor ? &scope->frames[depth - 1] : NULL;
 }
 
-static void begin(struct steps *steps, struct scope *scope, const char *name)
+static const char *name_of(const struct frame *frame)
 {
-    if (is_in(scope, false) && !scope->dropped && strcmp(innermost(scope)->name, name) == 0) {
-        struct frame *last = &scope->frames[scope->depth - 1];
+    return frame->region->name;
+}
 
-        last->recursion++;
-        last->region->recursive++;
-        last->region->count++;
-    } else {
-        scope->dropped += !push(steps, scope, name, false);
-    }
+static void count_recursive(struct frame *frame)
+{
+    frame->region->recursive++;
+    frame->region->count++;
+}
+
+static void count_left_open(struct frame *frame, uint64_t calls)
+{
+    frame->region->left_open += (int64_t)calls;
+}
+
+static void set_recursion(struct frame *frame, uint64_t depth)
+{
+    frame->recursion = depth;
+}
+
+static void close_innermost(struct scope *scope, uint64_t now)
+{
+    pop(scope, now, true);
+}
+
+static struct stw_dropped *dropped_in(struct scope *scope)
+{
+    return scope->dropped;
+}
+
+static void set_dropped_depth(struct scope *scope, uint64_t depth)
+{
+    scope->dropped->depth = depth;
+}
+
+static void begin(struct steps *steps, struct scope *scope, const char *name, enum stw_kind kind)
+{
+    if (kind == STW_KIND_STEP && nest_step_follows(scope))
+        close_innermost(scope, scope->now_ns);
+    if (name && (kind == STW_KIND_STEP || !nest_recurse(scope, kind, name)) &&
+        !push(steps, scope, name, kind))
+        nest_drop(scope, kind, name);
 }
 
 static void end(struct steps *steps, struct scope *scope, const char *name)
 {
-    size_t depth = scope->depth;
-
-    if (scope->dropped) {
-        scope->dropped--;
+    if (nest_end_dropped(scope, name))
         return;
-    }
-    while (depth > scope->floor && name && strcmp(scope->frames[depth - 1].region->name, name) != 0)
-        depth--;
-    if (depth == scope->floor) {
-        note(steps, STW_NOTE_END_WITHOUT_BEGIN, name);
-        return;
-    }
-    while (scope->depth > depth) {
-        struct frame *inner = &scope->frames[scope->depth - 1];
 
-        inner->region->left_open += inner->is_step ? 0 : 1 + inner->recursion;
-        pop(steps, scope, true);
-    }
-    if (scope->frames[depth - 1].recursion)
-        scope->frames[depth - 1].recursion--;
+    struct frame *frame = nest_find(scope, next_outward(scope, NULL), name);
+
+    if (frame)
+        nest_end(scope, frame, scope->now_ns);
     else
-        pop(steps, scope, true);
-}
-
-static void step(struct steps *steps, struct scope *scope, const char *name)
-{
-    if (is_in(scope, true) && !scope->dropped)
-        pop(steps, scope, true);
-    if (name)
-        push(steps, scope, name, true);
+        note(steps, STW_NOTE_END_WITHOUT_BEGIN, name);
 }
 
 static void open_scope(struct steps *steps, const struct call *call, const char *name)
@@ -235,9 +224,9 @@ static void open_scope(struct steps *steps, const struct call *call, const char 
     scope->base = innermost(outer);
     scope->pid = call->pid;
     scope->pid_is_ours = call->pid_namespace == stw_os_pid_namespace();
-    scope->now_ns = scope->seen_ns = call->at_ns > scope->now_ns ? call->at_ns : scope->now_ns;
+    scope->now_ns = scope->alive_ns = call->at_ns > scope->now_ns ? call->at_ns : scope->now_ns;
     outer->open_inside++;
-    if (!name || !push(steps, scope, name, false))
+    if (!name || !push(steps, scope, name, STW_KIND_REGION))
         return;
 
     /* Calls that overlap are summed, as those of threads are. */
@@ -257,7 +246,11 @@ static void close_scope(struct steps *steps, struct scope *scope, bool exited)
     struct stw_row *own = scope->floor ? scope->frames[0].region : scope->base;
 
     while (scope->depth)
-        pop(steps, scope, exited && !is_in(scope, false));
+        pop(scope, scope->now_ns,
+            exited && (scope->depth == scope->floor ||
+                       scope->frames[scope->depth - 1].kind == STW_KIND_STEP));
+    free(scope->dropped);
+    scope->dropped = NULL;
     free(scope->frames);
     scope->frames = NULL;
     scope->base = own;
@@ -288,16 +281,14 @@ bool steps_take(struct steps *steps, const struct call *call, const char *name)
         close_scope(steps, scope, call->kind == CALL_CLOSE);
         return true;
     }
-    if (call->kind == CALL_STEP)
-        step(steps, scope, name);
-    else if (call->kind == CALL_END)
+    if (call->kind == CALL_END)
         end(steps, scope, name);
-    else if (name)
-        begin(steps, scope, name);
+    else
+        begin(steps, scope, name, call->kind == CALL_STEP ? STW_KIND_STEP : STW_KIND_REGION);
     /* No program runs in the steps that lines of output make, and they may be millions. */
     if (call->pid) {
-        need(STW_APPEND(scope->turns, scope->turn_count));
-        scope->turns[scope->turn_count - 1] = (struct turn){scope->now_ns, innermost(scope)};
+        need(STW_APPEND(scope->changes, scope->change_count));
+        scope->changes[scope->change_count - 1] = (struct change){scope->now_ns, innermost(scope)};
     }
     return true;
 }
@@ -309,16 +300,16 @@ bool steps_place(struct steps *steps, uint64_t id, uint64_t at_ns, struct stw_ro
 
     if (!scope)
         return false;
-    for (size_t high = scope->turn_count; low < high;) {
+    for (size_t high = scope->change_count; low < high;) {
         size_t middle = low + (high - low) / 2;
 
-        if (scope->turns[middle].at_ns <= at_ns)
+        if (scope->changes[middle].at_ns <= at_ns)
             low = middle + 1;
         else
             high = middle;
     }
     if (low)
-        *region = scope->turns[low - 1].region;
+        *region = scope->changes[low - 1].region;
     else
         *region = scope->floor && !scope->closed ? scope->frames[0].region : scope->base;
     return true;
@@ -339,7 +330,7 @@ void steps_check_alive(struct steps *steps, uint64_t now_ns)
 {
     for (struct scope *scope = steps->open; scope; scope = scope->next_open)
         if (scope->pid_is_ours && tree_is_alive(scope->pid))
-            scope->seen_ns = now_ns;
+            scope->alive_ns = now_ns;
 }
 
 struct stw_row *twin_region(struct stw_run *run, const struct stw_row *region)
@@ -357,8 +348,8 @@ struct stw_row *twin_region(struct stw_run *run, const struct stw_row *region)
 void steps_add_open(const struct steps *steps, struct stw_run *run, uint64_t now_ns)
 {
     for (const struct scope *scope = steps->open; scope; scope = scope->next_open) {
-        bool lost = scope->pid && scope->seen_ns < now_ns;
-        uint64_t last_ns = scope->seen_ns > scope->now_ns ? scope->seen_ns : scope->now_ns;
+        bool lost = scope->pid && scope->alive_ns < now_ns;
+        uint64_t last_ns = scope->alive_ns > scope->now_ns ? scope->alive_ns : scope->now_ns;
 
         for (size_t i = scope->depth; i-- > 0;) {
             add_call(steps, run, scope, &scope->frames[i], lost ? last_ns : now_ns, false);
@@ -371,23 +362,25 @@ void steps_add_open(const struct steps *steps, struct stw_run *run, uint64_t now
 
 void steps_finish(struct steps *steps, enum call_kind kind, uint64_t at_ns)
 {
-    if (!steps->count)
+    if (!steps->scopes.count)
         return;
     steps_take(steps, &(struct call){.kind = kind, .at_ns = at_ns}, NULL);
     steps_check_alive(steps, at_ns);
     steps_add_open(steps, steps->run, at_ns);
 }
 
+static void free_scope(void *link)
+{
+    struct scope *scope = link;
+
+    free(scope->dropped);
+    free(scope->frames);
+    free(scope->changes);
+    free(scope);
+}
+
 void steps_clear(struct steps *steps)
 {
-    for (size_t i = 0; i < steps->table_size; i++) {
-        for (struct scope *scope = steps->table[i], *next; scope; scope = next) {
-            next = scope->hash_next;
-            free(scope->frames);
-            free(scope->turns);
-            free(scope);
-        }
-    }
-    free(steps->table);
+    stw_hash_clear(&steps->scopes, free_scope);
     *steps = (struct steps){0};
 }

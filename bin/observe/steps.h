@@ -14,9 +14,7 @@ struct steps {
     uint64_t origin_ns;
     size_t most_events;
     struct stw_run *mirror; /* if not NULL, it gets each finished call too */
-    struct scope **table;
-    size_t table_size;
-    size_t count;
+    struct stw_hash_table scopes;
     struct scope *open; /* the latest first */
     int64_t width;      /* the most that went on at once; 0 until there is a region */
     bool at_top;        /* there is one at the top level */

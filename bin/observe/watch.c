@@ -416,7 +416,8 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
 
     if (launcher->measures)
         collector_finish(&launcher->collector, ending, watch.state->ended_ns);
-    need(stw_run_note(run, STW_NOTE_NO_MATCH, NULL, job->step_on && !watch.line_steps.count));
+    need(
+        stw_run_note(run, STW_NOTE_NO_MATCH, NULL, job->step_on && !watch.line_steps.scopes.count));
     steps_finish(&watch.line_steps, ending, watch.state->ended_ns);
     sampler_store(&watch.sampler, run);
     stw_run_finish(run);

@@ -158,7 +158,8 @@ static void end(const struct stw_backend *backend, const char *name, void *strea
     if (thread)
         drop_closed(thread);
 
-    struct stw_gpu_call **link = thread && !thread->drop_depth ? find(thread, name, stream) : NULL;
+    struct stw_gpu_call **link =
+        thread && !thread->dropped.depth ? find(thread, name, stream) : NULL;
 
     if (!link) {
         stepwatch_end(name);

@@ -49,7 +49,7 @@ void stepwatch_work(double amount, const char *unit)
     if (!thread)
         return;
 
-    struct stw_work_entry *entry = isfinite(amount) && !thread->drop_depth
+    struct stw_work_entry *entry = isfinite(amount) && !thread->dropped.depth
                                        ? find_work(thread, stw_here.current, unit ? unit : "")
                                        : NULL;
 

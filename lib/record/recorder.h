@@ -8,6 +8,7 @@
 
 #include "base/hash_table.h"
 #include "clock/ordering.h"
+#include "ledger/dropped.h"
 #include "ledger/ledger.h"
 #include "os/os.h"
 
@@ -79,11 +80,6 @@ struct stw_node {
 _Static_assert(sizeof(void *) != 8 || offsetof(struct stw_node, at_begin) % 64 == 0,
                "the fields of a short call fill two cache lines");
 
-/* Dropped calls nested deeper than this are only counted, and any end closes one. */
-enum {
-    STW_NAMED_DROPS = 128
-};
-
 struct stw_thread {
     struct stw_node *root;
     struct stw_tree_entry *entry;
@@ -92,9 +88,8 @@ struct stw_thread {
     struct stw_hash_table table;
     struct stw_node **recent; /* as large, by the address of the name */
     struct stw_node *touched;
-    uint64_t age_ticks;  /* no call can be longer, as of the last look at the system clock */
-    uint64_t random;     /* picks sampled calls */
-    uint64_t drop_depth; /* open calls that were not recorded */
+    uint64_t age_ticks; /* no call can be longer, as of the last look at the system clock */
+    uint64_t random;    /* picks sampled calls */
     enum stw_drop drop_reason;
     struct stw_ledger_event *event;
     struct stw_ledger_event *events_end;
@@ -103,8 +98,8 @@ struct stw_thread {
     uint64_t tenant;                /* how many threads have finished with this tree */
     struct stw_gpu_call *gpu_calls; /* the open ones, innermost first */
     struct stw_gpu_call *spare_calls;
-    struct stw_timestamp *timestamps;  /* unused GPU events, all of one pool */
-    uint32_t dropped[STW_NAMED_DROPS]; /* for each: its name's hash, and in bit 0 if it is a step */
+    struct stw_timestamp *timestamps; /* unused GPU events, all of one pool */
+    struct stw_dropped dropped;
 };
 
 /* The state of a process that a fork must not pass on. The kernel zeroes it in the child, even in

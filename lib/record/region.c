@@ -17,7 +17,7 @@ STW_INLINE struct stw_node *recall(const char *name)
 {
     const struct stw_thread *thread = stw_here.thread;
 
-    if (!thread || thread->drop_depth)
+    if (!thread || thread->dropped.depth)
         return NULL;
 
     struct stw_node *node = *stw_recent(thread, stw_here.current, name);

@@ -1,59 +1,51 @@
 /* A thread's stack of open regions: first calls, recursion, mismatched ends and dropped calls. */
 #include "config.h"
 
-#include <string.h>
-
 #include "record/recorder.h"
+
+typedef struct stw_thread call_stack;
+typedef struct stw_node open_call;
+
+#include "ledger/nesting.h"
 
 /* The scope of a dropped call. */
 static char dropped_scope;
 
-static uint32_t drop_hash(const char *name)
+static struct stw_node *next_outward(struct stw_thread *thread, struct stw_node *node)
 {
-    return name ? stw_hash(0, name, strlen(name)) : 0;
+    (void)thread;
+    node = node ? node->parent : stw_here.current;
+    return node->parent ? node : NULL;
 }
 
-/* Keeps track of a call that is not recorded, so that its end closes nothing else. */
-static void *push_dropped(struct stw_thread *thread, enum stw_kind kind, const char *name)
+static const char *name_of(const struct stw_node *node)
 {
-    if (thread->drop_depth < STW_NAMED_DROPS)
-        thread->dropped[thread->drop_depth] = drop_hash(name) << 1 | (kind == STW_KIND_STEP);
-    thread->drop_depth++;
-    stw_here.current->special |= STW_NODE_DROPPING;
-    stw_here.guess = &stw_no_guess;
-    return &dropped_scope;
+    return node->name;
 }
 
-static void set_drop_depth(struct stw_thread *thread, uint64_t depth)
+static void count_recursive(struct stw_node *node)
 {
-    thread->drop_depth = depth;
-    if (!depth) {
-        stw_here.current->special &= (uint8_t)~STW_NODE_DROPPING;
-        stw_here.guess = &stw_here.current->first;
-    }
+    node->entry->recursive++;
+    stw_ledger_order();
 }
 
-static bool in_dropped_step(const struct stw_thread *thread)
+static void count_left_open(struct stw_node *node, uint64_t calls)
 {
-    uint64_t depth = thread->drop_depth;
-
-    return depth && depth <= STW_NAMED_DROPS && thread->dropped[depth - 1] & 1;
+    node->entry->left_open += calls;
 }
 
-/* Closes the nearest dropped call of this name, if there is one. */
-static bool end_dropped(struct stw_thread *thread, const char *name)
+static struct stw_dropped *dropped_in(struct stw_thread *thread)
 {
-    uint64_t depth = thread->drop_depth;
+    return &thread->dropped;
+}
 
-    if (name && depth && depth <= STW_NAMED_DROPS) {
-        uint32_t wanted = drop_hash(name) << 1 | 1;
-
-        while (depth && (thread->dropped[depth - 1] | 1) != wanted)
-            depth--;
-    }
-    if (depth)
-        set_drop_depth(thread, depth - 1);
-    return depth != 0;
+/* While a dropped call is open, every call must take the slow path. */
+static void set_dropped_depth(struct stw_thread *thread, uint64_t depth)
+{
+    thread->dropped.depth = depth;
+    stw_here.current->special &= (uint8_t)~STW_NODE_DROPPING;
+    stw_here.current->special |= depth ? STW_NODE_DROPPING : 0;
+    stw_here.guess = depth ? &stw_no_guess : &stw_here.current->first;
 }
 
 static void set_recursion(struct stw_node *node, uint64_t depth)
@@ -69,7 +61,7 @@ static void set_recursion(struct stw_node *node, uint64_t depth)
 static struct stw_node *find(struct stw_thread *thread, struct stw_node *parent, enum stw_kind kind,
                              const char *name)
 {
-    if (!thread->drop_depth)
+    if (!thread->dropped.depth)
         return stw_tree_child(thread, parent, kind, name);
     thread->entry->dropped[thread->drop_reason]++;
     return NULL;
@@ -82,18 +74,15 @@ void *stw_stack_begin(enum stw_kind kind, const char *name)
 
     if (!thread)
         return NULL;
-    if (parent->kind == kind && name && parent->parent && !thread->drop_depth &&
-        strcmp(parent->name, name) == 0) {
-        parent->entry->recursive++;
-        stw_ledger_order();
-        set_recursion(parent, parent->recursion + 1);
+    if (nest_recurse(thread, kind, name))
         return parent;
-    }
 
     struct stw_node *node = find(thread, parent, kind, name);
 
-    if (!node)
-        return push_dropped(thread, kind, name);
+    if (!node) {
+        nest_drop(thread, kind, name);
+        return &dropped_scope;
+    }
     *stw_recent(thread, parent, name) = node;
     *stw_here.guess = (struct stw_guess){node, name};
     stw_enter(node);
@@ -104,10 +93,11 @@ void *stw_stack_begin(enum stw_kind kind, const char *name)
     return node;
 }
 
-static void close_innermost(uint64_t now)
+static void close_innermost(struct stw_thread *thread, uint64_t now)
 {
     struct stw_node *node = stw_here.current;
 
+    (void)thread;
     stw_leave(node);
     if (node->kind == STW_KIND_SAMPLED)
         stw_sampled_close(node);
@@ -115,49 +105,17 @@ static void close_innermost(uint64_t now)
         stw_node_close(node, now);
 }
 
-/* Closes all that is open inside `outer`. A step needs no end of its own; a region did. */
-static void close_inside(const struct stw_node *outer, uint64_t now)
-{
-    if (stw_here.thread->drop_depth)
-        set_drop_depth(stw_here.thread, 0);
-    while (stw_here.current != outer) {
-        struct stw_node *node = stw_here.current;
-
-        if (node->kind != STW_KIND_STEP)
-            node->entry->left_open += 1 + node->recursion;
-        set_recursion(node, 0);
-        close_innermost(now);
-    }
-}
-
-static void end_node(struct stw_node *node)
-{
-    if (node == stw_here.current && node->recursion && !stw_here.thread->drop_depth) {
-        set_recursion(node, node->recursion - 1);
-        return;
-    }
-
-    uint64_t now = stw_clock_ticks();
-
-    close_inside(node, now);
-    if (node->recursion)
-        set_recursion(node, node->recursion - 1);
-    else
-        close_innermost(now);
-}
-
 void stw_stack_end_all(void)
 {
-    close_inside(stw_here.thread->root, stw_clock_ticks());
+    nest_close_inside(stw_here.thread, NULL, stw_clock_ticks());
 }
 
-/* The nearest open region from `node` outwards that is `scope`, or else has this name. */
+/* The nearest open region from `node` outward that is `scope`, or else has this name. */
 static struct stw_node *nearest(struct stw_node *node, const void *scope, const char *name)
 {
-    for (; node && node->parent; node = node->parent)
-        if (scope ? node == scope : !name || strcmp(node->name, name) == 0)
-            return node;
-    return NULL;
+    while (scope && node && node != scope)
+        node = node->parent;
+    return node && node->parent ? nest_find(stw_here.thread, node, scope ? NULL : name) : NULL;
 }
 
 static void end_nearest(const void *scope, const char *name)
@@ -165,7 +123,9 @@ static void end_nearest(const void *scope, const char *name)
     struct stw_node *node = nearest(stw_here.current, scope, name);
 
     if (node) {
-        end_node(node);
+        /* The end of a recursive call needs no time. */
+        nest_end(stw_here.thread, node,
+                 node == stw_here.current && node->recursion ? 0 : stw_clock_ticks());
         return;
     }
 
@@ -188,7 +148,7 @@ static void end_nearest(const void *scope, const char *name)
 
 void stw_stack_end(const char *name)
 {
-    if (!stw_thread_if_any() || !end_dropped(stw_here.thread, name))
+    if (!stw_thread_if_any() || !nest_end_dropped(stw_here.thread, name))
         end_nearest(NULL, name);
 }
 
@@ -200,9 +160,8 @@ void stw_stack_end_scope(void *scope)
         if (scope)
             end_nearest(scope, ((const struct stw_node *)scope)->name);
     } else if (thread) {
-        if (in_dropped_step(thread))
-            end_dropped(thread, NULL);
-        end_dropped(thread, NULL);
+        nest_end_dropped_step(thread);
+        nest_end_dropped(thread, NULL);
     }
 }
 
@@ -212,22 +171,20 @@ void stw_stack_step(const char *name)
 
     if (!thread)
         return;
-    if (in_dropped_step(thread))
-        end_dropped(thread, NULL);
 
     struct stw_node *last = stw_here.current;
-    bool follows = last->kind == STW_KIND_STEP && !thread->drop_depth;
+    bool follows = nest_step_follows(thread);
     struct stw_node *node =
         name ? find(thread, follows ? last->parent : last, STW_KIND_STEP, name) : NULL;
     uint64_t now = stw_clock_ticks();
 
     if (follows)
-        close_innermost(now);
+        close_innermost(thread, now);
     if (node) {
         *stw_here.guess = (struct stw_guess){node, name};
         stw_enter(node);
         stw_node_open(node, now);
     } else if (name) {
-        push_dropped(thread, STW_KIND_STEP, name);
+        nest_drop(thread, STW_KIND_STEP, name);
     }
 }
