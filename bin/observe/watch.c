@@ -117,7 +117,7 @@ static void store_usage_so_far(struct watch *watch, struct stw_run *copy)
     struct stw_run used;
 
     stw_run_init(&used);
-    stw_unix_store_usage(&used, &watch->state->usage);
+    stw_run_set_usage(&used, stw_unix_usage(&watch->state->usage));
     walk_tree(watch);
     tree_add_usage(&watch->tree, &used);
     copy->user_ns = used.user_ns;
@@ -340,7 +340,7 @@ static void store_ending(struct watch *watch)
     if (state->has_leftovers && run->timed_out)
         keeper_reap(keeper);
     run->wall_ns = (int64_t)(state->ended_ns - state->started_ns);
-    stw_unix_store_usage(run, &state->usage);
+    stw_run_set_usage(run, stw_unix_usage(&state->usage));
     if (WIFSIGNALED(state->status)) {
         run->signal = WTERMSIG(state->status);
         run->core_dumped = WCOREDUMP(state->status);

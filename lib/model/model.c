@@ -163,6 +163,19 @@ void stw_run_clear(struct stw_run *run)
     stw_run_init(run);
 }
 
+void stw_run_set_usage(struct stw_run *run, struct stw_usage usage)
+{
+    run->user_ns = usage.user_ns;
+    run->system_ns = usage.system_ns;
+    run->max_rss_bytes = usage.max_rss_bytes;
+    run->minor_faults = usage.minor_faults;
+    run->major_faults = usage.major_faults;
+    run->voluntary_switches = usage.voluntary_switches;
+    run->involuntary_switches = usage.involuntary_switches;
+    run->blocks_in = usage.blocks_in;
+    run->blocks_out = usage.blocks_out;
+}
+
 void stw_run_finish(struct stw_run *run)
 {
     const struct stw_row *root = run->trees[STW_REGIONS].root;

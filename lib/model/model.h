@@ -178,6 +178,9 @@ struct stw_run *stw_result_add_run(struct stw_result *result);
 void stw_run_init(struct stw_run *run);
 void stw_run_clear(struct stw_run *run);
 
+struct stw_usage;
+void stw_run_set_usage(struct stw_run *run, struct stw_usage usage);
+
 /* Works out what follows from the regions, once they and wall_ns are in. */
 void stw_run_finish(struct stw_run *run);
 

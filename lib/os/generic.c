@@ -11,7 +11,6 @@
 
 #include "os/dense_shared.h"
 #include "os/os.h"
-#include "os/unix.h"
 
 uint64_t stw_os_thread_id(void)
 {
@@ -50,9 +49,9 @@ char *stw_os_command_line(size_t *size)
     return NULL;
 }
 
-void stw_os_correct_own_peak(struct stw_run *run)
+int64_t stw_os_peak_since_exec(void)
 {
-    (void)run;
+    return 0;
 }
 
 bool stw_os_shuns_clock_source(const char *name)

@@ -13,10 +13,8 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "model/model.h"
 #include "os/linux.h"
 #include "os/os.h"
-#include "os/unix.h"
 
 uint64_t stw_os_thread_id(void)
 {
@@ -79,14 +77,13 @@ char *stw_os_command_line(size_t *size)
     return stw_linux_read_proc(STW_LINUX_SELF, "cmdline", size);
 }
 
-void stw_os_correct_own_peak(struct stw_run *run)
+int64_t stw_os_peak_since_exec(void)
 {
     char *status = stw_linux_read_proc(STW_LINUX_SELF, "status", NULL);
     int64_t peak = stw_linux_labelled(status, "\nVmHWM:");
 
-    if (peak)
-        run->max_rss_bytes = peak * 1024;
     free(status);
+    return peak * 1024;
 }
 
 bool stw_os_shuns_clock_source(const char *name)

@@ -10,8 +10,6 @@
 #include STW_OS_HEADER
 #include "os/file.h"
 
-struct stw_run;
-
 /* Threads. */
 
 void stw_os_once(stw_os_once_flag *flag, void (*action)(void));
@@ -50,10 +48,23 @@ struct stw_program_name stw_os_program_name(void);
 void stw_os_host_name(char *name, size_t size);
 /* The arguments, each ended by a NUL, in `*size` bytes to free. NULL if unknown. */
 char *stw_os_command_line(size_t *size);
-/* Fills in the CPU time, memory and counters of this process. */
-void stw_os_own_usage(struct stw_run *run);
-/* Takes the image that exec replaced out of that peak memory, where that can be done. Slower. */
-void stw_os_correct_own_peak(struct stw_run *run);
+
+/* What a process has used. A figure that the system does not give is -1. */
+struct stw_usage {
+    int64_t user_ns;
+    int64_t system_ns;
+    int64_t max_rss_bytes;
+    int64_t minor_faults;
+    int64_t major_faults;
+    int64_t voluntary_switches;
+    int64_t involuntary_switches;
+    int64_t blocks_in;
+    int64_t blocks_out;
+};
+
+struct stw_usage stw_os_own_usage(void);
+/* The peak memory without that of the program before the last exec, or 0 if it is not known. */
+int64_t stw_os_peak_since_exec(void);
 
 /* Whether the kernel is known to keep time by something other than this source. */
 bool stw_os_shuns_clock_source(const char *name);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "model/model.h"
+#include "base/internal.h"
 #include "os/os.h"
 #include "os/shared.h"
 #include "os/unix.h"
@@ -114,25 +114,27 @@ static int64_t timeval_ns(struct timeval time)
     return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
 }
 
-void stw_unix_store_usage(struct stw_run *run, const struct rusage *usage)
+struct stw_usage stw_unix_usage(const struct rusage *usage)
 {
-    run->user_ns = timeval_ns(usage->ru_utime);
-    run->system_ns = timeval_ns(usage->ru_stime);
-    run->max_rss_bytes = (int64_t)usage->ru_maxrss * STW_MAXRSS_UNIT;
-    run->minor_faults = usage->ru_minflt;
-    run->major_faults = usage->ru_majflt;
-    run->voluntary_switches = usage->ru_nvcsw;
-    run->involuntary_switches = usage->ru_nivcsw;
-    run->blocks_in = usage->ru_inblock;
-    run->blocks_out = usage->ru_oublock;
+    return (struct stw_usage){
+        .user_ns = timeval_ns(usage->ru_utime),
+        .system_ns = timeval_ns(usage->ru_stime),
+        .max_rss_bytes = (int64_t)usage->ru_maxrss * STW_MAXRSS_UNIT,
+        .minor_faults = usage->ru_minflt,
+        .major_faults = usage->ru_majflt,
+        .voluntary_switches = usage->ru_nvcsw,
+        .involuntary_switches = usage->ru_nivcsw,
+        .blocks_in = usage->ru_inblock,
+        .blocks_out = usage->ru_oublock,
+    };
 }
 
-void stw_os_own_usage(struct stw_run *run)
+struct stw_usage stw_os_own_usage(void)
 {
-    struct rusage usage;
+    struct rusage usage = {0};
 
-    if (getrusage(RUSAGE_SELF, &usage) == 0)
-        stw_unix_store_usage(run, &usage);
+    getrusage(RUSAGE_SELF, &usage);
+    return stw_unix_usage(&usage);
 }
 
 size_t stw_os_page_size(void)

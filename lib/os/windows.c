@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/model.h"
+#include "base/buffer.h"
 #include "os/dense_shared.h"
 #include "os/os.h"
 
@@ -174,23 +174,25 @@ char *stw_os_command_line(size_t *size)
 }
 
 /* Windows counts page faults too, but does not tell the major ones from the minor. */
-void stw_os_own_usage(struct stw_run *run)
+struct stw_usage stw_os_own_usage(void)
 {
+    struct stw_usage usage = {-1, -1, -1, -1, -1, -1, -1, -1, -1};
     FILETIME created, exited, system, user;
     PROCESS_MEMORY_COUNTERS memory;
 
     if (GetProcessTimes(GetCurrentProcess(), &created, &exited, &system, &user)) {
-        run->user_ns = stw_windows_ns(user);
-        run->system_ns = stw_windows_ns(system);
+        usage.user_ns = stw_windows_ns(user);
+        usage.system_ns = stw_windows_ns(system);
     }
     if (K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory) &&
         memory.PeakWorkingSetSize)
-        run->max_rss_bytes = (int64_t)memory.PeakWorkingSetSize;
+        usage.max_rss_bytes = (int64_t)memory.PeakWorkingSetSize;
+    return usage;
 }
 
-void stw_os_correct_own_peak(struct stw_run *run)
+int64_t stw_os_peak_since_exec(void)
 {
-    (void)run;
+    return 0;
 }
 
 bool stw_os_shuns_clock_source(const char *name)

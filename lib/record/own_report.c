@@ -15,7 +15,7 @@
 #include "stepwatch.h"
 
 static uint64_t started_ns;
-static struct stw_run used_before; /* by started_ns */
+static struct stw_usage used_before; /* by started_ns */
 static struct stw_own_file *_Atomic output;
 
 /* The command line, with no secrets: words that are each ended by a NUL. */
@@ -72,7 +72,7 @@ static bool set_output(const char *pattern)
 static void start_counting(void)
 {
     started_ns = stw_system_clock_ns();
-    stw_os_own_usage(&used_before);
+    used_before = stw_os_own_usage();
 }
 
 bool stw_own_report_start(void)
@@ -90,7 +90,7 @@ void stw_own_report_forked(void)
 
     /* The system counts from zero for a child. */
     started_ns = stw_system_clock_ns();
-    memset(&used_before, 0, sizeof used_before);
+    used_before = (struct stw_usage){0};
     if (file)
         file->inherited = true;
 }
@@ -139,13 +139,12 @@ static void take_off(int64_t *figure, int64_t before)
 /* Over the same span as the wall time: the system's counts go back past an exec or a dlopen. */
 static void read_own_usage(struct stw_run *run)
 {
-    stw_os_own_usage(run);
+    stw_run_set_usage(run, stw_os_own_usage());
     /* A peak that has not risen since the start may be that of the program before the exec. */
     if (run->max_rss_bytes <= used_before.max_rss_bytes) {
-        if (stw_os_may_open_files())
-            stw_os_correct_own_peak(run);
-        else
-            run->max_rss_bytes = STW_ABSENT;
+        int64_t peak = stw_os_may_open_files() ? stw_os_peak_since_exec() : STW_ABSENT;
+
+        run->max_rss_bytes = peak ? peak : run->max_rss_bytes;
     }
     take_off(&run->user_ns, used_before.user_ns);
     take_off(&run->system_ns, used_before.system_ns);
