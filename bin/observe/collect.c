@@ -129,13 +129,13 @@ static void read_journal(struct pass *pass)
 }
 
 /* A process lived at least as long as its threads' regions took on average. */
-static uint64_t least_end_ns(const char *data, size_t size, const struct stw_fate *fate)
+static uint64_t least_end_ns(const char *data, size_t size, const struct stw_observed *observed)
 {
     const struct stw_ledger_header *header = stw_ledger_header(data, size);
     struct stw_run alone;
 
     stw_run_init(&alone);
-    need(stw_ledger_read(data, size, fate, &alone, NULL));
+    need(stw_ledger_read(data, size, observed, &alone, NULL));
 
     const struct stw_row *root = alone.trees[STW_REGIONS].root;
     uint64_t length_ns = root->threads ? (uint64_t)(stw_row_children_ns(root) / root->threads) : 0;
@@ -150,8 +150,8 @@ static void read_ledger(struct pass *pass, const struct ledger_file *file,
 {
     struct collector *collector = pass->collector;
     struct steps *steps = &collector->steps;
-    struct stw_fate fate = {steps->origin_ns, until_ns, exact,
-                            run == steps->run ? steps->most_events : 0};
+    struct stw_observed observed = {steps->origin_ns, until_ns, exact,
+                                    run == steps->run ? steps->most_events : 0};
     struct stw_run *folded = run == steps->run && !pass->last ? collector->backup.folded : NULL;
     struct stw_row *under = NULL;
 
@@ -164,12 +164,12 @@ static void read_ledger(struct pass *pass, const struct ledger_file *file,
     size_t size;
     char *data = ledger_load(file, ledger, &size);
 
-    need(stw_ledger_read(data, size, &fate, run, twin_region(run, under)));
-    fate.most_events = 0;
+    need(stw_ledger_read(data, size, &observed, run, twin_region(run, under)));
+    observed.most_events = 0;
     if (folded)
-        need(stw_ledger_read(data, size, &fate, folded, twin_region(folded, under)));
+        need(stw_ledger_read(data, size, &observed, folded, twin_region(folded, under)));
     if (pass->recovering)
-        pass->latest_ns = later(pass->latest_ns, least_end_ns(data, size, &fate));
+        pass->latest_ns = later(pass->latest_ns, least_end_ns(data, size, &observed));
     free(data);
 }
 

@@ -28,7 +28,7 @@ void stw_gpu_unlock(void)
 
 void stw_gpu_disable_cancel(void)
 {
-    stw_os_shield(&mutex);
+    stw_os_disable_cancel(&mutex);
 }
 
 bool stw_gpu_holds_lock(void)

@@ -126,7 +126,7 @@ static void *allocate(struct stw_pool *pool, size_t size, struct stw_pool *sourc
         size_t wanted = round_up(size > refill ? size : refill, FIRST_REFILL);
 
         stw_os_lock(&mutex);
-        stw_os_shield(&mutex);
+        stw_os_disable_cancel(&mutex);
 
         bool has_room = source->left >= size || grow(wanted);
 
@@ -196,7 +196,7 @@ bool stw_ledger_open(void)
     int saved = errno;
 
     stw_os_lock(&mutex);
-    stw_os_shield(&mutex);
+    stw_os_disable_cancel(&mutex);
     if (!ledger.tried)
         open_ledger();
     ledger.tried = true;

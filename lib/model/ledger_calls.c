@@ -7,9 +7,9 @@ void stw_ledger_add_event(struct reader *reader, const struct node *node, uint64
                           int64_t length_ns, int64_t thread, bool unfinished)
 {
     struct stw_run *run = reader->run;
-    uint64_t since = start_ns - reader->fate->origin_ns;
+    uint64_t since = start_ns - reader->observed->origin_ns;
 
-    if (run->event_count >= reader->fate->most_events) {
+    if (run->event_count >= reader->observed->most_events) {
         size_t at = run->event_count;
 
         note_events_cut(reader, 1);
@@ -39,8 +39,8 @@ static void find_end(struct reader *reader)
     uint64_t exited = reader->header->exited_ns;
     bool has_exited = exited && exited - reader->calibration.anchor.ns <= reader->age_ns;
 
-    reader->end_is_exact = has_exited || reader->fate->exact;
-    reader->end_ns = has_exited ? exited : reader->fate->until_ns;
+    reader->end_is_exact = has_exited || reader->observed->exact;
+    reader->end_ns = has_exited ? exited : reader->observed->until_ns;
     for (size_t i = 0; i < reader->node_count; i++) {
         const struct stw_region_entry *entry = reader->nodes[i].entry;
 
@@ -121,7 +121,7 @@ static int64_t add_open(struct reader *reader, const struct node *node)
     int64_t ns = stw_ledger_open_ns(reader, node);
 
     node->region->lower_bound |= !start || !reader->end_is_exact;
-    if (start && reader->fate->most_events)
+    if (start && reader->observed->most_events)
         stw_ledger_add_event(reader, node, start, ns, reader->nodes[node->tree].thread_id, true);
     return ns;
 }

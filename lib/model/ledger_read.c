@@ -267,7 +267,7 @@ static void read_ledger(struct reader *reader)
 {
     const struct stw_ledger_header *header = reader->header;
     uint64_t now = stw_system_clock_ns();
-    uint64_t latest = reader->fate->until_ns > now ? reader->fate->until_ns : now;
+    uint64_t latest = reader->observed->until_ns > now ? reader->observed->until_ns : now;
     uint64_t age = latest - header->calibration.anchor.ns;
 
     reader->calibration = header->calibration;
@@ -278,20 +278,20 @@ static void read_ledger(struct reader *reader)
         need(reader, (reader->run->clock = strdup(header->clock)));
     note(reader, STW_NOTE_NO_ROOM, NULL, header->untracked_calls);
     read_entries(reader, false);
-    if (reader->fate->most_events)
+    if (reader->observed->most_events)
         read_entries(reader, true);
     if (!reader->failed)
         stw_ledger_add_calls(reader);
 }
 
-bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
+bool stw_ledger_read(const void *data, size_t size, const struct stw_observed *observed,
                      struct stw_run *run, struct stw_row *under)
 {
     struct reader reader = {
         .data = data,
         .size = size < STW_LEDGER_MAX_SIZE ? size : STW_LEDGER_MAX_SIZE,
         .header = stw_ledger_header(data, size),
-        .fate = fate,
+        .observed = observed,
         .run = run,
         .under = under ? under : stw_tree_root(&run->trees[STW_REGIONS]),
     };

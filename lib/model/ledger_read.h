@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 /* What the reader knows of the process from outside, on the system clock. */
-struct stw_fate {
+struct stw_observed {
     uint64_t origin_ns; /* the run began; events count from here */
     uint64_t until_ns;  /* the process was alive then; 0 if it was never seen */
     bool exact;         /* and that is its end, or the present */
@@ -18,7 +18,7 @@ const struct stw_ledger_header *stw_ledger_header(const void *data, size_t size)
 
 /* Adds the ledger's regions below the run's region `under`, or at the top if that is NULL. Damage
  * becomes a note. False if memory runs out. */
-bool stw_ledger_read(const void *data, size_t size, const struct stw_fate *fate,
+bool stw_ledger_read(const void *data, size_t size, const struct stw_observed *observed,
                      struct stw_run *run, struct stw_row *under);
 
 #endif

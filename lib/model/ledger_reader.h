@@ -29,7 +29,7 @@ struct reader {
     const char *data;
     size_t size;
     const struct stw_ledger_header *header;
-    const struct stw_fate *fate;
+    const struct stw_observed *observed;
     struct stw_run *run;
     struct stw_row *under;
     struct stw_calibration calibration;

@@ -17,7 +17,7 @@ void stw_os_lock(stw_os_mutex *mutex);
 void stw_os_unlock(stw_os_mutex *mutex);
 /* Keeps the thread from being cancelled until it unlocks this mutex. Call it before anything that
  * may block or use a file. */
-void stw_os_shield(stw_os_mutex *mutex);
+void stw_os_disable_cancel(stw_os_mutex *mutex);
 uint64_t stw_os_thread_id(void);
 /* Sleeps for less than a second. The thread cannot be cancelled meanwhile. */
 void stw_os_sleep(uint64_t ns);

@@ -33,7 +33,7 @@ void stw_os_lock(stw_os_mutex *mutex)
     pthread_mutex_lock(&mutex->mutex);
 }
 
-void stw_os_shield(stw_os_mutex *mutex)
+void stw_os_disable_cancel(stw_os_mutex *mutex)
 {
     int state;
 

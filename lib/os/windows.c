@@ -47,7 +47,7 @@ void stw_os_unlock(stw_os_mutex *mutex)
     ReleaseSRWLockExclusive((SRWLOCK *)mutex);
 }
 
-void stw_os_shield(stw_os_mutex *mutex)
+void stw_os_disable_cancel(stw_os_mutex *mutex)
 {
     (void)mutex;
 }

@@ -164,8 +164,8 @@ static bool read_own_run(struct stw_run *run, bool exiting)
 
     void *ledger = stw_ledger_copy(&size);
     uint64_t now = stw_system_clock_ns();
-    struct stw_fate fate = {.until_ns = now, .exact = true, .origin_ns = started_ns};
-    bool done = ledger ? stw_ledger_read(ledger, size, &fate, run, NULL) : size == 0;
+    struct stw_observed observed = {.until_ns = now, .exact = true, .origin_ns = started_ns};
+    bool done = ledger ? stw_ledger_read(ledger, size, &observed, run, NULL) : size == 0;
 
     free(ledger);
     run->pid = stw_os_pid();

@@ -19,10 +19,10 @@ static size_t ledger_size;
 static void read_back(void)
 {
     void *ledger = stw_ledger_copy(&ledger_size);
-    struct stw_fate fate = {.until_ns = stw_system_clock_ns(), .exact = true};
+    struct stw_observed observed = {.until_ns = stw_system_clock_ns(), .exact = true};
 
     stw_run_clear(&run);
-    ck_assert(stw_ledger_read(ledger, ledger_size, &fate, &run, NULL));
+    ck_assert(stw_ledger_read(ledger, ledger_size, &observed, &run, NULL));
     stw_run_finish(&run);
     free(ledger);
 }
