@@ -256,6 +256,8 @@ static bool visit_ledger(struct pass *pass, const struct ledger_file *file,
         pass->folded++;
     } else {
         known->stage = liveness == ENDED ? LEDGER_CLOSED : LEDGER_IN_USE;
+        if (liveness != ENDED && collector->watcher.add)
+            collector->watcher.add(collector->watcher.context, file, ledger);
         if (pass->copy)
             read_ledger(pass, file, ledger, pass->copy, known->alive_ns, exact);
     }
@@ -365,6 +367,8 @@ static void walk(struct pass *pass)
 
     if (has_read)
         read_journal(pass);
+    if (collector->watcher.begin_pass)
+        collector->watcher.begin_pass(collector->watcher.context);
     rewinddir(stream);
     for (const struct dirent *entry; (entry = readdir(stream));) {
         if (entry->d_name[0] == '.' || strcmp(entry->d_name, BACKUP_STATE_NAME) == 0)

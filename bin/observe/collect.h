@@ -3,7 +3,15 @@
 #define STW_COLLECT_H
 
 #include "observe/backup.h"
+#include "observe/ledger_file.h"
 #include "observe/listener.h"
+
+/* Hears of the ledgers that are in use, which stay in place until the next pass begins. */
+struct ledger_watcher {
+    void (*begin_pass)(void *context);
+    void (*add)(void *context, const struct ledger_file *file, const struct ledger *ledger);
+    void *context;
+};
 
 struct collector {
     struct directory directory;
@@ -16,6 +24,7 @@ struct collector {
     struct steps steps;
     struct known_ledgers known;
     struct backup backup;
+    struct ledger_watcher watcher; /* all zeros if there is none */
 };
 
 void collector_open(struct collector *collector);

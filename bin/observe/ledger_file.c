@@ -104,6 +104,18 @@ char *ledger_load(const struct ledger_file *file, const struct ledger *ledger, s
     return copy;
 }
 
+int64_t ledger_file_offset(const struct ledger *ledger, uint64_t offset, size_t size)
+{
+    for (size_t i = 0; i < ledger->segment_count; offset -= ledger->segments[i++].used) {
+        if (offset >= ledger->segments[i].used)
+            continue;
+        if (size > ledger->segments[i].used - offset)
+            break;
+        return ledger->segments[i].offset + (int64_t)(sizeof(struct stw_segment_header) + offset);
+    }
+    return -1;
+}
+
 void ledger_discard(const struct ledger_file *file, const struct ledger *ledger)
 {
     for (size_t i = 0; i < ledger->segment_count; i++)

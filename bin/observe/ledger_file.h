@@ -34,6 +34,9 @@ bool ledger_file_next(struct ledger_file *file, struct ledger *ledger);
 /* A copy of the ledger, to free. */
 char *ledger_load(const struct ledger_file *file, const struct ledger *ledger, size_t *size);
 
+/* Where `size` bytes at this offset of the ledger are in the file, or -1 if they are not in it. */
+int64_t ledger_file_offset(const struct ledger *ledger, uint64_t offset, size_t size);
+
 /* Frees its space, where that can be done. */
 void ledger_discard(const struct ledger_file *file, const struct ledger *ledger);
 

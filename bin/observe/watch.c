@@ -10,6 +10,7 @@
 #include "observe/memory.h"
 #include "observe/open_regions.h"
 #include "observe/relay.h"
+#include "observe/sampled.h"
 #include "observe/timeout.h"
 #include "observe/watch.h"
 #include "os/os.h"
@@ -37,6 +38,7 @@ struct watch {
     bool ended;
     struct process_tree tree;
     struct sampler sampler;
+    struct sampled_regions sampled;
     struct relay relays[2];
     size_t relay_count;
     struct steps line_steps;
@@ -265,6 +267,11 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
 
     for (size_t i = 0; i < watch->relay_count; i++)
         waits[3 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
+    /* poll() counts whole milliseconds, and looks at sampled regions come more often than that. */
+    if (watch->sampled.count && !watch->relay_count && until > now && until - now < MS) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)(until - now)}, NULL);
+        now = until;
+    }
     poll(waits, (nfds_t)(3 + watch->relay_count),
          until > now ? (int)((until - now + MS - 1) / MS) : 0);
     notice_start(watch);
@@ -280,13 +287,18 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
                        watch->state->ended ? watch->state->ended_ns : NEVER);
 }
 
+static uint64_t look_due(const struct watch *watch)
+{
+    return watch->sampled.count ? watch->sampled.due_ns : NEVER;
+}
+
 static void wait_for_end(struct watch *watch)
 {
     while (!watch->ended || watch->timeout.has_survivors) {
         uint64_t next_task_ns = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
 
         if (!watch->state->ended)
-            wait_for_event(watch, sooner(next_task_ns, watch->timeout_ns));
+            wait_for_event(watch, sooner(sooner(next_task_ns, look_due(watch)), watch->timeout_ns));
         else
             wait_for_event(watch, watch->timeout.has_survivors ? watch->timeout_ns : NEVER);
 
@@ -301,6 +313,8 @@ static void wait_for_end(struct watch *watch)
             enforce_timeout(watch, now);
         if (watch->state->ended)
             continue;
+        if (now >= look_due(watch))
+            sampled_look(&watch->sampled);
         if (now >= watch->sample_ns)
             sample(watch);
         /* A pass that is nearly due is done now, which saves a wake-up. */
@@ -358,6 +372,16 @@ static void store_ending(struct watch *watch)
     keeper_release(keeper);
 }
 
+static void forget_ledgers(void *context)
+{
+    sampled_forget(&((struct watch *)context)->sampled);
+}
+
+static void add_ledger(void *context, const struct ledger_file *file, const struct ledger *ledger)
+{
+    sampled_add(&((struct watch *)context)->sampled, file, ledger);
+}
+
 static void start(struct watch *watch)
 {
     struct launcher *launcher = watch->launcher;
@@ -384,6 +408,7 @@ static void start(struct watch *watch)
         relay_close_write_end(&watch->relays[i]);
     if (!launcher->measures)
         return;
+    launcher->collector.watcher = (struct ledger_watcher){forget_ledgers, add_ledger, watch};
     if (!launcher->swept)
         backup_sweep(directory);
     launcher->swept = true;
@@ -422,6 +447,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     sampler_store(&watch.sampler, run);
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
+    launcher->collector.watcher = (struct ledger_watcher){0};
     sampler_clear(&watch.sampler);
     tree_clear(&watch.tree);
     free(watch.timeout.hidden_pids);
