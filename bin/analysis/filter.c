@@ -4,8 +4,8 @@
 #include "analysis/filter.h"
 #include "util/cli.h"
 
-const char *const sort_key_names[SORT_KEYS] = {"first", "total", "self",      "calls",
-                                               "mean",  "p99",   "imbalance", "name"};
+static const char *const sort_key_names[SORT_KEYS] = {"first", "total", "self",      "calls",
+                                                      "mean",  "p99",   "imbalance", "name"};
 
 enum mark {
     DROPPED,
@@ -194,9 +194,26 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
     free((void *)verdicts);
 }
 
-static double figure_of(const struct stw_row *row, enum sort_key key)
+void filter_sort_by(struct filter *filter, const char *key)
 {
-    switch (key) {
+    struct stw_buffer names = {0};
+
+    filter->sort_heading = key;
+    for (filter->sort = 0; filter->sort < SORT_KEYS; filter->sort++)
+        if (strcmp(key, sort_key_names[filter->sort]) == 0)
+            return;
+    STW_EACH_KIND(kind)
+        STW_EACH_FIELD(field, stw_row_types[kind].fields)
+            if (field->heading && strcmp(key, field->heading) == 0)
+                return;
+    for (size_t i = 0; i < SORT_KEYS; i++)
+        stw_putf(&names, "%s%s", i ? ", " : "", sort_key_names[i]);
+    fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), key);
+}
+
+static double figure_of(const struct stw_row *row, const struct filter *filter)
+{
+    switch (filter->sort) {
     case SORT_TOTAL:
         return (double)stw_row_weight(row);
     case SORT_SELF:
@@ -209,6 +226,11 @@ static double figure_of(const struct stw_row *row, enum sort_key key)
         return (double)row->times.p99_ns;
     case SORT_IMBALANCE:
         return spread_imbalance(&row->spread, row->total_ns);
+    case SORT_KEYS:
+        STW_EACH_FIELD(field, stw_row_types[row->kind].fields)
+            if (field->heading && strcmp(field->heading, filter->sort_heading) == 0)
+                return (double)stw_field_get(field, row);
+        return 0;
     default:
         return 0;
     }
@@ -229,15 +251,15 @@ static int by_figure_and_name(const void *first, const void *second)
     return strcmp(a->row->name, b->row->name);
 }
 
-static void set_order(struct stw_tree *tree, enum sort_key key)
+static void set_order(struct stw_tree *tree, const struct filter *filter)
 {
     struct entry *entries = calloc(tree->count, sizeof *entries);
     size_t count = 0;
 
     need(entries);
     STW_EACH_ROW(row, tree)
-        entries[count++] = (struct entry){row, fmax(figure_of(row, key), -1)};
-    if (key != SORT_FIRST)
+        entries[count++] = (struct entry){row, fmax(figure_of(row, filter), -1)};
+    if (filter->sort != SORT_FIRST)
         qsort(entries, count, sizeof *entries, by_figure_and_name);
     for (size_t i = 0; i < count; i++)
         entries[i].row->order = i;
@@ -295,9 +317,9 @@ static void choose_on_both_sides(const struct stw_report *report, const struct s
 }
 
 static void prune_and_sort(const struct stw_result *result, const struct selection *whole,
-                           enum sort_key key)
+                           const struct filter *filter)
 {
-    set_order(whole->tree, key);
+    set_order(whole->tree, filter);
     for (size_t i = 0; result->merged && i < result->run_count; i++) {
         struct selection part = select_none(&result->runs[i], whole->tree->kind);
 
@@ -330,7 +352,7 @@ static void filter_by_whole(const struct filter *filter, const struct stw_report
     choose_on_both_sides(report, wholes);
     for (size_t i = 0; i < report->result_count; i++) {
         if (wholes[i].tree)
-            prune_and_sort(&report->results[i], &wholes[i], filter->sort);
+            prune_and_sort(&report->results[i], &wholes[i], filter);
         free(wholes[i].marks);
     }
     free(wholes);

@@ -16,8 +16,6 @@ enum sort_key {
     SORT_KEYS
 };
 
-extern const char *const sort_key_names[SORT_KEYS];
-
 struct wanted_path {
     const char *text;
     bool found; /* in some run */
@@ -31,7 +29,11 @@ struct filter {
     double least_percent;
     bool flat;
     enum sort_key sort;
+    const char *sort_heading; /* with SORT_KEYS for `sort`: the heading of a stored figure */
 };
+
+/* Takes the argument of --sort, or fails. */
+void filter_sort_by(struct filter *filter, const char *key);
 
 /* What can be done to a report as it is read: paths, depth and flattening. */
 void filter_runs(const struct filter *filter, struct stw_report *report);

@@ -87,15 +87,10 @@ static size_t first_index(struct stw_hash_table *table, struct stw_buffer *key, 
     return found->index;
 }
 
-static bool has_ranks(const struct stw_result *result)
-{
-    return result->run_count && stw_run_is_rank(result->runs);
-}
-
 /* Results with one key are runs of the same thing. */
 static void put_key(struct stw_buffer *key, const struct stw_result *result)
 {
-    stw_put_integer(key, has_ranks(result) ? result->runs->ranks : 1);
+    stw_put_integer(key, stw_result_has_ranks(result) ? result->runs->ranks : 1);
     stw_json_string(key, result->name);
     stw_json_string(key, result->shell ? result->shell : "");
     for (size_t i = 0; i < result->command_count; i++)
@@ -281,7 +276,7 @@ static void join_jobs(struct gathering *gathering)
         size_t place = gathering->joinable[at];
         const struct stw_result *result = &report->results[place];
 
-        for (size_t i = 0; has_ranks(result) && i < result->run_count; i++) {
+        for (size_t i = 0; stw_result_has_ranks(result) && i < result->run_count; i++) {
             need(STW_APPEND(members, count));
             members[count - 1] =
                 (struct member){result->runs[i].ranks, result->runs[i].rank, place};
@@ -342,7 +337,7 @@ void gather_finish(struct gathering *gathering)
 
         if (gathering->taken > 1 && result_kind(result) == KIND_REPEATS)
             drop_copies(result);
-        if (result->run_count > 1 || has_ranks(result))
+        if (result->run_count > 1 || stw_result_has_ranks(result))
             result_merge(result);
     }
     if (gathering->taken > 1 && report->results->run_count)

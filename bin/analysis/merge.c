@@ -48,12 +48,6 @@ struct stw_run lone_rank_note(const struct stw_result *result)
     return (struct stw_run){0};
 }
 
-const struct stw_run *spread_slowest(const struct stw_spread *spread,
-                                     const struct stw_result *result)
-{
-    return spread->count ? &result->runs[spread->slowest] : NULL;
-}
-
 /* A tie goes to the lower rank, so that the order of the files does not matter. */
 static void widen(struct stw_spread *into, struct stw_spread from, const struct stw_result *result)
 {
@@ -151,7 +145,7 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
     bool skip_failed = has_counted_run(result);
     enum stw_merge_case part = STW_FIRST_PART;
 
-    if (result->run_count && stw_run_is_rank(&result->runs[0]))
+    if (stw_result_has_ranks(result))
         note_odd_ranks(merged, result);
     for (size_t i = 0; i < result->run_count; i++) {
         const struct stw_run *run = &result->runs[i];

@@ -56,18 +56,6 @@ static const struct option options[] = {
     {NULL, 0, NULL, 0},
 };
 
-static enum sort_key parse_sort(const char *text)
-{
-    struct stw_buffer names = {0};
-
-    for (enum sort_key key = 0; key < SORT_KEYS; key++)
-        if (strcmp(text, sort_key_names[key]) == 0)
-            return key;
-    for (enum sort_key key = 0; key < SORT_KEYS; key++)
-        stw_putf(&names, "%s%s", key ? ", " : "", sort_key_names[key]);
-    fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), text);
-}
-
 /* Returns whether --recover was given. */
 static bool parse_options(int argc, char **argv, struct outputs *outputs, struct filter *filter)
 {
@@ -89,7 +77,7 @@ static bool parse_options(int argc, char **argv, struct outputs *outputs, struct
         } else if (option == OPTION_MIN_SHARE) {
             filter->least_percent = parse_number("--min-share", optarg, 0, 100);
         } else if (option == OPTION_SORT) {
-            filter->sort = parse_sort(optarg);
+            filter_sort_by(filter, optarg);
             sorted = true;
         } else if (option == OPTION_FLAT) {
             filter->flat = true;

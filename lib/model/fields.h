@@ -38,7 +38,7 @@ struct stw_field {
     enum stw_field_type type;
     enum stw_merge_rule merge;
     enum stw_presence presence;
-    const char *heading;        /* makes a row's whole number a column of every format */
+    const char *heading;        /* makes a row's whole number a column, and a key for --sort */
     const char *at_most[2];     /* names of fields that it cannot exceed */
     const char *const *choices; /* the JSON's word for each value of an enum */
     int choice_count;

@@ -190,6 +190,11 @@ bool stw_run_failed(const struct stw_run *run);
 /* Whether it is one of several ranks. */
 bool stw_run_is_rank(const struct stw_run *run);
 
+static inline bool stw_result_has_ranks(const struct stw_result *result)
+{
+    return result->run_count && stw_run_is_rank(result->runs);
+}
+
 /* What a user means by peak memory: the larger of the tree's and the largest process's. */
 int64_t stw_run_peak_memory(const struct stw_run *run);
 

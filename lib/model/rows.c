@@ -157,16 +157,27 @@ struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
     return stw_tree_add(tree, last, row->name, order);
 }
 
+/* Parts of one run have different threads, whereas runs and ranks are each counted by themselves.
+ */
+static bool add_part(struct stw_row *into, const struct stw_row *from)
+{
+    int64_t threads = stw_sum(into->threads, from->threads);
+    bool done = stw_row_merge(into, from, false);
+
+    into->threads = threads;
+    return done;
+}
+
 bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from)
 {
     struct stw_row *twin = NULL;
 
     STW_EACH_ROW(row, from) {
         twin = stw_tree_add_twin(into, twin, row, row->order);
-        if (!twin || !stw_row_merge(twin, row, false))
+        if (!twin || !add_part(twin, row))
             return false;
     }
-    return !from->root || (stw_tree_root(into) && stw_row_merge(into->root, from->root, false));
+    return !from->root || (stw_tree_root(into) && add_part(into->root, from->root));
 }
 
 /* A stable merge sort of the first `count` rows at `*list`, which moves past them. */

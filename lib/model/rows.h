@@ -112,6 +112,7 @@ struct stw_row *stw_tree_find_path(const struct stw_tree *tree, const char *path
 struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
                                   const struct stw_row *row, uint64_t order);
 
+/* Adds another part of the same run, such as a process. */
 bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from);
 
 void stw_tree_sort(struct stw_tree *tree);

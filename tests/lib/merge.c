@@ -93,7 +93,7 @@ START_TEST(a_row_is_spread_over_the_ranks_that_have_it)
     ck_assert_int_eq(solve->spread.count, 2);
     ck_assert_int_eq(solve->spread.min_ns, 10);
     ck_assert_int_eq(solve->spread.max_ns, 30);
-    ck_assert_int_eq(spread_slowest(&solve->spread, &result)->rank, 2);
+    ck_assert_int_eq(result.runs[solve->spread.slowest].rank, 2);
     ck_assert_double_eq(spread_imbalance(&solve->spread, solve->total_ns), 1.5);
     ck_assert_ptr_eq(solve->next, merged_row("io"));
 }
@@ -106,7 +106,7 @@ START_TEST(a_tie_for_slowest_goes_to_the_lower_rank)
         result_absorb(&result, result.run_count - 1);
     }
     result_merge(&result);
-    ck_assert_int_eq(spread_slowest(&merged_row("solve")->spread, &result)->rank, 1);
+    ck_assert_int_eq(result.runs[merged_row("solve")->spread.slowest].rank, 1);
 }
 END_TEST
 
@@ -171,6 +171,22 @@ START_TEST(an_inner_row_adds_its_calls_but_not_its_total)
 }
 END_TEST
 
+START_TEST(threads_add_up_within_a_run)
+{
+    for (int64_t i = 0; i < 2; i++) {
+        struct stw_row *row = add_call(add_run(1, STW_ABSENT, STW_ABSENT), "solve", 10);
+
+        row->threads = row->parent->threads = 2 + i;
+    }
+
+    struct stw_tree *tree = &result.runs[0].trees[STW_REGIONS];
+
+    ck_assert(stw_tree_merge(tree, &result.runs[1].trees[STW_REGIONS]));
+    ck_assert_int_eq(tree->root->threads, 5);
+    ck_assert_int_eq(stw_tree_find(tree, NULL, "solve")->threads, 5);
+}
+END_TEST
+
 /* This is the hash table's growth and removal. */
 START_TEST(pruned_rows_are_gone_and_the_others_are_found)
 {
@@ -208,5 +224,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, odd_ranks_are_noted_as_ranges);
     tcase_add_test(tests, notes_add_up_and_keep_their_own_text);
     tcase_add_test(tests, an_inner_row_adds_its_calls_but_not_its_total);
+    tcase_add_test(tests, threads_add_up_within_a_run);
     tcase_add_test(tests, pruned_rows_are_gone_and_the_others_are_found);
 }
