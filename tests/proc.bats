@@ -91,6 +91,7 @@ timeout_ends_all() {
 @test "with no smaps either, the tree's memory is a lower bound" {
     lacking smaps_rollup smaps
     copy_pages
+    grep 'peak memory > *[0-9]' r.txt
     holds r.json 'run | .memory_lower_bound and .tree_memory_bytes < 2.5e8'
 }
 

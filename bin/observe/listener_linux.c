@@ -9,12 +9,12 @@
 #include "ledger/file.h"
 #include "observe/journal.h"
 #include "observe/listener.h"
+#include "observe/procfs.h"
 #include "observe/tree.h"
 #include "os/linux.h"
 #include "os/os.h"
 
 enum {
-    PARENT_FIELD = 4,
     MOST_ANCESTORS = 256,
     PATIENCE_MS = 1000, /* between a process's connecting and its request */
 };
@@ -34,26 +34,28 @@ void listener_open(struct listener *listener, uint64_t pid_namespace)
         listener_close(listener);
 }
 
-static struct stw_program_name name_of(long pid)
+/* Empty if it is not known. `id` is the process's number in /proc, or 0. */
+static struct stw_program_name name_of(int id)
 {
     struct stw_program_name name;
-    char *line = stw_linux_read_proc(pid, "comm", NULL);
+    char *found = id ? procfs_program_name(id) : NULL;
 
-    snprintf(name.text, sizeof name.text, "%.*s", line ? (int)strcspn(line, "/\n") : 0,
-             line ? line : "");
-    free(line);
+    snprintf(name.text, sizeof name.text, "%s", found ? found : "");
+    free(found);
     return name;
 }
 
-static bool is_descendant(long pid)
+static bool is_descendant(int id)
 {
-    for (int i = 0; pid > 0 && pid != getpid() && i < MOST_ANCESTORS; i++) {
-        char *line = stw_linux_read_proc(pid, "stat", NULL);
+    int own_id = procfs()->own_id;
 
-        pid = (long)stw_linux_stat_field(line, PARENT_FIELD);
+    for (int i = 0; id > 0 && id != own_id && i < MOST_ANCESTORS; i++) {
+        char *line = stw_linux_read_proc(id, "stat", NULL);
+
+        id = (int)stw_linux_stat_field(line, STAT_PARENT);
         free(line);
     }
-    return pid == getpid();
+    return id && id == own_id;
 }
 
 /* A file, and never the directory, whose descriptor would lead out of the sandbox. */
@@ -65,7 +67,7 @@ static int open_for(char request, long pid, const struct directory *directory)
     if (request == STW_REQUEST_JOURNAL)
         return openat(dirfd(directory->stream), JOURNAL_NAME, flags | O_WRONLY | O_APPEND, 0600);
     snprintf(name, sizeof name, "%ld-%" PRIx64 "-%s" STW_LEDGER_ENDING, pid, stw_system_clock_ns(),
-             name_of(pid).text);
+             name_of(procfs_id((int)pid)).text);
     return openat(dirfd(directory->stream), name, flags | O_RDWR | O_EXCL, 0600);
 }
 
@@ -111,12 +113,12 @@ void listener_serve(struct listener *listener, const struct directory *directory
     }
 
     struct ucred peer = stw_linux_peer(connection);
+    int id = procfs_id(peer.pid);
 
     if (peer.uid != geteuid())
-        need(stw_run_note(run, STW_NOTE_OTHER_USER, name_of(peer.pid).text,
-                          is_descendant(peer.pid)));
+        need(stw_run_note(run, STW_NOTE_OTHER_USER, name_of(id).text, is_descendant(id)));
     else if (!answer(connection, peer.pid, directory, reply))
-        need(stw_run_note(run, STW_NOTE_UNREACHED, name_of(peer.pid).text, 1));
+        need(stw_run_note(run, STW_NOTE_UNREACHED, name_of(id).text, 1));
     close(connection);
 }
 

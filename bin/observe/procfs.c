@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/list.h"
@@ -74,6 +75,36 @@ int procfs_pid(int id)
     if (!depth)
         return id;
     return read_pids(id, pids) > depth ? pids[depth] : 0;
+}
+
+int open_pidfd(int pid)
+{
+#ifdef SYS_pidfd_open
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+    (void)pid;
+    return -1;
+#endif
+}
+
+int procfs_id(int pid)
+{
+    if (!procfs()->depth)
+        return procfs()->own_id ? pid : 0;
+
+    int fd = open_pidfd(pid);
+    char name[32];
+
+    if (fd < 0)
+        return 0;
+    snprintf(name, sizeof name, "fdinfo/%d", fd);
+
+    char *info = stw_linux_read_proc(procfs()->own_id, name, NULL);
+    int id = (int)stw_linux_labelled(info, "\nPid:");
+
+    free(info);
+    close(fd);
+    return id > 0 ? id : 0;
 }
 
 void procfs_scan(struct procfs_table *table)

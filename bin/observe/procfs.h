@@ -39,6 +39,12 @@ const struct procfs *procfs(void);
 /* The pid of a descendant of this process, or 0 if that cannot be read. */
 int procfs_pid(int id);
 
+/* The id of the process with this pid, or 0 if that cannot be told. */
+int procfs_id(int pid);
+
+/* As pidfd_open(), which older C libraries lack. */
+int open_pidfd(int pid);
+
 struct procfs_entry {
     int id;
     int parent;

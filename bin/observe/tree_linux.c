@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "observe/procfs.h"
@@ -29,15 +28,13 @@ bool tree_needs_group(void)
 /* Asks the kernel without /proc. Where pidfd_open() is not to be had, a zombie counts as alive. */
 static bool is_alive_by_pid(int pid)
 {
-#ifdef SYS_pidfd_open
-    struct pollfd ending = {(int)syscall(SYS_pidfd_open, pid, 0), POLLIN, 0};
+    struct pollfd ending = {open_pidfd(pid), POLLIN, 0};
 
     if (ending.fd >= 0) {
         poll(&ending, 1, 0);
         close(ending.fd);
         return !ending.revents;
     }
-#endif
     return kill(pid, 0) == 0 || errno != ESRCH;
 }
 
@@ -137,23 +134,11 @@ static void list_descendants(struct process_tree *tree, int root)
     }
 }
 
-/* Returns 0 if /proc does not show the keeper. */
-static int find_keeper(struct process_tree *tree, int keeper)
-{
-    if (!procfs()->depth)
-        return procfs()->own_id ? keeper : 0;
-    list_descendants(tree, procfs()->own_id);
-    for (size_t i = 0; i < tree->count; i++)
-        if (tree_pid(&tree->processes[i]) == keeper)
-            return tree->processes[i].id;
-    return 0;
-}
-
 void tree_walk(struct process_tree *tree, int keeper, int command)
 {
     (void)command;
     if (!tree->keeper_id)
-        tree->keeper_id = find_keeper(tree, keeper);
+        tree->keeper_id = procfs_id(keeper);
     list_descendants(tree, tree->keeper_id);
 }
 

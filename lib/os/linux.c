@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -106,13 +105,15 @@ uint64_t stw_os_pid_namespace(void)
     return stat("/proc/self/ns/pid", &link) == 0 ? link.st_ino : 0;
 }
 
+/* The file that exec was given. A process's comm may have been set to anything, a secret too. */
 struct stw_program_name stw_os_program_name(void)
 {
+    const char *path = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    const char *slash = path ? strrchr(path, '/') : NULL;
     struct stw_program_name name = {""};
 
-    prctl(PR_GET_NAME, name.text);
-    for (char *slash; (slash = strchr(name.text, '/'));)
-        *slash = '_';
+    if (path)
+        snprintf(name.text, sizeof name.text, "%s", slash ? slash + 1 : path);
     return name;
 }
 
