@@ -205,3 +205,115 @@ flamegraph() {
         }
     done
 }
+
+# Each line with single spaces, and without the lines that draw a tree.
+squeezed() {
+    sed -E 's/\xc2\xa0/ /g; s/(├─|└─|│)//g; s/ +/ /g; s/^ //; s/ $//' "$@"
+}
+
+# markdown_table HEADING: the rows of the table in r.md that begins with it, as plain lines.
+markdown_table() {
+    sed -n "/^| $1 |/,/^\$/p" r.md | sed '1,2d; /^$/d; s/[|`*\\]//g' | squeezed
+}
+
+# page_table VIEW: the rows that r.html gives its script, as objects with each column's text and key.
+page_table() {
+    sed -n "/data-view=\"$1\"/,/<\/script>/p" r.html | sed 's/.*<script[^>]*>//; s|</script>.*||' |
+        jq '.columns as $columns | .rows | map(. as $row | $columns | to_entries
+            | map({(.value.title): {text: $row[3 * .key], key: $row[3 * .key + 1]}}) | add)'
+}
+
+# same_table HEADING VIEW COUNT: text, Markdown and HTML have the same COUNT rows, cell for cell.
+same_table() {
+    page_table "$2" >page.json
+    jq -r '.[] | map(.text) | join(" ")' page.json | squeezed >page.rows
+    [ "$(wc -l <page.rows)" -eq "$3" ]
+    markdown_table "$1" | grep -v '^(outside)' | diff - page.rows
+    squeezed r.txt | grep -Fx -f page.rows | diff - page.rows
+}
+
+ALL_FORMATS=(--all -o r.txt -o r.md -o r.html -o r.csv)
+
+@test "every format gives a run the same figures" {
+    saved '[{name: "app", runs: [{wall_ns: 10e6, user_ns: 4e6, system_ns: 1e6, exit_code: 0,
+        max_rss_bytes: 3145728, regions: [
+        region("a"; 7e6; 1e6) + {threads: 2, work: {amount: 14e3, unit: "B"}},
+        region("a/b"; 6e6; 6e6) + {estimated: true, device_count: 1, device_ns: 2e6},
+        region("c"; 1234; 1234) + {too_short: true}]}]}]' >r.json
+    stepwatch report r.json "${ALL_FORMATS[@]}"
+    same_table region regions 3
+    holds page.json 'map(.total.text) == ["7.00 ms", "~6.00 ms", "~1.23 µs"]
+        and .[0].rate.text == "2.00 MB/s a thread" and .[2].remarks.text == "too short to time well"'
+    csv r.csv ".[1:] | map([.total_ns, .self_ns, .count, .mean_ns, .p99_ns, .device_ns | tonumber? // null]
+        + [.remarks]) == $(jq 'map([.total, .self, .calls, .mean, .p99, .device | .key] + [.remarks.text])' page.json)"
+    [ "$(markdown_table wall)" = "10.0 ms 4.00 ms 1.00 ms 50% 3.00 MiB" ]
+    contains "$(<r.txt)" "wall 10.0 ms   user 4.00 ms   system 1.00 ms   cpu 50%   peak memory 3.00 MiB"
+}
+
+@test "every format gives ranks the same figures, and a mean is that of a call" {
+    ranks | jq '.results[].runs[].regions[] |= (.count = 2 | del(.min_ns, .max_ns, .histogram))' >r.json
+    stepwatch report r.json "${ALL_FORMATS[@]}"
+    same_table region regions 2
+    holds page.json '.[1] | [.total, .min, .max, .calls, .mean, .slowest | .key] == [3e6, 1e6, 6e6, 6, 1.5e6, 3]'
+    csv r.csv 'map(select(.region == "fft") | .total_ns | tonumber) | [add / length, min, max] == [3e6, 1e6, 6e6]'
+}
+
+@test "every format gives a benchmark the same figures" {
+    scan >r.json
+    stepwatch report r.json "${ALL_FORMATS[@]}"
+    markdown_table command >markdown.rows
+    [ "$(wc -l <markdown.rows)" -eq 6 ]
+    grep '^<tr><td' r.html | sed 's/<[^>]*>/ /g' | squeezed | diff - markdown.rows
+    # Text leaves out the p95 of so few runs.
+    sed -E 's/ [^ ]+ ms( [^ ]+ ms 5)$/\1/' markdown.rows >expected
+    grep -v '^$\|^Run ' r.txt | paste - - - | sed -E 's/\t|wall median|mean|±|min|max|runs/ /g' |
+        squeezed | diff - expected
+    csv r.csv 'map(select(.name == "slow 3").wall_ns | tonumber) | sort | [.[2], .[0], .[4]] == [6e6, 5.98e6, 6.02e6]'
+    contains "$(<expected)" "slow 3 6.00 ms 6.00 ms 15.8 µs 5.98 ms 6.02 ms 5"
+}
+
+@test "every format gives a comparison the same figures, its marks and its runs' notes" {
+    two_reports
+    jq '.results[0].runs[0] += {notes: [{kind: "x", text: "calls were dropped", count: 1}]}
+        | .results[0].runs[0].regions[0].estimated = true' new.json >marked.json
+    stepwatch compare old.json marked.json "${ALL_FORMATS[@]}"
+    same_table region changes 3
+    [ "$(head -n 1 page.rows)" = "a 4.00 ms ~8.00 ms ~+4.00 ms ~×2.00 grew estimated" ]
+    csv r.csv ".[1:] | map([.baseline_value, .candidate_value, .ratio | tonumber? // null] + [.verdict, .remarks])
+        == $(jq 'map([.old, .new, .change | .key] + [.verdict.text, .remarks.text])' page.json)"
+    for file in r.txt r.md r.html r.csv; do
+        contains "$(<$file)" "The new 'app': calls were dropped"
+    done
+}
+
+@test "a bound on CPU time or memory is marked in a run, in ranks, in repeats and in a comparison" {
+    local run='{wall_ns: 9e6, user_ns: 4e6, system_ns: 1e6, max_rss_bytes: 3145728, exit_code: 0}'
+    for more in '[{}]' '[{rank: 0, ranks: 2}, {rank: 1, ranks: 2}]' '[{order: 0}, {order: 1}]'; do
+        saved "[{name: \"app\", runs: ($more | map($run + .) | .[0].cpu_lower_bound = true)}]" >r.json
+        for command in 'report r.json' 'compare r.json r.json'; do
+            # shellcheck disable=SC2086
+            stepwatch $command "${ALL_FORMATS[@]}"
+            contains "$(<r.txt)" ">3.00 MiB"
+            contains "$(<r.md)" ">3.00 MiB"
+            contains "$(<r.html)" "&gt;3.00 MiB"
+            contains "$(<r.csv)" "lower bound"
+            grep -qE '(user|cpu) +>[0-9]' r.txt
+        done
+    done
+}
+
+@test "the manual names every column that people see" {
+    ranks | jq '.results[].runs[].regions[] += {threads: 2, device_count: 1, device_ns: 5, estimated: true,
+        device_min_ns: 5, device_max_ns: 5, device_histogram: [[5, 1]], work: {amount: 1, unit: "B"}}
+        | del(.results[0].runs[0].regions[1])' >r.json
+    stepwatch report r.json -o r.html
+    page_table regions | jq -r '.[0] | keys[]' >columns
+    [ "$(wc -l <columns)" -ge 18 ]
+    while read -r column; do
+        sed -n '/^\.SH COLUMNS/,$p' "$SOURCE_DIR/man/stepwatch-report.5" |
+            grep -qE "^\.BR? (.* )?\"?$column\"?( |\$)" || {
+            echo "not described: $column"
+            false
+        }
+    done <columns
+}

@@ -107,6 +107,18 @@ shape='s/[0-9]/9/g; s/(^|[^.:9])9+/\1N/g; s/\?%/N%/; s/^.*: cannot run/cannot ru
     [ ! -e ran ]
 }
 
+@test "a format with figures of our own tells of notes and inexact figures, and GNU's does not" {
+    run --separate-stderr stepwatch -o out -f '%{count:a}' act call a end b
+    [ "$(<out)" = 1 ]
+    [ "$stderr" = "stepwatch: note: ignored an end with no begin: b" ]
+    run stepwatch -f '%{count:a} %{remarks}|%{remarks:c}' act call a end b begin c
+    [ "$output" = "1 ignored an end with no begin: b|1 unfinished" ]
+    run stepwatch -q -f '%{count:a}' act call a end b
+    [ "$output" = 1 ]
+    run stepwatch -f %x act call a end b
+    [ "$output" = 0 ]
+}
+
 @test "help and version without their dashes get a hint" {
     for word in help version; do
         run -127 env PATH="$PWD" "$(type -P stepwatch)" "$word"

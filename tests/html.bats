@@ -119,3 +119,13 @@ small_run() {
             holds "texts('svg text').join().includes('</script><img src=x>')"
     done
 }
+
+@test "columns sort by their figures, and not as text" {
+    saved '[{name: "app", runs: [range(11) as $rank | {rank: $rank, ranks: 11, wall_ns: 1e9, exit_code: 0,
+        regions: [["a", 10, 484], ["b", 2, 11e6], ["c", 9, 90e3]] | map(.[2] as $work
+            | region(.[0]; if .[1] == $rank then 2e6 else 1e6 end; 0) + {work: {amount: $work, unit: "B"}})}]}]' >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('.grid th')[7] == 'slowest' && texts('.grid th')[11] == 'rate'" \
+        click '.grid th:nth-child(8) button' holds "$(rows b,c,a)" \
+        click '.grid th:nth-child(12) button' holds "$(rows a,c,b)"
+}

@@ -5,8 +5,7 @@
 #include "analysis/gather.h"
 #include "cmd/input.h"
 #include "cmd/subcommands.h"
-#include "format/caveats.h"
-#include "format/words.h"
+#include "format/views.h"
 #include "util/cli.h"
 
 static const char help[] =

@@ -1,7 +1,8 @@
+/* What a reader of a comparison of two saved reports should know before trusting it. */
 #include "config.h"
 
 #include "analysis/ranks.h"
-#include "format/caveats.h"
+#include "format/views.h"
 #include "util/cli.h"
 
 /* Ends the caveat whose text has been begun, if any, with these words. */
@@ -73,63 +74,45 @@ static void about_result(struct stw_document *document, const struct stw_result 
     about_notes(document, result);
 }
 
-static int by_text(const void *first, const void *second)
+/* A tree serves as the set of one side's hosts, in the order in which they are met. */
+static struct stw_tree hosts_of(const struct stw_report *report, enum stw_side side)
 {
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
-/* The hosts of one side, each once and in order, to free. */
-static const char **hosts_of(const struct stw_report *report, enum stw_side side, size_t *count)
-{
-    const char **hosts = NULL;
-    size_t all = 0;
+    struct stw_tree hosts = {0};
 
     for (size_t i = 0; i < report->result_count; i++) {
-        for (size_t j = 0; report->results[i].side == side && j < report->results[i].run_count;
-             j++) {
-            const char *host = run_host(report, &report->results[i].runs[j]);
+        const struct stw_result *result = &report->results[i];
 
-            if (host) {
-                need(STW_APPEND(hosts, all));
-                hosts[all - 1] = host;
-            }
-        }
+        for (size_t j = 0; result->side == side && j < result->run_count; j++)
+            if (run_host(report, &result->runs[j]))
+                need(stw_tree_add(&hosts, NULL, run_host(report, &result->runs[j]), 0));
     }
-    if (all)
-        qsort((void *)hosts, all, sizeof *hosts, by_text);
-    *count = 0;
-    for (size_t i = 0; i < all; i++)
-        if (!*count || strcmp(hosts[i], hosts[*count - 1]) != 0)
-            hosts[(*count)++] = hosts[i];
     return hosts;
 }
 
-static void put_hosts(struct stw_buffer *out, const char *const *hosts, size_t count)
+static void put_hosts(struct stw_buffer *out, const char *before, const struct stw_tree *hosts)
 {
-    for (size_t i = 0; i < count && i < 3; i++)
-        stw_putf(out, "%s%s", i ? ", " : "", hosts[i]);
-    if (count > 3)
-        stw_putf(out, " and %zu more", count - 3);
+    const struct stw_row *host = hosts->root->first_child;
+
+    for (size_t i = 0; host && i < 3; i++, host = host->next)
+        stw_putf(out, "%s%s", i ? ", " : before, host->name);
+    if (host)
+        stw_putf(out, " and %zu more", hosts->count - 3);
 }
 
 static void about_hosts(struct stw_document *document, const struct stw_report *report)
 {
-    size_t olds, news;
-    const char **before = hosts_of(report, STW_OLD, &olds);
-    const char **after = hosts_of(report, STW_NEW, &news);
-    bool same = olds == news;
+    struct stw_tree before = hosts_of(report, STW_OLD), after = hosts_of(report, STW_NEW);
+    bool same = before.count == after.count;
 
-    for (size_t i = 0; same && i < olds; i++)
-        same = strcmp(before[i], after[i]) == 0;
-    if (olds && news && !same) {
-        stw_put(&document->text, "The hosts differ: the old report is from ");
-        put_hosts(&document->text, before, olds);
-        stw_put(&document->text, ", the new one from ");
-        put_hosts(&document->text, after, news);
+    STW_EACH_ROW(host, &before)
+        same = same && stw_tree_find(&after, NULL, host->name);
+    if (before.count && after.count && !same) {
+        put_hosts(&document->text, "The hosts differ: the old report is from ", &before);
+        put_hosts(&document->text, ", the new one from ", &after);
         say(document, ".");
     }
-    free((void *)before);
-    free((void *)after);
+    stw_tree_clear(&before);
+    stw_tree_clear(&after);
 }
 
 static void put_command(struct stw_buffer *out, const struct stw_result *result)

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "format/caveats.h"
 #include "format/escape.h"
 #include "format/format.h"
+#include "format/views.h"
 #include "util/cli.h"
 
 /* Scripts rely on the places of these columns, and a file must have them for -a to add to it. */

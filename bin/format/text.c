@@ -1,8 +1,8 @@
 /* The order in which a terminal gets a report. */
 #include "config.h"
 
-#include "format/caveats.h"
 #include "format/format.h"
+#include "format/views.h"
 #include "render/text.h"
 #include "util/cli.h"
 

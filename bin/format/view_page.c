@@ -1,7 +1,6 @@
 /* What a page says of each kind of report, and in which order. */
 #include "config.h"
 
-#include "format/caveats.h"
 #include "format/html_data.h"
 
 static void view_other_commands(struct stw_document *document, const struct stw_result *result)

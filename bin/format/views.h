@@ -53,4 +53,12 @@ void view_verdict(struct report_view *view, const struct stw_comparison *headlin
 /* Where and when the runs of two compared reports were made: those of one pair, or else all. */
 void view_sides(struct report_view *view, const struct stw_comparison *pair);
 
+/* caveats.c */
+
+void view_caveats(struct report_view *view);
+
+/* Why the result's figures are not those of a whole job that went well: "exit status 1", "report
+ * missing in rank 3". Nothing if they are. */
+void put_flaws(struct stw_buffer *out, const struct stw_result *result);
+
 #endif
