@@ -56,7 +56,7 @@ void stw_gpu_note_failure(const char *reason)
 {
     struct stw_thread *thread = stw_thread();
     struct stw_node *node =
-        thread ? stw_tree_child(thread, thread->root, STW_KIND_UNTIMED, reason) : NULL;
+        thread ? stw_node_child(thread, thread->root, STW_KIND_UNTIMED, reason) : NULL;
 
     if (node)
         node->entry->phase += 2;

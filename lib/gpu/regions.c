@@ -17,7 +17,7 @@ struct stw_gpu_call {
     struct stw_gpu_call *outer;
     struct stw_range range;
     uint64_t phase; /* of its node, while this call is open */
-    uint64_t tenant;
+    uint64_t handovers;
     void *stream;
     struct stw_node *device;
     struct stw_timestamp *start; /* NULL if the device does not time this call */
@@ -59,7 +59,7 @@ static void drop_closed(struct stw_thread *thread)
     for (struct stw_gpu_call **link = &thread->gpu_calls; *link;) {
         const struct stw_gpu_call *call = *link;
 
-        if (call->tenant != thread->tenant ||
+        if (call->handovers != thread->handovers ||
             (call->range.set_aside ? ++overlapping > MOST_OVERLAPPING
                                    : node_of(call)->entry->phase != call->phase))
             discard(thread, link);
@@ -81,7 +81,7 @@ static struct stw_node *open_region(const char *name)
 /* Counts a span as begun, so that it shows as lost unless its time arrives. */
 static struct stw_node *launch(struct stw_node *node)
 {
-    struct stw_node *device = stw_tree_child(stw_here.thread, node, STW_KIND_DEVICE, "");
+    struct stw_node *device = stw_node_child(stw_here.thread, node, STW_KIND_DEVICE, "");
 
     if (device)
         device->entry->launched++;
@@ -119,7 +119,7 @@ static void begin(const struct stw_backend *backend, const char *name, void *str
         *call = (struct stw_gpu_call){.outer = thread->gpu_calls,
                                       .range = {.scope = node},
                                       .phase = node->entry->phase,
-                                      .tenant = thread->tenant,
+                                      .handovers = thread->handovers,
                                       .stream = stream,
                                       .refused = reason != NULL};
         if (!absent && !recurses(call->outer, node, stream))

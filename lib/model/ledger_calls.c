@@ -126,14 +126,15 @@ static int64_t add_open(struct reader *reader, const struct node *node)
     return ns;
 }
 
-/* Marks the row if reading the clock takes a quarter or more of its mean call. */
+/* Marks the row if reading the clock takes a quarter or more of its mean call. Most calls of a
+ * sampled region are only counted, which takes about a quarter of a read. */
 static void mark_if_too_short(const struct reader *reader, const struct node *node)
 {
     struct stw_row *row = node->region;
     double read_ns = reader->nodes[node->tree].read_ticks * reader->calibration.ns_per_tick;
 
     row->too_short = row->times.count && !row->unfinished && !row->lower_bound &&
-                     stw_times_mean(&row->times) < 4 * read_ns;
+                     stw_times_mean(&row->times) < (is_sampled(node) ? 1 : 4) * read_ns;
 }
 
 static void add_calls(struct reader *reader, struct node *node)

@@ -55,7 +55,7 @@ static void begin_span(struct stw_range *span, const char *name)
 {
     struct stw_thread *thread = stw_thread();
     struct stw_node *node =
-        thread ? stw_tree_child(thread, stw_here.current, STW_KIND_SPAN, name) : NULL;
+        thread ? stw_node_child(thread, stw_here.current, STW_KIND_SPAN, name) : NULL;
 
     if (node)
         node->entry->launched++;

@@ -49,7 +49,7 @@ struct stw_guess {
 /* A region at one place in one thread's tree. Nodes are never freed. */
 struct stw_node {
     _Alignas(64) struct stw_hash_link link;
-    struct stw_node *touched_next; /* among those that the present thread has used */
+    struct stw_node *next_used; /* among those that the present thread has used */
     struct stw_work_link *work;
     struct stw_sampler *sampler;
     uint64_t recursion;
@@ -73,7 +73,7 @@ struct stw_node {
     uint16_t length;
     uint8_t kind;
     uint8_t special;
-    bool touched;
+    bool used;
     char name[];
 };
 
@@ -87,7 +87,7 @@ struct stw_thread {
     struct stw_pool private;
     struct stw_hash_table table;
     struct stw_node **recent; /* as large, by the address of the name */
-    struct stw_node *touched;
+    struct stw_node *used;
     uint64_t age_ticks; /* no call can be longer, as of the last look at the system clock */
     uint64_t random;    /* picks sampled calls */
     enum stw_drop drop_reason;
@@ -95,7 +95,7 @@ struct stw_thread {
     struct stw_ledger_event *events_end;
     uint32_t event_refill;
     struct stw_thread *next_idle;
-    uint64_t tenant;                /* how many threads have finished with this tree */
+    uint64_t handovers;             /* how many threads have finished with this tree */
     struct stw_gpu_call *gpu_calls; /* the open ones, innermost first */
     struct stw_gpu_call *spare_calls;
     struct stw_timestamp *timestamps; /* unused GPU events, all of one pool */
@@ -165,14 +165,14 @@ void stw_thread_forget_all(void);
 
 /* tree.c */
 
-bool stw_tree_plant(struct stw_thread *thread);
+bool stw_nodes_init(struct stw_thread *thread);
 
 /* The child of this name and kind, made if need be. NULL if it cannot be, counted as dropped. */
-struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *parent,
+struct stw_node *stw_node_child(struct stw_thread *thread, struct stw_node *parent,
                                 enum stw_kind kind, const char *name);
 
 /* Readies the tree for another thread. */
-void stw_tree_hand_over(struct stw_thread *thread);
+void stw_nodes_hand_over(struct stw_thread *thread);
 
 /* stack.c: every case that the fast paths in region.c and sampled.c leave. */
 

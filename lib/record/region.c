@@ -22,7 +22,7 @@ STW_INLINE struct stw_node *recall(const char *name)
 
     struct stw_node *node = *stw_recent(thread, stw_here.current, name);
 
-    if (!node || node->parent != stw_here.current || !node->touched)
+    if (!node || node->parent != stw_here.current || !node->used)
         return NULL;
     *stw_here.guess = (struct stw_guess){node, name};
     return node;

@@ -62,7 +62,7 @@ static struct stw_node *find(struct stw_thread *thread, struct stw_node *parent,
                              const char *name)
 {
     if (!thread->dropped.depth)
-        return stw_tree_child(thread, parent, kind, name);
+        return stw_node_child(thread, parent, kind, name);
     thread->entry->dropped[thread->drop_reason]++;
     return NULL;
 }
@@ -141,7 +141,7 @@ static void end_nearest(const void *scope, const char *name)
 
     struct stw_thread *thread = stw_thread();
 
-    node = thread ? stw_tree_child(thread, thread->root, STW_KIND_STRAY, name ? name : "") : NULL;
+    node = thread ? stw_node_child(thread, thread->root, STW_KIND_STRAY, name ? name : "") : NULL;
     if (node)
         node->entry->phase += 2;
 }

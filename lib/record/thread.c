@@ -45,9 +45,9 @@ static void retire(void)
     if (!thread)
         return;
     stw_stack_end_all();
-    stw_tree_hand_over(thread);
+    stw_nodes_hand_over(thread);
     stw_trace_hand_over(thread);
-    thread->tenant++;
+    thread->handovers++;
     leave_tree(NULL);
     stw_os_lock(&mutex);
     thread->next_idle = idle;
@@ -65,7 +65,7 @@ static struct stw_thread *take_tree(void)
         idle = thread->next_idle;
     } else if (!out_of_room) {
         thread = stw_private_add(&pool, sizeof *thread);
-        out_of_room = !thread || !stw_tree_plant(thread);
+        out_of_room = !thread || !stw_nodes_init(thread);
         if (out_of_room)
             thread = NULL;
     }

@@ -22,7 +22,7 @@ static bool resize_table(struct stw_thread *thread, uint32_t size)
     return true;
 }
 
-bool stw_tree_plant(struct stw_thread *thread)
+bool stw_nodes_init(struct stw_thread *thread)
 {
     thread->root = stw_private_add(&thread->private, sizeof *thread->root);
     if (!thread->root || !resize_table(thread, FIRST_TABLE_SIZE))
@@ -88,7 +88,7 @@ STW_NOINLINE static struct stw_node *add_child(struct stw_thread *thread, struct
     return node;
 }
 
-struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *parent,
+struct stw_node *stw_node_child(struct stw_thread *thread, struct stw_node *parent,
                                 enum stw_kind kind, const char *name)
 {
     if (!name)
@@ -106,26 +106,26 @@ struct stw_node *stw_tree_child(struct stw_thread *thread, struct stw_node *pare
 
     /* A thread's first call of a region always comes this way, as its tree began without guesses.
      */
-    if (node && !node->touched) {
-        node->touched = true;
-        node->touched_next = thread->touched;
-        thread->touched = node;
+    if (node && !node->used) {
+        node->used = true;
+        node->next_used = thread->used;
+        thread->used = node;
         node->entry->threads++;
-        if (!thread->root->touched && kind != STW_KIND_STRAY && kind != STW_KIND_UNTIMED) {
-            thread->root->touched = true;
+        if (!thread->root->used && kind != STW_KIND_STRAY && kind != STW_KIND_UNTIMED) {
+            thread->root->used = true;
             thread->entry->threads++;
         }
     }
     return node;
 }
 
-void stw_tree_hand_over(struct stw_thread *thread)
+void stw_nodes_hand_over(struct stw_thread *thread)
 {
-    for (struct stw_node *node = thread->touched; node; node = node->touched_next) {
-        node->touched = false;
+    for (struct stw_node *node = thread->used; node; node = node->next_used) {
+        node->used = false;
         node->first = node->next = (struct stw_guess){0};
     }
-    thread->touched = NULL;
-    thread->root->touched = false;
+    thread->used = NULL;
+    thread->root->used = false;
     thread->root->first = (struct stw_guess){0};
 }

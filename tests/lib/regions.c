@@ -53,7 +53,7 @@ static void call(const char *name)
 /* A call of a chosen length, in ticks. */
 static void call_of(const char *name, uint64_t length)
 {
-    struct stw_node *node = stw_tree_child(stw_thread(), stw_here.current, STW_KIND_REGION, name);
+    struct stw_node *node = stw_node_child(stw_thread(), stw_here.current, STW_KIND_REGION, name);
     uint64_t start = stw_clock_calibration()->anchor.ticks;
 
     stw_node_open(node, start);
@@ -485,7 +485,7 @@ START_TEST(a_half_closed_call_is_counted_once)
     call_of("a", 100);
     call_of("a", 200);
 
-    struct stw_node *node = stw_tree_child(stw_thread(), stw_here.current, STW_KIND_REGION, "a");
+    struct stw_node *node = stw_node_child(stw_thread(), stw_here.current, STW_KIND_REGION, "a");
 
     call_of("a", 900);
     node->entry->phase--;
