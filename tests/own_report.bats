@@ -19,8 +19,8 @@ needs_linux() {
 confine() {
     needs_linux
     [[ $CFLAGS != *-fsanitize=* ]] || skip "sanitizers open files at exit"
-    [ -e "$BATS_FILE_TMPDIR/confined" ] || build confined.c
-    STEPWATCH_OUTPUT=$1 run --separate-stderr confined "${@:2}"
+    [ -e "$BATS_FILE_TMPDIR/jailed" ] || build jailed.c
+    STEPWATCH_OUTPUT=$1 run --separate-stderr jailed "${@:2}"
     [ "$status" -ne 77 ] || skip "cannot confine a process here"
     [ "$status" -eq 0 ]
 }
