@@ -85,8 +85,12 @@ END
     true=$(type -P true)
     median() { for _ in {1..15}; do "$1" -f %M "$true" 2>&1; done | sort -n | sed -n 8p; }
     [ $(($(median stepwatch) * 100)) -le $(($(median "$gnu") * 115)) ]
-    stepwatch bench -N -r 101 -o r.json "$true"
-    holds r.json "[.results[0].runs[].max_rss_bytes] | sort[50] <= $(median "$gnu") * 1024 * 1.15"
+    # A benchmark's runs share one keeper, whose size depends on where its libraries were mapped.
+    for _ in {1..15}; do
+        stepwatch bench -N -r 11 -o r.json "$true" >/dev/null 2>&1
+        jq '[.results[0].runs[].max_rss_bytes] | sort[5] / 1024' r.json
+    done >readings
+    [ $(($(sort -n readings | sed -n 8p) * 100)) -le $(($(median "$gnu") * 115)) ]
 }
 
 @test "the ledgers of finished processes are folded in and removed during the run" {
