@@ -116,9 +116,9 @@ static void set_cell(struct stw_document *document, const struct stw_cell *cell,
         struct field *found = field_named(csv, cell->name);
 
         found->constant = cell->name;
-        found->shown |= csv->open && cell->heading;
         *likely = (size_t)(found - csv->fields);
     }
+    csv->fields[*likely].shown |= csv->open && cell->heading;
     if (csv->fields[*likely].shown)
         put_cell(&csv->fields[*likely].text, cell);
 }

@@ -116,8 +116,9 @@ void put_markdown_code(struct stw_buffer *out, const char *text, bool in_table)
     put_fence(out, text);
 }
 
-/* Links, mentions, emoji and formulas are found after the escapes have been taken out. */
-static bool may_come_alive(const char *text)
+/* GitHub looks for links, mentions, emoji and formulas after it has taken out the backslashes, so
+ * escaping does not stop them. */
+static bool may_become_markup(const char *text)
 {
     for (const char *colon = strchr(text, ':'); colon; colon = strchr(colon + 1, ':'))
         if (colon[1] && colon[1] != ' ' && (colon[1] == '/' || strchr(colon + 1, ':')))
@@ -136,7 +137,7 @@ static bool may_start_block(const char *text)
 
 void put_markdown_text(struct stw_buffer *out, const char *text, bool in_table)
 {
-    if (may_come_alive(text) || (!in_table && may_start_block(text)))
+    if (may_become_markup(text) || (!in_table && may_start_block(text)))
         put_markdown_code(out, text, in_table);
     else
         put_escaped(out, text, "\\`*_[]<>&|~", escape_markdown);

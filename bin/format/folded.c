@@ -13,7 +13,7 @@ static void escape_semicolon(struct stw_buffer *out, char c)
 }
 
 /* flamegraph.pl takes the number in "step 2" for a count, and "_[k]" for an annotation. */
-static bool has_telling_end(const char *name)
+static bool has_misleading_end(const char *name)
 {
     const char *end = name + strlen(name);
     const char *at = end;
@@ -29,7 +29,7 @@ static bool has_telling_end(const char *name)
 static void put_frame(struct stw_buffer *out, const char *name)
 {
     put_escaped(out, *name ? name : "\"\"", ";", escape_semicolon);
-    stw_put(out, has_telling_end(name) ? " " : "");
+    stw_put(out, has_misleading_end(name) ? " " : "");
 }
 
 /* Begins the line of a stack with the result's own frames, if the report has several results. */
@@ -52,7 +52,7 @@ static void put_count(struct stw_buffer *out, int64_t ns)
     stw_buffer_drain(out);
 }
 
-static int64_t for_each_run(const struct merged *merged, int64_t ns)
+static int64_t mean_of_runs(const struct merged *merged, int64_t ns)
 {
     int64_t runs = (int64_t)merged->count;
 
@@ -79,7 +79,7 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
 
     put_base(&base, report, result);
     STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
-        int64_t ns = for_each_run(&merged, own_ns(region, pruned));
+        int64_t ns = mean_of_runs(&merged, own_ns(region, pruned));
 
         if (ns) {
             stw_put_bytes(out, base.data, base.size);
@@ -87,18 +87,18 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
             put_count(out, ns);
         }
     }
-    if (run->trees[STW_REGIONS].count && for_each_run(&merged, run->outside_ns)) {
+    if (run->trees[STW_REGIONS].count && mean_of_runs(&merged, run->outside_ns)) {
         stw_put_bytes(out, base.data, base.size);
         stw_put(out, "(outside)");
-        put_count(out, for_each_run(&merged, run->outside_ns));
+        put_count(out, mean_of_runs(&merged, run->outside_ns));
     }
     /* A command with no regions is one frame. */
-    if (!run->trees[STW_REGIONS].count && for_each_run(&merged, run->wall_ns)) {
+    if (!run->trees[STW_REGIONS].count && mean_of_runs(&merged, run->wall_ns)) {
         if (base.size)
             stw_put_bytes(out, base.data, base.size - 1);
         else
             put_frame(out, result->name);
-        put_count(out, for_each_run(&merged, run->wall_ns));
+        put_count(out, mean_of_runs(&merged, run->wall_ns));
     }
     out->failed |= base.failed;
     stw_buffer_clear(&base);

@@ -78,7 +78,7 @@ struct placed *lanes_place(const struct stw_run *run)
     struct placed *calls = calloc(run->event_count + 1, sizeof *calls);
     struct placed *tops[LANES_TRIED];
     size_t lanes = 0;
-    bool spread = false;
+    bool several = false;
 
     need(calls);
     for (size_t i = 0; i < run->event_count; i++)
@@ -88,9 +88,9 @@ struct placed *lanes_place(const struct stw_run *run)
         if (i && by_thread(calls[i - 1].event, calls[i].event))
             lanes = 0;
         place(&calls[i], tops, &lanes);
-        spread |= lanes > 1;
+        several |= lanes > 1;
     }
-    if (spread)
+    if (several)
         qsort(calls, run->event_count, sizeof *calls, by_place);
     return calls;
 }

@@ -8,7 +8,7 @@
 struct placed {
     const struct stw_event *event;
     size_t lane;          /* from 0, within its thread or stream */
-    struct placed *outer; /* private */
+    struct placed *outer; /* the call that encloses it, while they are being placed */
 };
 
 /* The run's events by process, thread, lane and start, outer calls first. The caller frees it. */

@@ -102,7 +102,7 @@ static void begin_process(struct trace *trace, int64_t pid)
     end_with_text(trace, "name");
 }
 
-/* Its name is in the text. */
+/* The thread's name must be in `trace->text`. */
 static void begin_thread(struct trace *trace, int64_t tid)
 {
     trace->tid = track_id(trace, tid);
@@ -141,8 +141,8 @@ static void put_call(struct trace *trace, const struct stw_event *event)
     stw_put(out, event->unfinished ? ",\"args\":{\"unfinished\":true}}" : "}");
 }
 
-/* A mark at the end of the run, named by the text. */
-static void put_mark(struct trace *trace)
+/* An instant event at the end of the run, named by `trace->text`. */
+static void put_instant(struct trace *trace)
 {
     begin_event(trace, "i", stw_buffer_text(&trace->text));
     stw_put(trace->out, ",\"cat\":\"note\",\"s\":\"t\"");
@@ -167,10 +167,10 @@ static void put_command(struct trace *trace)
     }
     stw_put_status(&trace->text, run);
     if (trace->text.size)
-        put_mark(trace);
+        put_instant(trace);
     for (size_t i = 0; i < run->note_count; i++) {
         stw_put_note(&trace->text, &run->notes[i]);
-        put_mark(trace);
+        put_instant(trace);
     }
     for (size_t i = 0; i < run->memory_count; i++) {
         begin_event(trace, "C", "memory");

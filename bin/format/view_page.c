@@ -1,4 +1,5 @@
-/* What a page says of each kind of report, and in which order. */
+/* What Markdown and HTML say of each kind of report, and in which order. Text shares the part
+ * about ranks. */
 #include "config.h"
 
 #include "format/html_data.h"

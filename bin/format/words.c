@@ -137,9 +137,9 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
 }
 
 const struct unit time_units[TIME_UNITS] = {
-    [UNIT_MICROSECOND] = {"microsecond", "µs", 1e3, 1},
-    [UNIT_MILLISECOND] = {"millisecond", "ms", 1e6, 1},
-    [UNIT_SECOND] = {"second", "s", 1e9, 3},
+    [UNIT_MICROSECOND] = {"µs", 1e3, 1},
+    [UNIT_MILLISECOND] = {"ms", 1e6, 1},
+    [UNIT_SECOND] = {"s", 1e9, 3},
 };
 
 struct stw_figure show_value_in(const struct metric *metric, double value, enum time_unit unit)

@@ -15,7 +15,6 @@ enum time_unit {
 };
 
 struct unit {
-    const char *name;
     const char *symbol;
     double ns;
     unsigned decimals;

@@ -57,7 +57,7 @@ static void put_room(struct stw_buffer *out, struct panel *panel, unsigned heigh
     *panel = (struct panel){height, rows};
 }
 
-/* A line of its own, since the table may be too long to show them. */
+/* The open regions get a line of their own, since the table may be too long to show them. */
 static void put_open_regions(struct stw_buffer *out, const struct stw_run *run,
                              const struct stw_style *style)
 {

@@ -74,21 +74,18 @@ static struct stw_figure show_value(const struct stw_cell *cell)
     }
 }
 
+/* Calls `to` with the cell as people see it. An empty name is a pair of quotes. */
 static void hand_over(struct stw_document *document, const struct stw_cell *cell,
                       void (*to)(struct stw_document *, const struct stw_cell *, const char *))
 {
-    struct stw_figure figure = {""};
-    const char *text = figure.text;
+    struct stw_figure figure =
+        cell->words || is_empty(cell) ? (struct stw_figure){""} : show_value(cell);
+    const char *text = cell->words ? cell->words : figure.text;
 
-    if (cell->words && !is_empty(cell))
-        text = *cell->words ? cell->words : "\"\"";
-    else if (!is_empty(cell))
-        figure = show_value(cell);
-    if (*text && cell->mark && *cell->mark) {
-        figure = stw_show_between(cell->mark, text, "");
-        text = figure.text;
-    }
-    to(document, cell, text);
+    if (*text && cell->mark && *cell->mark)
+        to(document, cell, stw_show_between(cell->mark, text, "").text);
+    else
+        to(document, cell, *text || is_empty(cell) ? text : "\"\"");
 }
 
 static void add_cell(struct stw_document *document, const struct stw_cell *cell)
