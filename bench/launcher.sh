@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Many runs of an empty static program, beside hyperfine.
+# Many runs of an empty static program beside hyperfine, and the memory reading of /bin/true.
 # shellcheck source=bench/figures.bash
 . "$SOURCE_DIR/bench/figures.bash"
 export LD_LIBRARY_PATH=''
@@ -22,14 +22,14 @@ else
     echo "  hyperfine is not installed"
 fi
 
-stepwatch bench -N --runs 100000 --style none -o runs.json ./empty >/dev/null 2>&1
+stepwatch bench -N --runs 100000 --style none -o runs.json /bin/true >/dev/null 2>&1
 
 # The kernel's count of this program is off by up to 128 KiB in a rare run, for GNU time too, so the
 # highest says little. A mean shows one more page in a quarter of the runs.
 read -r first last < <(jq -r '[.results[0].runs[].max_rss_bytes / 1024] |
     "\(.[:1000] | add / 1000) \(.[-1000:] | add / 1000)"' runs.json)
 if gnu_time=$(type -P time); then
-    peer=$(for _ in {1..101}; do "$gnu_time" -f %M ./empty 2>&1; done | median)
+    peer=$(for _ in {1..101}; do "$gnu_time" -f %M /bin/true 2>&1; done | median)
     figure "memory reading, GNU time" "$peer" KiB
     peer=$((peer * 115 / 100))
 fi
