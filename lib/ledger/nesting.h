@@ -17,15 +17,15 @@
 #include "ledger/dropped.h"
 #include "ledger/layout.h"
 
-/* The innermost call if `call` is NULL, else the one around it. NULL if an end cannot reach one. */
-static open_call *next_outward(call_stack *stack, open_call *call);
-static const char *name_of(const open_call *call);
-static void count_recursive(open_call *call);
-static void count_left_open(open_call *call, uint64_t calls);
-static void set_recursion(open_call *call, uint64_t depth);
-static void close_innermost(call_stack *stack, uint64_t now);
-static struct stw_dropped *dropped_in(call_stack *stack);
-static void set_dropped_depth(call_stack *stack, uint64_t depth);
+/* The call around this one, or the innermost for NULL. NULL if an end cannot reach one. */
+static open_call *next_outward(call_stack *, open_call *);
+static const char *name_of(const open_call *);
+static void count_recursive(open_call *);
+static void count_left_open(open_call *, uint64_t calls);
+static void set_recursion(open_call *, uint64_t depth);
+static void close_innermost(call_stack *, uint64_t now);
+static struct stw_dropped *dropped_in(call_stack *);
+static void set_dropped_depth(call_stack *, uint64_t depth);
 
 static inline uint32_t dropped_key(const char *name, bool is_step)
 {
