@@ -49,6 +49,7 @@ folded='while ls "$STEPWATCH_LEDGER" | grep -q ledger; do sleep 0.02; done'
     run -0 --separate-stderr stepwatch report --recover
     contains "$output" early
     contains "$output" "lower bounds"
+    contains "$output" "wall >"
 }
 
 @test "it has the steps of --step-on, and the process figures so far" {

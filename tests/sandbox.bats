@@ -110,3 +110,11 @@ needs_bwrap() {
         holds r.json 'run.exit_code == 0 and paths == [] and (note("process_dropped") | length) == 1'
     done
 }
+
+@test "a stepwatch in a sandbox has its own regions, and the run around it says that it has not" {
+    needs_bwrap
+    STEPWATCH_TMPDIR='' stepwatch -o outer.json bwrap --bind / / --dev /dev \
+        stepwatch -o inner.json act call a
+    holds inner.json 'paths == ["a"] and run.notes == null'
+    holds outer.json 'paths == [] and note("process_dropped")[0].subject == "stepwatch"'
+}

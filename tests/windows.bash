@@ -101,12 +101,15 @@ test_what_is_left_running_is_named_and_spared() {
 test_a_killed_stepwatch_spares_its_command_and_is_cleared_up_after() {
     wine act.exe start 'stepwatch -- act touch ready await go touch survived' await ready \
         run 'stepwatch -- act'
-    [ "$(find temp -mindepth 1 | wc -l)" -eq 1 ]
+    [ "$(find temp -mindepth 1 -maxdepth 1 | wc -l)" -eq 1 ]
     wine act.exe touch go await survived
     rm ready go survived
     wine act.exe start 'stepwatch -- act touch ready await go touch survived' await ready slay 0 \
         touch go await survived
     stepwatch -- act
+    [ -n "$(ls temp)" ]
+    stepwatch report --recover -o r.json
+    holds 'any(.notes[]; .kind == "recovered")' r.json
     [ -z "$(ls temp)" ]
 }
 

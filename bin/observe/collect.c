@@ -285,8 +285,9 @@ static void share_with_outer(struct pass *pass, const char *name)
     struct known_ledger *known;
 
     if (!carry_over(pass, (uint64_t)stw_hash(1, name, length) << 32 | stw_hash(2, name, length), -1,
-                    &known))
-        directory_link(pass->collector->directory.path, pass->collector->outer, name);
+                    &known) &&
+        !directory_link(pass->collector->directory.path, pass->collector->outer, name))
+        stw_request_file(STW_REQUEST_NOTE, &(struct stw_reply){0});
 }
 
 /* Returns whether the file is no longer needed. */

@@ -64,6 +64,8 @@ static int open_for(char request, long pid, const struct directory *directory)
     int flags = O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
     char name[80];
 
+    if (request == STW_REQUEST_NOTE)
+        return -1;
     if (request == STW_REQUEST_JOURNAL)
         return openat(dirfd(directory->stream), JOURNAL_NAME, flags | O_WRONLY | O_APPEND, 0600);
     snprintf(name, sizeof name, "%ld-%" PRIx64 "-%s" STW_LEDGER_ENDING, pid, stw_system_clock_ns(),

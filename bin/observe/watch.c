@@ -26,6 +26,7 @@ enum {
     SAMPLING_PARTS = 250,
     DRAWING_PARTS = 20,
     FOLDING_PARTS = 20,
+    BUSY_FOLDING_PARTS = 3,
     SURVEY_PARTS = 1000,
 };
 
@@ -155,7 +156,7 @@ static void fold(struct watch *watch)
     int64_t before = thread_time_ns();
 
     if (collector_pass(&watch->launcher->collector))
-        watch->fold_ns = next_due(20 * MS, 0, 0);
+        watch->fold_ns = next_due(20 * MS, thread_time_ns() - before, BUSY_FOLDING_PARTS);
     else
         watch->fold_ns = next_due(clamp(elapsed_ns(watch) / 10, 50 * MS, 100 * MS),
                                   thread_time_ns() - before, FOLDING_PARTS);

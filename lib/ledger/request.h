@@ -25,6 +25,7 @@
 enum stw_request {
     STW_REQUEST_LEDGER = 'l',
     STW_REQUEST_JOURNAL = 'j',
+    STW_REQUEST_NOTE = 'n', /* for no file, but a note that this process's regions are missing */
 };
 
 /* It stands in for the variables of the environment. */

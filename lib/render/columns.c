@@ -218,7 +218,8 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
          .ink = STW_BOLD},
         {"wall", "wall_ns", STW_TIME,
          ranks ? when(scope->wall.count, scope->wall.max_ns) : (double)run->wall_ns,
-         .ink = STW_BOLD, .qualifier = ranks ? "max" : NULL});
+         .mark = stw_run_has_note(run, STW_NOTE_RECOVERED) ? cpu_mark : NULL, .ink = STW_BOLD,
+         .qualifier = ranks ? "max" : NULL});
     if (ranks && scope->wall.count && !terminal)
         add_wall_spread_cells(document, scope);
 

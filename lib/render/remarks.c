@@ -73,7 +73,7 @@ bool stw_row_is_alarming(const struct stw_row *row)
 void stw_put_status(struct stw_buffer *out, const struct stw_run *run)
 {
     if (run->running) {
-        stw_put(out, "still running");
+        stw_put(out, stw_run_has_note(run, STW_NOTE_RECOVERED) ? "end not seen" : "still running");
     } else if (run->timed_out) {
         stw_put(out, "timed out");
     } else if (run->signal != STW_ABSENT) {
