@@ -25,6 +25,7 @@ STW_COMPILER
 STW_OS
 STW_CLOCK
 STW_GPU
+STW_MPI
 STW_INSTALL_DIRS
 
 # For the command alone: the library needs only the C library.

@@ -4,6 +4,7 @@
 
 #include "bench/options.h"
 #include "format/hyperfine.h"
+#include "launch/modules.h"
 #include "util/cli.h"
 
 static const char help[] =
@@ -31,6 +32,7 @@ static const char help[] =
     "      --input FILE         standard input, else null\n"
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
     "      --check-output       fail if the commands' outputs differ\n"
+    "      --mpi                time each MPI function, as a region\n"
     "Verdict\n"
     "      --metric WHAT        wall, cpu, memory or region:PATH\n"
     "      --confidence PERCENT of the intervals (99)\n"
@@ -59,6 +61,7 @@ enum {
     OPTION_INPUT,
     OPTION_MARGIN,
     OPTION_METRIC,
+    OPTION_MPI,
     OPTION_ORDER,
     OPTION_OUTPUT,
     OPTION_REFERENCE,
@@ -96,6 +99,7 @@ static const struct option options[] = {
     {"max-runs", required_argument, NULL, 'M'},
     {"metric", required_argument, NULL, OPTION_METRIC},
     {"min-runs", required_argument, NULL, 'm'},
+    {"mpi", no_argument, NULL, OPTION_MPI},
     {"order", required_argument, NULL, OPTION_ORDER},
     {"output", required_argument, NULL, OPTION_OUTPUT},
     {"parameter-list", required_argument, NULL, 'L'},
@@ -213,6 +217,8 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
         pending->show_output = true;
     else if (option == OPTION_CHECK_OUTPUT)
         settings->check_output = true;
+    else if (option == OPTION_MPI)
+        settings->modules |= MODULE_MPI;
     else
         return false;
     return true;

@@ -59,6 +59,7 @@ struct settings {
     struct texts destinations; /* of the commands' output */
     struct parameter *parameters;
     size_t parameter_count;
+    unsigned modules; /* of enum module */
     const char *reference;
     const char *reference_name;
     const char *shell; /* NULL: only if one is needed */

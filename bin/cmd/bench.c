@@ -9,6 +9,7 @@
 #include "bench/system.h"
 #include "cmd/subcommands.h"
 #include "format/hyperfine.h"
+#include "launch/modules.h"
 #include "os/os.h"
 #include "util/cli.h"
 
@@ -161,6 +162,7 @@ int bench_main(int argc, char **argv)
 
     settings_read(&settings, argc, argv);
     check_files(&settings);
+    modules_turn_on(settings.modules);
     need(stw_report_init(&report));
     plan_make(&plan, &settings, &report);
 

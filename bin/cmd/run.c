@@ -7,6 +7,7 @@
 #include "cmd/subcommands.h"
 #include "format/gnu_time.h"
 #include "format/output.h"
+#include "launch/modules.h"
 #include "observe/launcher.h"
 #include "observe/pattern.h"
 #include "os/file_name.h"
@@ -29,6 +30,7 @@ static const char help[] =
     "      --all              show every region of a large tree\n"
     "      --trace-limit N    calls to keep for a timeline (1000000)\n"
     "      --step-on REGEX    begin a step at each matching line of output\n"
+    "      --mpi              time each MPI function, with no rebuild\n"
     "      --live             show the report so far while COMMAND runs\n"
     "      --timeout TIME     end all of its processes after TIME, such as 30s\n"
     "      --kill-after TIME  and use force this much later (2s)\n"
@@ -50,6 +52,7 @@ enum {
     OPTION_ALL,
     OPTION_TRACE_LIMIT,
     OPTION_STEP_ON,
+    OPTION_MPI,
     OPTION_LIVE,
     OPTION_TIMEOUT,
     OPTION_KILL_AFTER,
@@ -62,6 +65,7 @@ static const struct option options[] = {
     {"all", no_argument, NULL, OPTION_ALL},
     {"trace-limit", required_argument, NULL, OPTION_TRACE_LIMIT},
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
+    {"mpi", no_argument, NULL, OPTION_MPI},
     {"live", no_argument, NULL, OPTION_LIVE},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"kill-after", required_argument, NULL, OPTION_KILL_AFTER},
@@ -80,6 +84,7 @@ struct request {
     struct gnu_options gnu;
     struct pattern *step_on;
     int64_t trace_limit;
+    unsigned modules;
     bool verbose;
     bool called_time;
     bool in_gnu_format;
@@ -110,6 +115,9 @@ static void take_option(struct request *request, int option)
         if (request->step_on)
             fail("--step-on is given twice; join the two expressions with |");
         request->job.step_on = request->step_on = pattern_new(optarg);
+        break;
+    case OPTION_MPI:
+        request->modules |= MODULE_MPI;
         break;
     case OPTION_LIVE:
         request->job.live = true;
@@ -192,6 +200,7 @@ int run_main(int argc, char **argv)
         fail("--kill-after needs --timeout");
     choose_formats(&request);
     outputs_check(&request.outputs);
+    modules_turn_on(request.modules);
     job->command = argv + optind;
     job->most_events = outputs_need_events(&request.outputs) ? (size_t)request.trace_limit : 0;
 

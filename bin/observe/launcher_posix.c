@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launch/modules.h"
 #include "launch/posix/connectors.h"
 #include "observe/watch.h"
 #include "util/cli.h"
@@ -52,7 +53,11 @@ struct launcher *launcher_open_once(char *const *command)
 
 int launcher_run(struct launcher *launcher, const struct job *job, struct stw_run *run)
 {
-    return watch_run(launcher, job, run);
+    int error = watch_run(launcher, job, run);
+
+    if (!error)
+        modules_note_unused(run);
+    return error;
 }
 
 int launcher_interrupted(const struct launcher *launcher)

@@ -42,8 +42,8 @@ const struct stw_bridge *stw_linked_bridge(void);
 
 /* posix.c */
 
-/* Loads the shared libstepwatch that the module came with. NULL if it cannot. */
-const struct stw_bridge *stw_load_bridge(void);
+/* That bridge, or else the one of the shared libstepwatch that the module came with, or NULL. */
+const struct stw_bridge *stw_find_bridge(void);
 
 /* Keeps the library that holds this address from being unloaded. */
 void stw_keep_loaded(const void *address);

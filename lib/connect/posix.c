@@ -7,7 +7,7 @@
 #include "connect/module.h"
 #include "os/loader.h"
 
-const struct stw_bridge *stw_load_bridge(void)
+static const struct stw_bridge *load_bridge(void)
 {
     /* From the module's directory: as installed, and in the build tree. */
     static const char *const places[] = {"../", ""};
@@ -26,6 +26,15 @@ const struct stw_bridge *stw_load_bridge(void)
     }
     dlerror();
     return library && stw_library_find(library, "stepwatch_bridge_", &bridge) ? bridge() : NULL;
+}
+
+const struct stw_bridge *stw_find_bridge(void)
+{
+    const struct stw_bridge *bridge = stw_linked_bridge();
+
+    if (!bridge)
+        bridge = load_bridge();
+    return bridge && bridge->version == STW_BRIDGE_VERSION ? bridge : NULL;
 }
 
 void stw_keep_loaded(const void *address)

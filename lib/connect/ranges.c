@@ -76,11 +76,9 @@ static void start_child(void)
 static void find_recorder(void)
 {
     int saved = errno;
-    const struct stw_bridge *bridge = stw_linked_bridge();
+    const struct stw_bridge *bridge = stw_find_bridge();
 
-    if (!bridge)
-        bridge = stw_load_bridge();
-    if (bridge && bridge->version == STW_BRIDGE_VERSION)
+    if (bridge)
         recorder = *bridge;
     stw_os_at_fork(start_child);
     errno = saved;

@@ -89,8 +89,15 @@ enum stw_kind {
     STW_KIND_UNTIMED, /* counts spans that a device did not time; its name is the reason */
     STW_KIND_SPAN,    /* timed by someone else, in nanoseconds */
     STW_KIND_DEVICE,  /* the same, and the device's share of its parent */
+    STW_KIND_MPI,     /* a call of the MPI function of this name */
     STW_KINDS
 };
+
+/* Whether its times are nanoseconds that someone else measured, and not ticks. */
+static inline bool stw_kind_is_span(uint32_t kind)
+{
+    return kind == STW_KIND_SPAN || kind == STW_KIND_DEVICE;
+}
 
 /* The last finished call is parked beside the total of those before it, so that no work waits on a
  * fresh clock reading. Closing a call fills the other slot, and one store to `phase` then makes it

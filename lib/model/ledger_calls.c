@@ -163,6 +163,8 @@ static void add_calls(struct reader *reader, struct node *node)
     region->total_ns = stw_sum(region->total_ns, total);
     region->lower_bound |= pending > 0;
     region->estimated |= entry->head.detail == STW_KIND_SAMPLED;
+    if (entry->head.detail == STW_KIND_MPI)
+        region->mpi_ns = stw_sum(region->mpi_ns, total);
     node->total_ns = total;
     mark_if_too_short(reader, node);
 }

@@ -63,7 +63,7 @@ static inline void note_events_cut(struct reader *reader, uint64_t count)
 
 static inline bool is_span(const struct stw_region_entry *entry)
 {
-    return entry->head.detail >= STW_KIND_SPAN;
+    return stw_kind_is_span(entry->head.detail);
 }
 
 static inline bool is_sampled(const struct node *node)

@@ -176,6 +176,15 @@ void stw_run_set_usage(struct stw_run *run, struct stw_usage usage)
     run->blocks_out = usage.blocks_out;
 }
 
+static int64_t time_in_mpi(const struct stw_run *run)
+{
+    int64_t ns = 0;
+
+    STW_EACH_ROW(row, &run->trees[STW_REGIONS])
+        ns = stw_sum(ns, row->mpi_ns);
+    return ns ? ns : STW_ABSENT;
+}
+
 void stw_run_finish(struct stw_run *run)
 {
     const struct stw_row *root = run->trees[STW_REGIONS].root;
@@ -183,6 +192,7 @@ void stw_run_finish(struct stw_run *run)
 
     STW_EACH_KIND(kind)
         stw_tree_finish(&run->trees[kind]);
+    run->mpi_ns = time_in_mpi(run);
     run->outside_ns = STW_ABSENT;
     if (!known)
         return;

@@ -56,6 +56,7 @@ struct stw_run {
     int64_t blocks_in;
     int64_t blocks_out;
     int64_t outside_ns; /* in no region; only where a single thread recorded */
+    int64_t mpi_ns;     /* in MPI calls, summed over threads and processes */
     int64_t pid;
     int64_t rank;
     int64_t ranks;

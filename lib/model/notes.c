@@ -32,6 +32,8 @@ const struct stw_note_type stw_note_types[STW_NOTE_KINDS] = {
     [STW_NOTE_CLOCK_JUMP] = {"clock_jump", "the clock jumped, so calls went untimed",
                              STW_NOTE_INFORMS},
     [STW_NOTE_NO_DEVICE_TIME] = {"no_device_time", "no device time", STW_NOTE_INFORMS},
+    [STW_NOTE_NO_MPI_CALLS] = {"no_mpi_calls", "--mpi saw no call to a shared MPI library",
+                               STW_NOTE_INFORMS},
     [STW_NOTE_DAMAGED] = {"damaged", "passed over a ledger that is damaged in whole or in part",
                           STW_NOTE_INCOMPLETE},
     [STW_NOTE_PROCESS_DROPPED] = {"process_dropped",

@@ -66,6 +66,7 @@ struct stw_row {
     int64_t count; /* all calls: finished, unfinished and recursive */
     int64_t total_ns;
     int64_t self_ns;
+    int64_t mpi_ns; /* the part of total_ns for which the row is an MPI function */
     int64_t unfinished;
     int64_t recursive;
     int64_t left_open;

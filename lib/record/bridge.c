@@ -73,6 +73,7 @@ STW_HIDDEN __attribute__((used)) const struct stw_bridge stw_bridge = {
     .version = STW_BRIDGE_VERSION,
     .forks = &stw_forks,
     .begin = stepwatch_scope_begin,
+    .begin_mpi = stw_begin_mpi,
     .end_scope = stepwatch_scope_end,
     .end_named = stepwatch_end,
     .set_aside = stw_range_set_aside,

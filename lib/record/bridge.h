@@ -9,7 +9,7 @@
 #include "stepwatch.h"
 
 /* Raise it with any change to the structs below. */
-#define STW_BRIDGE_VERSION 1
+#define STW_BRIDGE_VERSION 2
 #define STW_BRIDGE_NOTE "stepwatch"
 
 /* An open call that may outlast the region around it. */
@@ -24,6 +24,7 @@ struct stw_bridge {
     uint32_t version;
     const unsigned *forks;
     void *(*begin)(const char *name);
+    void *(*begin_mpi)(const char *name);
     void (*end_scope)(void *scope);
     void (*end_named)(const char *name);
     void (*set_aside)(struct stw_range *range);
@@ -42,6 +43,8 @@ STW_HIDDEN extern unsigned stw_forks;
  * end first. Does nothing to any other call. */
 void stw_range_set_aside(struct stw_range *range);
 void stw_range_end(const struct stw_range *range);
+
+STW_HIDDEN void *stw_begin_mpi(const char *name);
 
 STEPWATCH_API_ const struct stw_bridge *stepwatch_bridge_(void);
 

@@ -38,7 +38,7 @@ uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight)
     struct stw_thread *thread = stw_thread();
     struct stw_region_entry *entry = node->entry;
 
-    if (node->kind < STW_KIND_SPAN && !is_plausible(thread, length)) {
+    if (!stw_kind_is_span(node->kind) && !is_plausible(thread, length)) {
         if (!stw_is_reordering(length)) {
             entry->jumped++;
             return 0;

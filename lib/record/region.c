@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "record/bridge.h"
 #include "record/recorder.h"
 #include "stepwatch.h"
 
@@ -38,7 +39,7 @@ STW_INLINE bool is_plain_read(const struct stw_ordering *ordering)
 STW_NOINLINE static void *open_fully(struct stw_node *node)
 {
     if (!stw_here.generation->alive)
-        return stw_stack_begin(STW_KIND_REGION, node->name);
+        return stw_stack_begin(node->kind, node->name);
     stw_enter(node);
     stw_node_open(node, stw_ordering_read(&node->at_begin));
     return node;
@@ -70,13 +71,13 @@ STW_INLINE void *open_call(struct stw_node *node)
     return node;
 }
 
-STW_INLINE void *begin(const char *name)
+STW_INLINE void *begin(enum stw_kind kind, const char *name)
 {
     const struct stw_guess *guess = stw_here.guess;
     struct stw_node *node = STW_LIKELY(guess->address == name) ? guess->node : recall(name);
 
-    if (STW_UNLIKELY(!is_node(node, STW_KIND_REGION, name)))
-        return stw_stack_begin(STW_KIND_REGION, name);
+    if (STW_UNLIKELY(!is_node(node, kind, name)))
+        return stw_stack_begin(kind, name);
     return open_call(node);
 }
 
@@ -96,7 +97,7 @@ STW_INLINE void *end(struct stw_node *node)
 
 void stepwatch_begin(const char *name)
 {
-    begin(name);
+    begin(STW_KIND_REGION, name);
 }
 
 void stepwatch_end(const char *name)
@@ -111,7 +112,7 @@ void stepwatch_end(const char *name)
 
 void *stepwatch_scope_begin(const char *name)
 {
-    return begin(name);
+    return begin(STW_KIND_REGION, name);
 }
 
 void stepwatch_scope_end(void *scope)
@@ -122,6 +123,11 @@ void stepwatch_scope_end(void *scope)
         end(node);
     else
         stw_stack_end_scope(scope);
+}
+
+void *stw_begin_mpi(const char *name)
+{
+    return begin(STW_KIND_MPI, name);
 }
 
 STW_INLINE bool in_plain_step(void)

@@ -128,6 +128,23 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
     walk->folded += folded;
 }
 
+/* The time that each rank spent in MPI, wherever it made the calls. */
+static void add_mpi_total(struct walk *walk)
+{
+    const struct stw_result *result = walk->document->scope->result;
+    struct stw_spread spread = {0};
+
+    for (size_t i = 0; i < result->run_count; i++) {
+        int64_t ns = result->runs[i].mpi_ns;
+
+        if (!spread.count++ || ns < spread.min_ns)
+            spread.min_ns = ns;
+        if (ns > spread.max_ns)
+            spread = (struct stw_spread){spread.count, spread.min_ns, ns, (int64_t)i};
+    }
+    add_total(walk, NULL, "(in MPI)", walk->document->scope->run->mpi_ns, &spread);
+}
+
 static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
 {
     struct stw_document *document = walk->document;
@@ -164,6 +181,8 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
         stw_buffer_truncate(&walk.lines, 0);
         if (regions && scope->of_ranks && scope->wall.count && stw_is_for(document, STW_TERMINAL))
             add_total(&walk, NULL, "(wall)", scope->run->wall_ns, &scope->wall);
+        if (regions && scope->of_ranks && scope->run->mpi_ns != STW_ABSENT && !browser)
+            add_mpi_total(&walk);
         if (tree->count)
             add_children(&walk, tree->root);
         if (regions && tree->count && scope->run->outside_ns != STW_ABSENT && !browser)
