@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # stepwatch report --recover
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2009,SC2016,SC2154
 load helper
 
 setup_file() {

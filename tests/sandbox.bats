@@ -60,7 +60,7 @@ needs_bwrap() {
 
 @test "nor is one in a PID namespace, nor its forked child" {
     unshare -rpf true 2>/dev/null || skip "needs a PID namespace"
-    stepwatch -o r.json unshare -rpf act call a fork call b sleep 200 call b done call a
+    stepwatch -o r.json unshare -rpf act call a fork call b sleep 200 call b 'done' call a
     holds r.json '[run.regions[].count] == [2, 2] and run.notes == null'
 }
 
