@@ -1,0 +1,105 @@
+#include "config.h"
+
+#include <math.h>
+
+#include "analysis/metric.h"
+#include "util/cli.h"
+
+static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "system"};
+
+bool metric_read(const char *text, struct metric *metric)
+{
+    size_t length = strcspn(text, ":");
+
+    *metric = (struct metric){0};
+    STW_EACH_KIND(kind) {
+        const char *word = stw_row_types[kind].singular;
+
+        if (text[length] && strncmp(text, word, length) == 0 && !word[length]) {
+            *metric = (struct metric){METRIC_ROW, kind, .path = text + length + 1};
+            return true;
+        }
+    }
+    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
+        if (strcmp(text, metric_names[kind]) == 0) {
+            metric->kind = kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct metric metric_parse(const char *text)
+{
+    struct metric metric;
+    struct stw_buffer kinds = {0};
+
+    if (metric_read(text, &metric) && (!metric.path || *metric.path))
+        return metric;
+    STW_EACH_KIND(kind)
+        stw_putf(&kinds, "%s%s:%s", kind + 1 == STW_ROW_KINDS ? " or " : ", ",
+                 stw_row_types[kind].singular, stw_row_types[kind].nested ? "PATH" : "NAME");
+    fail("--metric takes wall, cpu, memory%s, not '%s'", stw_buffer_text(&kinds), text);
+}
+
+char *metric_name(const struct metric *metric)
+{
+    struct stw_buffer name = {0};
+
+    if (metric->kind == METRIC_ROW)
+        stw_putf(&name, "%s:", stw_row_types[metric->row_kind].singular);
+    else
+        stw_put(&name, metric_names[metric->kind]);
+    if (metric->row)
+        stw_put_path(&name, metric->row, "/", stw_put);
+    else if (metric->path)
+        stw_put(&name, metric->path);
+
+    /* A copy takes less memory than the buffer, which matters with a name for each row. */
+    char *copy = name.failed ? NULL : strdup(name.data);
+
+    need(copy);
+    stw_buffer_clear(&name);
+    return copy;
+}
+
+static const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *row)
+{
+    if (!row->parent)
+        return tree->root;
+
+    const struct stw_row *parent = twin_in(tree, row->parent);
+
+    return parent ? stw_tree_find(tree, parent, row->name) : NULL;
+}
+
+static double figure(int64_t value)
+{
+    return value == STW_ABSENT ? (double)NAN : (double)value;
+}
+
+double metric_value(const struct metric *metric, const struct stw_run *run)
+{
+    switch (metric->kind) {
+    case METRIC_WALL:
+        return figure(run->wall_ns);
+    case METRIC_CPU:
+        return figure(run->user_ns) + figure(run->system_ns);
+    case METRIC_MEMORY:
+        return figure(stw_run_peak_memory(run));
+    case METRIC_USER:
+        return figure(run->user_ns);
+    case METRIC_SYSTEM:
+        return figure(run->system_ns);
+    case METRIC_ROW:
+        break;
+    }
+
+    const struct stw_tree *tree = &run->trees[metric->row_kind];
+    const struct stw_row *row =
+        metric->row ? twin_in(tree, metric->row) : stw_tree_find_path(tree, metric->path);
+
+    if (!row)
+        return (double)NAN;
+    return (double)(row->device.count ? row->device.total_ns : row->total_ns);
+}
