@@ -21,6 +21,9 @@ killed() {
     run setsid -w sh -c 'echo $$ >group; exec stepwatch "$@"' - "${@:1:$#-1}" sh -c "${*: -1}"
     group_has_ended() { ! ps -A -o pgid=,stat= | grep -Eq "^ *$(<group) +[^Z]"; }
     eventually group_has_ended
+    # Without /proc, a process that has not been reaped yet passes for a running one.
+    group_is_gone() { ! kill -0 -- "-$(<group)" 2>/dev/null; }
+    is_linux_build || eventually group_is_gone
 }
 
 # A line of script that waits until the ledgers of ended processes have been folded in and removed.
