@@ -55,6 +55,16 @@ small_run() {
         holds "texts('[aria-label=\"Memory over time\"] text').includes('2 MiB')"
 }
 
+@test "rows of device time are as wide as that time, and widen the region that launched them" {
+    saved '[{name: "app", runs: [{wall_ns: 10e6, regions: [region("load"; 2e6; 2e6),
+        region("launch"; 1e3; 1e3), region("launch/kernel"; 0; 0) + {timed_count: 0, timed_ns: 0, device_ns: 5e6},
+        region("send"; 652; 652) + {device_ns: 1e6}]}]}]' >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "[...document.querySelectorAll('.icicle div')].map(box =>
+            Math.round(10 * box.offsetWidth / box.parentNode.offsetWidth)).join() == '10,2,5,5,1'" \
+        holds "document.querySelector('.icicle [title^=send]').title.includes('1.00 ms, 10.0%')"
+}
+
 @test "the mouse zooms, folds and sorts" {
     small_run
     browse r.html click '.icicle [title^="solve:"]' \

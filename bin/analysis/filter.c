@@ -211,21 +211,21 @@ void filter_sort_by(struct filter *filter, const char *key)
     fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), key);
 }
 
-static double figure_of(const struct stw_row *row, const struct filter *filter)
+static double figure_of(const struct stw_row *row, const struct filter *filter, int64_t width)
 {
     switch (filter->sort) {
     case SORT_TOTAL:
-        return (double)stw_row_weight(row);
+        return (double)width;
     case SORT_SELF:
-        return (double)row->self_ns;
+        return (double)stw_row_self_weight(row);
     case SORT_CALLS:
         return (double)row->count;
     case SORT_MEAN:
-        return stw_times_mean(&row->times);
+        return stw_times_mean(stw_row_longer_times(row));
     case SORT_P99:
-        return (double)row->times.p99_ns;
+        return (double)stw_row_longer_times(row)->p99_ns;
     case SORT_IMBALANCE:
-        return spread_imbalance(&row->spread, row->total_ns);
+        return spread_imbalance(&row->spread, stw_row_spread_total(row));
     case SORT_KEYS:
         STW_EACH_FIELD(field, stw_row_types[row->kind].fields)
             if (field->heading && strcmp(field->heading, filter->sort_heading) == 0)
@@ -254,15 +254,17 @@ static int by_figure_and_name(const void *first, const void *second)
 static void set_order(struct stw_tree *tree, const struct filter *filter)
 {
     struct entry *entries = calloc(tree->count, sizeof *entries);
+    int64_t *widths = stw_tree_widths(tree);
     size_t count = 0;
 
-    need(entries);
+    need(entries && widths);
     STW_EACH_ROW(row, tree)
-        entries[count++] = (struct entry){row, fmax(figure_of(row, filter), -1)};
+        entries[count++] = (struct entry){row, fmax(figure_of(row, filter, widths[row->id]), -1)};
     if (filter->sort != SORT_FIRST)
         qsort(entries, count, sizeof *entries, by_figure_and_name);
     for (size_t i = 0; i < count; i++)
         entries[i].row->order = i;
+    free(widths);
     free(entries);
 }
 
@@ -293,7 +295,7 @@ static void choose_by_share(const struct filter *filter, const struct selection 
         whole->run->wall_ns > 0 ? whole->run->wall_ns : stw_row_children_ns(whole->tree->root);
 
     STW_EACH_ROW(row, whole->tree)
-        if ((double)(filter->flat ? row->self_ns : stw_row_weight(row)) * 100 >=
+        if ((double)(filter->flat ? stw_row_self_weight(row) : stw_row_weight(row)) * 100 >=
             filter->least_percent * (double)wall)
             choose(whole, row);
 }

@@ -78,11 +78,12 @@ static void add_rows(struct stw_run *merged, const struct stw_run *run,
         need(stw_tree_root(into) && (!tree->root || stw_row_merge(into->root, tree->root, false)));
         STW_EACH_ROW(row, tree) {
             struct stw_spread spread = row->spread;
+            int64_t total_ns = stw_row_spread_total(row);
 
             twin = stw_tree_add_twin(into, twin, row, spread.count ? row->order : order++);
             need(twin && stw_row_merge(twin, row, false));
             if (!spread.count)
-                spread = (struct stw_spread){1, row->total_ns, row->total_ns, 0};
+                spread = (struct stw_spread){1, total_ns, total_ns, 0};
             spread.slowest += (int64_t)index;
             widen(&twin->spread, spread, result);
         }

@@ -1,4 +1,5 @@
-/* Folded stacks: a line for each region, with its path and its self time in nanoseconds. */
+/* Folded stacks: a line for each region, with its path and its self time in nanoseconds.
+ * Where the device took longer than the host, the time is the device's. */
 #include "config.h"
 
 #include <string.h>
@@ -6,6 +7,7 @@
 #include "analysis/merge.h"
 #include "format/escape.h"
 #include "format/format.h"
+#include "util/cli.h"
 
 static void escape_semicolon(struct stw_buffer *out, char c)
 {
@@ -59,13 +61,24 @@ static int64_t mean_of_runs(const struct merged *merged, int64_t ns)
     return ns > 0 && runs ? ns / runs + (2 * (ns % runs) >= runs) : 0;
 }
 
+/* The room that device time takes in a frame, beyond the host's time in the frames above it. */
+static int64_t device_ns_above(const struct stw_row *region, const int64_t *widths)
+{
+    int64_t ns = 0;
+
+    STW_EACH_CHILD(child, region)
+        ns = stw_sum(ns, widths[child->id] - child->total_ns);
+    return ns;
+}
+
 /* A frame is as wide as its own line and those above it, so it stands in for what was filtered out
  * of it. In a flat view that time is in other frames. */
-static int64_t own_ns(const struct stw_row *region, bool pruned)
+static int64_t own_ns(const struct stw_row *region, bool pruned, const int64_t *widths)
 {
     int64_t uncovered = pruned ? stw_row_self_ns(region) : 0;
+    int64_t ns = uncovered > region->self_ns ? uncovered : region->self_ns;
 
-    return uncovered > region->self_ns ? uncovered : region->self_ns;
+    return stw_sum(ns, widths[region->id] - region->total_ns) - device_ns_above(region, widths);
 }
 
 static void put_result(struct stw_buffer *out, const struct stw_report *report,
@@ -75,11 +88,13 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
     const struct stw_run *run = merged.run;
     bool pruned =
         stw_run_has_note(run, STW_NOTE_FILTERED) && !stw_run_has_note(run, STW_NOTE_FLATTENED);
+    int64_t *widths = stw_tree_widths(&run->trees[STW_REGIONS]);
     struct stw_buffer base = {0};
 
+    need(widths);
     put_base(&base, report, result);
     STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
-        int64_t ns = mean_of_runs(&merged, own_ns(region, pruned));
+        int64_t ns = mean_of_runs(&merged, own_ns(region, pruned, widths));
 
         if (ns) {
             stw_put_bytes(out, base.data, base.size);
@@ -87,10 +102,16 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
             put_count(out, ns);
         }
     }
-    if (run->trees[STW_REGIONS].count && mean_of_runs(&merged, run->outside_ns)) {
+
+    int64_t outside_ns =
+        run->trees[STW_REGIONS].count && run->outside_ns > 0
+            ? run->outside_ns - device_ns_above(run->trees[STW_REGIONS].root, widths)
+            : 0;
+
+    if (mean_of_runs(&merged, outside_ns)) {
         stw_put_bytes(out, base.data, base.size);
         stw_put(out, "(outside)");
-        put_count(out, mean_of_runs(&merged, run->outside_ns));
+        put_count(out, mean_of_runs(&merged, outside_ns));
     }
     /* A command with no regions is one frame. */
     if (!run->trees[STW_REGIONS].count && mean_of_runs(&merged, run->wall_ns)) {
@@ -102,6 +123,7 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
     }
     out->failed |= base.failed;
     stw_buffer_clear(&base);
+    free(widths);
     merged_close(&merged);
 }
 

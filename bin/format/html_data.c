@@ -143,7 +143,7 @@ void data_end_row(struct stw_document *document)
 
     if (document->kind == STW_TREE) {
         number(out, NULL, document->row->depth);
-        number(out, NULL, (double)document->row->total_ns);
+        number(out, NULL, (double)stw_row_weight(document->row));
         put_times(out, &document->row->times);
         if (document->row->device.count)
             put_times(out, &document->row->device);

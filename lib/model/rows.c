@@ -262,6 +262,33 @@ int64_t stw_row_weight(const struct stw_row *row)
     return row->total_ns > row->device.total_ns ? row->total_ns : row->device.total_ns;
 }
 
+const struct stw_times *stw_row_longer_times(const struct stw_row *row)
+{
+    return row->device.total_ns > row->total_ns ? &row->device : &row->times;
+}
+
+static void find_widths(const struct stw_row *row, int64_t *widths)
+{
+    int64_t inside = 0;
+
+    STW_EACH_CHILD(child, row) {
+        find_widths(child, widths);
+        inside = stw_sum(inside, widths[child->id]);
+    }
+    widths[row->id] = stw_row_weight(row);
+    if (inside > stw_row_children_ns(row) && inside > widths[row->id])
+        widths[row->id] = inside;
+}
+
+int64_t *stw_tree_widths(const struct stw_tree *tree)
+{
+    int64_t *widths = calloc(tree->ids + 1, sizeof *widths);
+
+    if (widths && tree->root)
+        find_widths(tree->root, widths);
+    return widths;
+}
+
 static void free_rows(struct stw_tree *tree, struct stw_row *top)
 {
     const struct stw_row *end = top ? top->parent : NULL;

@@ -151,6 +151,31 @@ int64_t stw_row_self_ns(const struct stw_row *row);
 /* Its total on the host or on the device, whichever is longer. */
 int64_t stw_row_weight(const struct stw_row *row);
 
+/* The times of its calls on that side. */
+const struct stw_times *stw_row_longer_times(const struct stw_row *row);
+
+/* Whether it is a kernel, copy or fill, and so has no time on the host. */
+static inline bool stw_row_is_command(const struct stw_row *row)
+{
+    return !row->total_ns && !row->times.count && (row->device.count || row->device_lost);
+}
+
+/* The total that its spread is of. */
+static inline int64_t stw_row_spread_total(const struct stw_row *row)
+{
+    return stw_row_is_command(row) ? row->device.total_ns : row->total_ns;
+}
+
+/* By the rows' ids, how wide each is in a chart: its weight, or more if the device's time inside it
+ * needs the room, as work may run on after the region that launched it. To free. */
+int64_t *stw_tree_widths(const struct stw_tree *tree);
+
+/* Its self time, with what the device took beyond the host's total. */
+static inline int64_t stw_row_self_weight(const struct stw_row *row)
+{
+    return row->self_ns + (stw_row_weight(row) - row->total_ns);
+}
+
 /* Work a second: against the device's time where there is one. NaN if there is no time. */
 double stw_row_rate(const struct stw_row *row, const struct stw_work *work);
 

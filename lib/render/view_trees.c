@@ -61,6 +61,15 @@ static size_t count_within(const struct stw_row *top)
     return count;
 }
 
+static int64_t device_ns_within(const struct stw_row *row)
+{
+    int64_t inside = 0;
+
+    STW_EACH_CHILD(child, row)
+        inside = stw_sum(inside, device_ns_within(child));
+    return row->device.count ? row->device.total_ns : inside;
+}
+
 static const char *branch(struct walk *walk, size_t trunk, const struct stw_row *parent, bool last)
 {
     stw_buffer_truncate(&walk->lines, trunk);
@@ -82,9 +91,9 @@ static void add_row(struct walk *walk, const struct stw_row *row, const char *li
     walk->summed |= row->threads > 1;
 }
 
-/* A row that has only a total, and perhaps its spread. */
+/* A row that has only a total, and perhaps one on the device and a spread. */
 static void add_total(struct walk *walk, const char *lines, const char *label, int64_t total_ns,
-                      const struct stw_spread *spread)
+                      int64_t device_ns, const struct stw_spread *spread)
 {
     struct stw_spread unknown = {(int64_t)walk->document->scope->merged, STW_ABSENT, STW_ABSENT,
                                  STW_ABSENT};
@@ -96,6 +105,8 @@ static void add_total(struct walk *walk, const char *lines, const char *label, i
                           .device = STW_NO_TIMES,
                           .spread = spread ? *spread : unknown};
 
+    row.device.total_ns = device_ns;
+    row.device.count = device_ns > 0;
     add_row(walk, &row, lines, label);
     walk->document->row = NULL;
 }
@@ -105,11 +116,13 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
     size_t trunk = walk->lines.size;
     size_t folded = 0;
     int64_t folded_ns = 0;
+    int64_t folded_device_ns = 0;
 
     STW_EACH_CHILD(child, parent) {
         if (walk->shown && !walk->shown[child->id]) {
             folded += count_within(child);
             folded_ns = stw_sum(folded_ns, child->total_ns);
+            folded_device_ns = stw_sum(folded_device_ns, device_ns_within(child));
             continue;
         }
 
@@ -124,7 +137,7 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
     if (folded)
         add_total(walk, branch(walk, trunk, parent, true),
                   stw_show_between("(", stw_show_count(folded).text, " more)").text, folded_ns,
-                  NULL);
+                  folded_device_ns, NULL);
     walk->folded += folded;
 }
 
@@ -142,7 +155,7 @@ static void add_mpi_total(struct walk *walk)
         if (ns > spread.max_ns)
             spread = (struct stw_spread){spread.count, spread.min_ns, ns, (int64_t)i};
     }
-    add_total(walk, NULL, "(in MPI)", walk->document->scope->run->mpi_ns, &spread);
+    add_total(walk, NULL, "(in MPI)", walk->document->scope->run->mpi_ns, 0, &spread);
 }
 
 static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
@@ -180,13 +193,13 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
         walk.folded = 0;
         stw_buffer_truncate(&walk.lines, 0);
         if (regions && scope->of_ranks && scope->wall.count && stw_is_for(document, STW_TERMINAL))
-            add_total(&walk, NULL, "(wall)", scope->run->wall_ns, &scope->wall);
+            add_total(&walk, NULL, "(wall)", scope->run->wall_ns, 0, &scope->wall);
         if (regions && scope->of_ranks && scope->run->mpi_ns != STW_ABSENT && !browser)
             add_mpi_total(&walk);
         if (tree->count)
             add_children(&walk, tree->root);
         if (regions && tree->count && scope->run->outside_ns != STW_ABSENT && !browser)
-            add_total(&walk, NULL, "(outside)", scope->run->outside_ns, NULL);
+            add_total(&walk, NULL, "(outside)", scope->run->outside_ns, 0, NULL);
     }
     free(walk.shown);
     stw_release_text(document, &walk.lines);

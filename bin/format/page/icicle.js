@@ -105,8 +105,8 @@ class Icicle {
             "aria-selected": `${chosen}`,
             class: !region.parent ? "whole" : this.searching && !region.matches ? "faded" : "",
         });
-        const inside = region.children.reduce((sum, child) => sum + child.weight, 0);
-        const scale = width / (Math.max(region.weight, inside) || 1);
+        const inside = region.children.reduce((sum, child) => sum + child.width, 0);
+        const scale = width / (Math.max(region.width, inside) || 1);
         let deepest = region.depth;
         let narrow = 0;
         let narrowWidth = 0;
@@ -119,7 +119,7 @@ class Icicle {
         box.onclick = () => this.zoom(region === this.top ? (region.parent ?? region) : region);
         if (region.depth - this.top.depth + 1 >= LEVELS_DRAWN) return deepest;
         for (const child of region.children) {
-            const wide = child.weight * scale;
+            const wide = child.width * scale;
 
             if (wide < NARROWEST_BOX && child !== this.current) {
                 narrow++;

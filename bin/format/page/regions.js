@@ -13,7 +13,8 @@ const DEEPEST_INDENT = 10; // below this, the depth is a number
  * @property {Region[]} children
  * @property {number} depth
  * @property {string} name
- * @property {number} weight the time summed over all runs
+ * @property {number} weight the time summed over all runs, on the host or the device
+ * @property {number} width in the icicle
  * @property {number} [total] the mean over the runs
  * @property {any[]} cells
  * @property {Times} times
@@ -69,6 +70,7 @@ function plant({ name, runs, wall, columns, rows }) {
     const latest = [];
     const end = 3 * columns.length;
     const total = cellOf(columns, "total");
+    const device = cellOf(columns, "device");
     /** @type {(cells: any[], i: number) => Region} */
     const make = (cells, i) => {
         const depth = cells[end] ?? 0;
@@ -81,6 +83,7 @@ function plant({ name, runs, wall, columns, rows }) {
             depth,
             name: cells[0],
             weight,
+            width: weight,
             total: depth ? total(cells).key : wall == null ? undefined : wall / runs,
             cells,
             times: cells[end + 2],
@@ -94,7 +97,17 @@ function plant({ name, runs, wall, columns, rows }) {
         return latest[depth];
     };
 
-    return [make([name], 0)].concat(rows.map(make));
+    const all = [make([name], 0)].concat(rows.map(make));
+
+    // Work on a device may run on after the region that launched it, which then needs more room.
+    for (const region of all.slice(1).reverse()) {
+        const inside = region.children.reduce((sum, child) => sum + child.width, 0);
+
+        if (region.children.some((child) => child.device || child.width > child.weight))
+            region.width = Math.max(region.weight, inside);
+        if (region.device) region.total = Math.max(region.total ?? 0, device(region.cells).key);
+    }
+    return all;
 }
 
 /** @type {(title: string, times: Times, colour: string) => HTMLElement[]} */
