@@ -27,7 +27,7 @@ AC_DEFUN([STW_GPU], [
   AM_CONDITIONAL([HAVE_ELF_NOTES], [test "$ac_cv_func_dl_iterate_phdr" = yes])
   AS_IF([test $stw_os = windows], [stw_module=no], [stw_module=$enable_shared])
   AM_CONDITIONAL([BUILD_MODULE], [test "$stw_module" = yes])
-  STW_SUMMARY([NVTX and Kokkos module], [$stw_module (needs POSIX and shared libraries)])
+  STW_SUMMARY([NVTX, Kokkos and GPU modules], [$stw_module (needs POSIX and shared libraries)])
 ])
 
 AC_DEFUN([STW_CUDA], [
@@ -72,6 +72,7 @@ AC_DEFUN([STW_CUDA], [
   AM_CONDITIONAL([CUDA_EXAMPLE], [test $nvcc_links = yes])
   AC_SUBST([CUDA_INCLUDE])
   AM_CONDITIONAL([HAVE_CUDA], [test -n "$NVCC"])
+  AM_CONDITIONAL([HAVE_CUPTI], [test -n "$NVCC" && test -f "$CUDA_INCLUDE/cupti.h"])
   STW_SUMMARY([CUDA Toolkit], [${NVCC:-no} (for an example and tests)])
 ])
 
@@ -86,6 +87,9 @@ AC_DEFUN([STW_OPENCL], [
   AS_IF([test "$with_opencl/$have_opencl" = yes/no],
     [AC_MSG_ERROR([--with-opencl was given, but CL/cl.h or libOpenCL is missing])])
   AC_SUBST([have_opencl])
+  AS_IF([test $have_opencl = yes],
+    [AC_CHECK_HEADER([CL/cl_layer.h], [], [], [#define CL_TARGET_OPENCL_VERSION 300])])
+  AM_CONDITIONAL([HAVE_OPENCL_LAYERS], [test "$ac_cv_header_CL_cl_layer_h" = yes])
   AM_CONDITIONAL([HAVE_OPENCL], [test $have_opencl = yes])
   STW_SUMMARY([OpenCL headers], [$have_opencl (for an example and tests)])
 ])

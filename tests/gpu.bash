@@ -35,3 +35,22 @@ device() {
 because() {
     holds r.json "note(\"no_device_time\") | any(.subject | contains(\"$1\"))"
 }
+
+# traced COMMAND...: runs it with --gpu, and a report in r.json.
+traced() {
+    stepwatch --gpu -o r.json -- "$@"
+}
+
+has_cupti_headers() {
+    grep -qs cuptiSubscribe_v2 "$(configured CUDA_INCLUDE)/cupti_callbacks.h"
+}
+
+# fake_cupti: builds the CUPTI for tests here, as part of the toolkit that CUDA_HOME then names.
+fake_cupti() {
+    local include
+    include=$(configured CUDA_INCLUDE)
+    sed -n 's/^ *CUPTI_DRIVER_TRACE_CBID_\(cu[A-Za-z0-9_]*\) *=.*/FUNCTION(\1)/p' \
+        "$include/cupti_driver_cbid.h" >functions.h
+    export CUDA_HOME=$PWD/toolkit FAKE_CUPTI=$PWD/toolkit/lib64/libcupti.so.13
+    fake_driver fake_cupti.c "$FAKE_CUPTI" -I. -idirafter "$include"
+}

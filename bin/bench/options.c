@@ -32,7 +32,7 @@ static const char help[] =
     "      --input FILE         standard input, else null\n"
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
     "      --check-output       fail if the commands' outputs differ\n"
-    "      --mpi                time each MPI function, as a region\n"
+    "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
     "Verdict\n"
     "      --metric WHAT        wall, cpu, memory or region:PATH\n"
     "      --confidence PERCENT of the intervals (99)\n"
@@ -58,6 +58,7 @@ enum {
     OPTION_CHECK_OUTPUT,
     OPTION_CONFIDENCE,
     OPTION_FAIL_IF_SLOWER,
+    OPTION_GPU,
     OPTION_INPUT,
     OPTION_MARGIN,
     OPTION_METRIC,
@@ -92,6 +93,7 @@ static const struct option options[] = {
     {"export-markdown", required_argument, NULL, OPTION_EXPORT + EXPORT_MARKDOWN},
     {"export-orgmode", required_argument, NULL, OPTION_EXPORT + EXPORT_ORGMODE},
     {"fail-if-slower", required_argument, NULL, OPTION_FAIL_IF_SLOWER},
+    {"gpu", no_argument, NULL, OPTION_GPU},
     {"help", no_argument, NULL, 'h'},
     {"ignore-failure", optional_argument, NULL, 'i'},
     {"input", required_argument, NULL, OPTION_INPUT},
@@ -217,6 +219,8 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
         pending->show_output = true;
     else if (option == OPTION_CHECK_OUTPUT)
         settings->check_output = true;
+    else if (option == OPTION_GPU)
+        settings->modules |= MODULE_GPU;
     else if (option == OPTION_MPI)
         settings->modules |= MODULE_MPI;
     else

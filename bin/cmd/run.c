@@ -30,6 +30,7 @@ static const char help[] =
     "      --all              show every region of a large tree\n"
     "      --trace-limit N    calls to keep for a timeline (1000000)\n"
     "      --step-on REGEX    begin a step at each matching line of output\n"
+    "      --gpu              time each GPU kernel and copy, with no rebuild\n"
     "      --mpi              time each MPI function, with no rebuild\n"
     "      --live             show the report so far while COMMAND runs\n"
     "      --timeout TIME     end all of its processes after TIME, such as 30s\n"
@@ -52,6 +53,7 @@ enum {
     OPTION_ALL,
     OPTION_TRACE_LIMIT,
     OPTION_STEP_ON,
+    OPTION_GPU,
     OPTION_MPI,
     OPTION_LIVE,
     OPTION_TIMEOUT,
@@ -65,6 +67,7 @@ static const struct option options[] = {
     {"all", no_argument, NULL, OPTION_ALL},
     {"trace-limit", required_argument, NULL, OPTION_TRACE_LIMIT},
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
+    {"gpu", no_argument, NULL, OPTION_GPU},
     {"mpi", no_argument, NULL, OPTION_MPI},
     {"live", no_argument, NULL, OPTION_LIVE},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
@@ -115,6 +118,9 @@ static void take_option(struct request *request, int option)
         if (request->step_on)
             fail("--step-on is given twice; join the two expressions with |");
         request->job.step_on = request->step_on = pattern_new(optarg);
+        break;
+    case OPTION_GPU:
+        request->modules |= MODULE_GPU;
         break;
     case OPTION_MPI:
         request->modules |= MODULE_MPI;

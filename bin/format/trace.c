@@ -115,7 +115,10 @@ static void begin_lane(struct trace *trace, const struct placed *call)
     const struct stw_event *event = call->event;
     bool is_thread = !event->on_device && event->thread > 0;
 
-    if (event->on_device)
+    if (event->on_device && event->thread > STW_COMMAND_LANES)
+        stw_putf(&trace->text, "GPU commands, stream %lld",
+                 (long long)event->thread - STW_COMMAND_LANES);
+    else if (event->on_device)
         stw_putf(&trace->text, "GPU stream %lld", (long long)event->thread);
     else if (!is_thread)
         stw_put(&trace->text, "steps");

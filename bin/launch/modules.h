@@ -6,6 +6,7 @@
 
 enum module {
     MODULE_MPI = 1,
+    MODULE_GPU = 2,
 };
 
 /* Sets the environment for these modules, or fails with the reason. Call it before a launcher is

@@ -401,6 +401,7 @@ size_t collector_pass(struct collector *collector)
 static void add_regions_and_notes(struct stw_run *into, const struct stw_run *from)
 {
     need(stw_tree_merge(&into->trees[STW_REGIONS], &from->trees[STW_REGIONS]));
+    stw_run_add_gpu(into, from->gpu_busy_ns, from->gpu_wait_ns);
     for (size_t i = 0; i < from->note_count; i++)
         need(stw_run_add_note(into, &from->notes[i]));
 }

@@ -6,6 +6,7 @@
 
 #include "gpu/backlogs.h"
 #include "gpu/pending.h"
+#include "record/commands.h"
 #include "stepwatch.h"
 
 enum {
@@ -54,12 +55,7 @@ const char *stepwatch_gpu_error(void)
 
 void stw_gpu_note_failure(const char *reason)
 {
-    struct stw_thread *thread = stw_thread();
-    struct stw_node *node =
-        thread ? stw_node_child(thread, thread->root, STW_KIND_UNTIMED, reason) : NULL;
-
-    if (node)
-        node->entry->phase += 2;
+    stw_note_untimed(reason, 1);
 }
 
 static void deliver(struct stw_timestamp *stop, const struct stw_reading *reading, uint32_t backlog)

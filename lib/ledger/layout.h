@@ -62,6 +62,7 @@ enum stw_tag {
     STW_TAG_EVENTS,
     STW_TAG_MEASUREMENT,
     STW_TAG_SAMPLING,
+    STW_TAG_GPU,
     STW_TAG_END
 };
 
@@ -90,13 +91,14 @@ enum stw_kind {
     STW_KIND_SPAN,    /* timed by someone else, in nanoseconds */
     STW_KIND_DEVICE,  /* the same, and the device's share of its parent */
     STW_KIND_MPI,     /* a call of the MPI function of this name */
+    STW_KIND_COMMAND, /* a kernel, copy or fill, which has time on the device alone */
     STW_KINDS
 };
 
 /* Whether its times are nanoseconds that someone else measured, and not ticks. */
 static inline bool stw_kind_is_span(uint32_t kind)
 {
-    return kind == STW_KIND_SPAN || kind == STW_KIND_DEVICE;
+    return kind == STW_KIND_SPAN || kind == STW_KIND_DEVICE || kind == STW_KIND_COMMAND;
 }
 
 /* The last finished call is parked beside the total of those before it, so that no work waits on a
@@ -204,6 +206,18 @@ struct stw_work_entry {
     struct stw_entry head;
     double amount;
     char unit[8]; /* to its NUL */
+};
+
+/* The totals of --gpu. Moments at which several commands run, or threads wait, count once. */
+struct stw_gpu_entry {
+    struct stw_entry head;
+    uint64_t busy_ns;
+    uint64_t wait_ns;
+};
+
+/* The lanes of commands are numbered from here, apart from those of marked GPU regions. */
+enum {
+    STW_COMMAND_LANES = 1000000000
 };
 
 /* One finished call, for a trace. A span's times are system clock nanoseconds, others' are ticks.

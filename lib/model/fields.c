@@ -27,6 +27,8 @@ const struct stw_field stw_run_fields[] = {
     {RUN(blocks_out), STW_WHOLE, STW_SUM},
     {RUN(outside_ns), STW_WHOLE, STW_SUM},
     {RUN(mpi_ns), STW_WHOLE, STW_SUM},
+    {RUN(gpu_busy_ns), STW_WHOLE, STW_SUM},
+    {RUN(gpu_wait_ns), STW_WHOLE, STW_SUM},
     {RUN(pid), STW_WHOLE},
     {RUN(rank), STW_WHOLE},
     {RUN(ranks), STW_WHOLE, STW_MOST},

@@ -28,7 +28,7 @@ void stw_ledger_add_event(struct reader *reader, const struct node *node, uint64
             .thread = thread,
             .start_ns = since < ABSURD ? (int64_t)since : 0,
             .length_ns = length_ns,
-            .on_device = node->entry->head.detail == STW_KIND_DEVICE,
+            .on_device = is_on_device(node->entry),
             .unfinished = unfinished,
         };
 }
@@ -146,7 +146,9 @@ static void add_calls(struct reader *reader, struct node *node)
     uint64_t open = entry->phase % 2;
     int64_t total = add_finished(reader, node);
 
-    if (entry->head.detail == STW_KIND_DEVICE) {
+    if (entry->head.detail == STW_KIND_COMMAND)
+        region->count = stw_sum(region->count, (int64_t)(finished + pending));
+    if (is_on_device(entry)) {
         region->device_lost = stw_sum(region->device_lost, (int64_t)pending);
         return;
     }
@@ -199,7 +201,7 @@ static void add_threads(struct reader *reader)
     for (size_t i = 0; i < reader->node_count; i++) {
         const struct node *node = &reader->nodes[i];
 
-        if (node->entry && node->entry->head.detail != STW_KIND_DEVICE)
+        if (node->entry && !is_on_device(node->entry))
             uses[count++] = (struct use){node->region, node->tree, (int64_t)node->entry->threads};
     }
     qsort(uses, count, sizeof *uses, by_place_then_most);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/ledger_reader.h"
+#include "os/demangle.h"
 
 const struct stw_ledger_header *stw_ledger_header(const void *data, size_t size)
 {
@@ -104,6 +105,11 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
     if (!entry->phase && !entry->launched)
         return true;
 
+    char *demangled = head->detail == STW_KIND_COMMAND ? stw_demangle(name) : NULL;
+
+    if (demangled && strlen(demangled) <= STW_MAX_NAME)
+        name = demangled;
+
     struct node made = {
         .offset = (uint32_t)((const char *)head - reader->data),
         .parent = (uint32_t)(parent - reader->nodes),
@@ -116,6 +122,7 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
                                      entry->first_ns),
     };
 
+    free(demangled);
     need(reader, made.region && STW_APPEND(reader->nodes, reader->node_count));
     if (!reader->failed)
         reader->nodes[reader->node_count - 1] = made;
@@ -186,6 +193,16 @@ static bool read_measurement(struct reader *reader, const struct stw_entry *head
     return true;
 }
 
+static bool read_gpu(const struct reader *reader, const struct stw_entry *head)
+{
+    const struct stw_gpu_entry *entry = (const void *)head;
+
+    if (head->size < sizeof *entry || (entry->busy_ns | entry->wait_ns) >= ABSURD)
+        return false;
+    stw_run_add_gpu(reader->run, (int64_t)entry->busy_ns, (int64_t)entry->wait_ns);
+    return true;
+}
+
 static bool read_events(struct reader *reader, const struct stw_entry *head, struct node *tree)
 {
     const struct stw_events_entry *entry = (const void *)head;
@@ -203,7 +220,7 @@ static bool read_events(struct reader *reader, const struct stw_entry *head, str
         uint64_t start = is_span(node->entry) ? event->start : moment_of(reader, event->start);
         uint64_t length = stw_is_reordering(event->length) ? 0 : event->length;
         int64_t ns = to_ns(reader, node->entry, length);
-        bool on_device = node->entry->head.detail == STW_KIND_DEVICE;
+        bool on_device = is_on_device(node->entry);
 
         if (!start || !is_plausible(reader, node->entry, length))
             continue;
@@ -237,6 +254,8 @@ static bool read_entry(struct reader *reader, const struct stw_entry *head)
         return read_work(reader, head, parent);
     case STW_TAG_MEASUREMENT:
         return read_measurement(reader, head);
+    case STW_TAG_GPU:
+        return read_gpu(reader, head);
     case STW_TAG_EVENTS:
         return read_events(reader, head, parent);
     default:

@@ -66,6 +66,11 @@ static inline bool is_span(const struct stw_region_entry *entry)
     return stw_kind_is_span(entry->head.detail);
 }
 
+static inline bool is_on_device(const struct stw_region_entry *entry)
+{
+    return entry->head.detail == STW_KIND_DEVICE || entry->head.detail == STW_KIND_COMMAND;
+}
+
 static inline bool is_sampled(const struct node *node)
 {
     return node->entry && node->entry->head.detail == STW_KIND_SAMPLED;
@@ -97,8 +102,7 @@ static inline uint64_t moment_of(const struct reader *reader, uint64_t ticks)
 
 static inline struct stw_times *times_of(const struct node *node)
 {
-    return node->entry->head.detail == STW_KIND_DEVICE ? &node->region->device
-                                                       : &node->region->times;
+    return is_on_device(node->entry) ? &node->region->device : &node->region->times;
 }
 
 /* Puts a call on the timeline, or counts it as cut. */

@@ -176,6 +176,16 @@ void stw_run_set_usage(struct stw_run *run, struct stw_usage usage)
     run->blocks_out = usage.blocks_out;
 }
 
+void stw_run_add_gpu(struct stw_run *run, int64_t busy_ns, int64_t wait_ns)
+{
+    bool is_first = run->gpu_busy_ns == STW_ABSENT;
+
+    if (busy_ns == STW_ABSENT)
+        return;
+    run->gpu_busy_ns = is_first ? busy_ns : stw_sum(run->gpu_busy_ns, busy_ns);
+    run->gpu_wait_ns = is_first ? wait_ns : stw_sum(run->gpu_wait_ns, wait_ns);
+}
+
 static int64_t time_in_mpi(const struct stw_run *run)
 {
     int64_t ns = 0;

@@ -55,8 +55,10 @@ struct stw_run {
     int64_t involuntary_switches;
     int64_t blocks_in;
     int64_t blocks_out;
-    int64_t outside_ns; /* in no region; only where a single thread recorded */
-    int64_t mpi_ns;     /* in MPI calls, summed over threads and processes */
+    int64_t outside_ns;  /* in no region; only where a single thread recorded */
+    int64_t mpi_ns;      /* in MPI calls, summed over threads and processes */
+    int64_t gpu_busy_ns; /* these two with --gpu, summed over processes */
+    int64_t gpu_wait_ns;
     int64_t pid;
     int64_t rank;
     int64_t ranks;
@@ -181,6 +183,9 @@ void stw_run_clear(struct stw_run *run);
 
 struct stw_usage;
 void stw_run_set_usage(struct stw_run *run, struct stw_usage usage);
+
+/* Adds the GPU totals of some of its processes, unless they are absent. */
+void stw_run_add_gpu(struct stw_run *run, int64_t busy_ns, int64_t wait_ns);
 
 /* Works out what follows from the regions, once they and wall_ns are in. */
 void stw_run_finish(struct stw_run *run);

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "record/bridge.h"
+#include "record/commands.h"
 #include "record/recorder.h"
 
 unsigned stw_forks;
@@ -80,6 +81,7 @@ STW_HIDDEN __attribute__((used)) const struct stw_bridge stw_bridge = {
     .end = stw_range_end,
     .begin_span = begin_span,
     .end_span = end_span,
+    .commands = &stw_command_bridge,
 };
 
 const struct stw_bridge *stepwatch_bridge_(void)

@@ -32,6 +32,7 @@ struct stw_bridge {
     /* A span is on no thread's stack. Any thread may end it, but only one at a time. */
     void (*begin_span)(struct stw_range *span, const char *name);
     void (*end_span)(const struct stw_range *span);
+    const struct stw_command_bridge *commands;
 };
 
 /* The library's side. */

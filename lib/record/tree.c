@@ -111,7 +111,8 @@ struct stw_node *stw_node_child(struct stw_thread *thread, struct stw_node *pare
         node->next_used = thread->used;
         thread->used = node;
         node->entry->threads++;
-        if (!thread->root->used && kind != STW_KIND_STRAY && kind != STW_KIND_UNTIMED) {
+        if (!thread->root->used && kind != STW_KIND_STRAY && kind != STW_KIND_UNTIMED &&
+            kind != STW_KIND_COMMAND) {
             thread->root->used = true;
             thread->entry->threads++;
         }

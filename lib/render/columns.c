@@ -98,7 +98,8 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     const char *each = row->threads > 1 && !device->count ? " a thread"
                        : scope->of_ranks                  ? " a rank"
                                                           : "";
-    double imbalance = scope->of_ranks ? spread_imbalance(spread, row->total_ns) : NONE;
+    bool on_host = !stw_row_is_command(row);
+    double imbalance = scope->of_ranks ? spread_imbalance(spread, stw_row_spread_total(row)) : NONE;
     double slowest_rank;
     struct stw_buffer path = {0}, slowest = {0}, rates = {0}, remarks = {0};
 
@@ -114,12 +115,16 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
         {type->singular, "region", STW_NAME, NONE, .lines = lines,
          .words = label ? label : row->name,
          .ink = label ? STW_DIM : (row->unfinished ? STW_YELLOW : STW_PLAIN)},
-        {"total", "total_ns", STW_TIME, spread_mean(spread, row->total_ns), .mark = mark,
-         .ink = label ? STW_DIM : STW_BOLD, .meaning = "Time with the rows inside it"},
-        {"self", "self_ns", STW_TIME, type->nested ? spread_mean(spread, row->self_ns) : NONE,
-         .mark = mark, .meaning = "Time without the rows inside it"},
-        {"% wall", NULL, STW_SHARE, percent_of_wall(scope->run, (double)row->total_ns),
-         .ink = label ? STW_DIM : STW_PLAIN, .meaning = "The total's share of the wall time"},
+        {"total", "total_ns", STW_TIME, on_host ? spread_mean(spread, row->total_ns) : NONE,
+         .mark = mark, .ink = label ? STW_DIM : STW_BOLD,
+         .meaning = "Time with the rows inside it"},
+        {"self", "self_ns", STW_TIME,
+         type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
+         .meaning = "Time without the rows inside it"},
+        {"% wall", NULL, STW_SHARE,
+         on_host || device->count ? percent_of_wall(scope->run, (double)stw_row_weight(row)) : NONE,
+         .ink = label ? STW_DIM : STW_PLAIN,
+         .meaning = "The total's share of the wall time, or the device's if that is more"},
         {"min", NULL, STW_TIME, when(spread->count, spread->min_ns), .mark = mark,
          .meaning = "The least total in any run or rank"},
         {"max", NULL, STW_TIME, when(spread->count, spread->max_ns), .mark = mark,
@@ -142,7 +147,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          device->count ? spread_mean(spread, device->total_ns) : NONE, .ink = STW_BOLD,
          .mark = stw_flags_mark(row->device_lost ? STW_LOWER_BOUND : 0),
          .meaning = "Time on a GPU"},
-        {"dev mean", NULL, STW_TIME, stw_times_mean(device),
+        {"dev mean", NULL, STW_TIME, label ? NONE : stw_times_mean(device),
          .meaning = "The mean of a span on a GPU"},
         {"dev p99", NULL, STW_TIME, (double)device->p99_ns,
          .meaning = "99% of the spans on a GPU took no longer"},
@@ -237,6 +242,10 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
          .mark = stw_flags_mark(stw_memory_flags(run)), .ink = STW_BOLD,
          .qualifier = ranks ? "largest rank" : whose},
         {"of which", NULL, STW_WORDS, NONE, .words = recording.text},
+        {"gpu busy", NULL, STW_PERCENT, percent_of_wall(run, (double)run->gpu_busy_ns),
+         .ink = STW_BOLD, .qualifier = ranks ? "a rank" : NULL},
+        {"gpu wait", NULL, STW_TIME, (double)run->gpu_wait_ns, .ink = STW_BOLD,
+         .qualifier = ranks ? "sum" : NULL},
         {"rate", NULL, STW_REMARK, NONE, .words = stw_buffer_text(&rates)},
         {NULL, "remarks", STW_REMARK, .words = stw_buffer_text(&remarks)},
     };

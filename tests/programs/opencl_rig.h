@@ -2,7 +2,9 @@
 #ifndef OPENCL_RIG_H
 #define OPENCL_RIG_H
 
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <CL/cl.h>
 
 #include "expect.h"

@@ -5,10 +5,12 @@
 
 #include "base/buffer.h"
 #include "launch/modules.h"
+#include "launch/posix/gpu_drivers.h"
 #include "util/cli.h"
 #include "util/installed.h"
 
 static unsigned turned_on;
+static char *gpu_module;
 
 /* Puts `item` at the head of a variable's list, which colons separate. */
 static void prepend(const char *variable, const char *item)
@@ -37,15 +39,50 @@ static void turn_on_mpi(void)
     free(path);
 }
 
+/* CUDA loads only one module, so a profiler that is named already keeps its place. */
+static void turn_on_gpu(void)
+{
+    const char *layers = getenv("OPENCL_LAYERS");
+
+    gpu_module = installed_module("gpu.so");
+    if (!gpu_module)
+        fail("--gpu: gpu.so is not installed; it is built along with shared libraries");
+    if (strchr(gpu_module, ':'))
+        fail("--gpu: OPENCL_LAYERS cannot name %s, which has a colon", gpu_module);
+    need(setenv("CUDA_INJECTION64_PATH", gpu_module, 0) == 0);
+    if (!layers || !strstr(layers, gpu_module))
+        prepend("OPENCL_LAYERS", gpu_module);
+}
+
+static void note_missing_gpu(struct stw_run *run)
+{
+    const char *injected = getenv("CUDA_INJECTION64_PATH");
+    bool is_displaced = !injected || strcmp(injected, gpu_module) != 0;
+    bool is_silent =
+        run->gpu_busy_ns == STW_ABSENT && !stw_run_has_note(run, STW_NOTE_NO_DEVICE_TIME);
+
+    if (is_displaced)
+        need(stw_run_note(run, STW_NOTE_NO_DEVICE_TIME,
+                          "CUDA loads one profiler, and CUDA_INJECTION64_PATH names another", 1));
+    else if (is_silent)
+        need(stw_run_note(run, STW_NOTE_NO_DEVICE_TIME, why_no_cuda(), 1));
+    if (is_silent)
+        need(stw_run_note(run, STW_NOTE_NO_DEVICE_TIME, why_no_opencl(gpu_module), 1));
+}
+
 void modules_turn_on(unsigned modules)
 {
     turned_on = modules;
     if (modules & MODULE_MPI)
         turn_on_mpi();
+    if (modules & MODULE_GPU)
+        turn_on_gpu();
 }
 
 void modules_note_unused(struct stw_run *run)
 {
     if (turned_on & MODULE_MPI && run->mpi_ns == STW_ABSENT)
         need(stw_run_note(run, STW_NOTE_NO_MPI_CALLS, NULL, 1));
+    if (turned_on & MODULE_GPU)
+        note_missing_gpu(run);
 }
