@@ -59,7 +59,7 @@ setup() {
 
 @test "a driver's times count only for a command that it says is done, and never as zero" {
     fake_driver fake_opencl.c ./libOpenCL.so.1
-    build opencl_markers.c
+    build opencl_markers.c ./libOpenCL.so.1
     export LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH
     timed opencl_markers
     device empty 100 100
@@ -68,6 +68,14 @@ setup() {
         holds r.json 'region("empty") | .count == 100 and .device_ns == null and .device_lost == 100'
         because "${fault#*:}"
     done
+}
+
+@test "regions are right on a driver that stamps markers early, as Intel's does" {
+    fake_driver fake_opencl.c ./libOpenCL.so.1
+    build opencl_markers.c ./libOpenCL.so.1
+    FLUSH=1 FAKE_FAULT=intel LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH timed opencl_markers
+    device empty 100 0
+    device kernel 10 50
 }
 
 @test "clocks lists the device" {

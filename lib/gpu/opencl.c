@@ -1,17 +1,17 @@
-/* The OpenCL back end. A timestamp is a marker's event, or the event of one of the program's
- * commands.
- */
+/* The OpenCL back end. A timestamp is the event of a marker, of a fill that stands in for one, or
+ * of one of the program's commands. */
 #include "config.h"
 
 #include <stdlib.h>
 
-#include "gpu/opencl_driver.h"
+#include "gpu/opencl_fill.h"
 #include "gpu/pending.h"
 
 struct timestamp {
     struct stw_timestamp base;
     stw_cl_event event;
     stw_cl_event clock; /* beside a command: a marker that ties the device's clock to ours */
+    bool is_fill;
 };
 
 static struct stw_timestamp_pool pool;
@@ -56,6 +56,7 @@ static struct timestamp *new_timestamp(stw_cl_queue queue, const char **reason)
     timestamp->base.backend = &stw_opencl_backend;
     timestamp->base.pool = &pool;
     timestamp->clock = NULL;
+    timestamp->is_fill = false;
     stw_timestamp_start(&timestamp->base, queue, 0);
     return timestamp;
 }
@@ -66,7 +67,9 @@ static struct stw_timestamp *place(void *queue, const char **reason)
 
     if (!timestamp)
         return NULL;
-    if (stw_opencl.marker(queue, 0, NULL, &timestamp->event) != 0) {
+    timestamp->is_fill = stw_opencl_stamps_markers_early(queue);
+    if (timestamp->is_fill ? stw_opencl_enqueue_fill(queue, &timestamp->event)
+                           : stw_opencl.marker(queue, 0, NULL, &timestamp->event)) {
         *reason = "the OpenCL queue refused a marker";
         free(timestamp);
         return NULL;
@@ -152,8 +155,12 @@ static bool read_span(struct stw_timestamp *start, struct stw_timestamp *stop,
 
     uint64_t began =
         stamp(from->event, start ? STW_CL_PROFILING_COMMAND_END : STW_CL_PROFILING_COMMAND_START);
-    uint64_t ended = stamp(to->event, STW_CL_PROFILING_COMMAND_END);
+    uint64_t ended = stamp(to->event, to->is_fill ? STW_CL_PROFILING_COMMAND_START
+                                                  : STW_CL_PROFILING_COMMAND_END);
 
+    /* Two fills with nothing between them may overlap a little. */
+    if (to->is_fill && ended && ended < began)
+        ended = began;
     if (status != STW_CL_COMPLETE)
         reading->reason = "an OpenCL command failed";
     else if (!began || ended < began)
@@ -186,7 +193,8 @@ static void hold(void *queue, bool held)
     } else {
         release_spent();
         stw_opencl.release_queue(queue);
-        held_queues--;
+        if (--held_queues == 0)
+            stw_opencl_release_fill_buffers();
     }
 }
 

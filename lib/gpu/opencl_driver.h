@@ -9,6 +9,7 @@ typedef struct _cl_command_queue *stw_cl_queue;
 typedef struct _cl_context *stw_cl_context;
 typedef struct _cl_device_id *stw_cl_device;
 typedef struct _cl_event *stw_cl_event;
+typedef struct _cl_mem *stw_cl_memory;
 typedef struct _cl_platform_id *stw_cl_platform;
 typedef void stw_cl_notify(const char *, const void *, size_t, void *);
 
@@ -16,8 +17,14 @@ typedef void stw_cl_notify(const char *, const void *, size_t, void *);
     X(CL_COMPLETE, 0)                                                                              \
     X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                   \
     X(CL_QUEUE_PROFILING_ENABLE, 2)                                                                \
+    X(CL_MEM_READ_WRITE, 1)                                                                        \
+    X(CL_DEVICE_TYPE_GPU, 4)                                                                       \
+    X(CL_DEVICE_TYPE, 0x1000)                                                                      \
+    X(CL_DEVICE_VENDOR_ID, 0x1001)                                                                 \
     X(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0x1025)                                                \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
+    X(CL_QUEUE_CONTEXT, 0x1090)                                                                    \
+    X(CL_QUEUE_DEVICE, 0x1091)                                                                     \
     X(CL_QUEUE_PROPERTIES, 0x1093)                                                                 \
     X(CL_EVENT_COMMAND_QUEUE, 0x11D0)                                                              \
     X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                                   \
@@ -46,6 +53,13 @@ typedef void stw_cl_notify(const char *, const void *, size_t, void *);
     X(int32_t, finish, clFinish, (stw_cl_queue)) \
     X(int32_t, marker, clEnqueueMarkerWithWaitList, \
       (stw_cl_queue, uint32_t, const stw_cl_event *, stw_cl_event *)) \
+    X(stw_cl_memory, create_buffer, clCreateBuffer, \
+      (stw_cl_context, uint64_t, size_t, void *, int32_t *)) \
+    X(int32_t, retain_memory, clRetainMemObject, (stw_cl_memory)) \
+    X(int32_t, release_memory, clReleaseMemObject, (stw_cl_memory)) \
+    X(int32_t, fill, clEnqueueFillBuffer, \
+      (stw_cl_queue, stw_cl_memory, const void *, size_t, size_t, size_t, uint32_t, \
+       const stw_cl_event *, stw_cl_event *)) \
     X(int32_t, event_info, clGetEventInfo, STW_CL_QUERY(stw_cl_event)) \
     X(int32_t, event_time, clGetEventProfilingInfo, STW_CL_QUERY(stw_cl_event)) \
     X(int32_t, retain_event, clRetainEvent, (stw_cl_event)) \
