@@ -10,7 +10,8 @@
 enum {
     CALIBRATION_NS = 100000,
     BRACKETS = 8,
-    MOST_IDLE_READS = 200
+    MOST_IDLE_READS = 200,
+    COARSE_NS = 1000 /* a step of the system clock on macOS */
 };
 
 /* How far time synchronisation may bend the system clock against the counter during a run. A
@@ -29,6 +30,25 @@ static const char *reason;
 static struct bracket first;
 static struct stw_calibration chosen;
 
+/* A coarse system clock tells the time finely only at the moment when it moves on. */
+static struct bracket bracket_system_step(void)
+{
+    uint64_t before = stw_counter_read();
+    uint64_t old_ns = stw_system_clock_ns();
+
+    for (int reads = 0;; reads++) {
+        uint64_t next = stw_counter_read();
+        uint64_t ns = stw_system_clock_ns();
+
+        if (ns != old_ns || reads == MOST_IDLE_READS) {
+            uint64_t after = stw_counter_read();
+
+            return (struct bracket){{before + (after - before) / 2, ns}, after - before};
+        }
+        before = next;
+    }
+}
+
 /* Each try begins just as the counter moves on, so that a coarse one is read as finely as any. */
 static struct bracket tightest_bracket(int tries)
 {
@@ -43,9 +63,13 @@ static struct bracket tightest_bracket(int tries)
 
         uint64_t ns = stw_system_clock_ns();
         uint64_t after = stw_counter_read();
+        uint64_t step_ns = stw_system_clock_ns() - ns;
+        struct bracket found = {{before + (after - before) / 2, ns}, after - earlier};
 
-        if (after - earlier <= best.width)
-            best = (struct bracket){{before + (after - before) / 2, ns}, after - earlier};
+        if (!step_ns || step_ns >= COARSE_NS)
+            found = bracket_system_step();
+        if (found.width <= best.width)
+            best = found;
     }
     return best;
 }

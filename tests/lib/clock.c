@@ -11,11 +11,13 @@ static uint64_t machine_ns = 1000000000;
 static uint64_t counter_offset;
 static uint64_t counter_khz = 2600000;
 static uint64_t counter_step_ns = 1;
+static uint64_t system_step_ns = 1;
 static const char *doubt;
 
 static uint64_t simulated_ns(void)
 {
-    return machine_ns += 20;
+    machine_ns += 20;
+    return machine_ns / system_step_ns * system_step_ns;
 }
 
 static uint64_t simulated_counter(void)
@@ -56,6 +58,21 @@ START_TEST(calibration_is_brief_and_right)
     ck_assert_uint_lt(machine_ns - before, 200000);
     ck_assert_str_eq(stw_clock_name(), "simulated");
     ck_assert_double_eq_tol(stw_clock_calibration()->ns_per_tick * 2.6, 1, 1e-4);
+}
+END_TEST
+
+START_TEST(a_system_clock_of_whole_microseconds_calibrates_soundly)
+{
+    system_step_ns = 1000;
+    counter_khz = _i % 2 ? 24000 : 2600000;
+    machine_ns += (uint64_t)_i * 47;
+    use("auto");
+
+    const struct stw_calibration *calibration = stw_clock_calibration();
+    double error = calibration->ns_per_tick * (double)counter_khz / 1e6 - 1;
+
+    ck_assert_double_eq_tol(error, 0, 1e-3);
+    ck_assert_double_eq_tol(error, 0, calibration->error);
 }
 END_TEST
 
@@ -151,6 +168,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, calibration_is_brief_and_right);
+    tcase_add_loop_test(tests, a_system_clock_of_whole_microseconds_calibrates_soundly, 0, 22);
     tcase_add_loop_test(tests, a_doubted_counter_is_used_only_when_asked_for, 0, 2);
     tcase_add_test(tests, a_counter_that_stands_still_is_never_used);
     tcase_add_loop_test(tests, a_coarse_counter_is_refined_over_the_run, 0, 3);
