@@ -23,7 +23,8 @@ static void field_property(const struct stw_field *field)
 {
     static const char *const optional[] = {
         [STW_WHOLE] = REF("whole"), [STW_TALLY] = REF("whole"), [STW_FLAG] = REF("flag"),
-        [STW_REAL] = REF("real"),   [STW_SIZE] = REF("size"),   [STW_TEXT] = REF("text")};
+        [STW_REAL] = REF("real"),   [STW_SIZE] = REF("size"),   [STW_TEXT] = REF("text"),
+        [STW_PAIRS] = REF("pairs")};
     bool required = field->presence == STW_REQUIRED;
     const char *comma = "";
 
@@ -119,8 +120,7 @@ static void objects(void)
            "\"type\": \"object\",\n"
            "      \"anyOf\": [{\"required\": [\"name\"]}, {\"required\": [\"command\"]}]");
     property("command", LIST(STRING));
-    property("parameters",
-             "{\"type\": [\"object\", \"null\"], \"additionalProperties\": " STRING "}");
+    property("parameters", REF("pairs"));
     property("runs", "{\"type\": \"array\", \"items\": " REF("run") "}");
     property("merged", REF("run"));
 
@@ -171,6 +171,8 @@ int main(int argc, char **argv)
            "    \"real\": {\"type\": [\"number\", \"null\"]},\n"
            "    \"size\": {\"type\": [\"number\", \"null\"], \"minimum\": 0},\n"
            "    \"text\": {\"type\": [\"string\", \"null\"]},\n"
+           "    \"pairs\": {\"type\": [\"object\", \"null\"], \"additionalProperties\": " STRING
+           "},\n"
            "    \"flag\": {\"type\": [\"boolean\", \"null\"]},");
     objects();
     puts("\n      }\n    }\n  }\n}");

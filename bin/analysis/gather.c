@@ -2,6 +2,7 @@
 
 #include "analysis/gather.h"
 #include "analysis/merge.h"
+#include "analysis/setting.h"
 #include "render/json.h"
 #include "util/cli.h"
 
@@ -100,6 +101,7 @@ static void put_key(struct stw_buffer *key, const struct stw_result *result)
         stw_json_string(key, result->parameters[i].name);
         stw_json_string(key, result->parameters[i].value);
     }
+    put_setting_key(key, result);
 }
 
 /* The index of the result that this one joins, which may be that of a new one. Those from `first`
@@ -172,6 +174,8 @@ void gather(void *context, struct stw_report *from)
     struct stw_report *report = &gathering->report;
     size_t first = report->result_count;
 
+    if (!from->comparison_count)
+        settings_keep_apart(from);
     if (gathering->filter)
         filter_runs(gathering->filter, from);
     if (!gathering->taken++)
@@ -337,6 +341,8 @@ void gather_finish(struct gathering *gathering)
 
         if (gathering->taken > 1 && result_kind(result) == KIND_REPEATS)
             drop_copies(result);
+        if (result_kind(result) == KIND_REPEATS)
+            note_mixed_affinity(result);
         if (result->run_count > 1 || stw_result_has_ranks(result))
             result_merge(result);
     }

@@ -75,19 +75,10 @@ static void read_run(const struct value *source, struct stw_run *run)
 
 void read_parameters(const struct value *source, struct stw_result *result)
 {
-    struct value parameters = value_member(source, "parameters");
+    struct stw_pairs parameters = value_pairs(MEMBER(source, "parameters"));
 
-    if (!value_object(&parameters))
-        return;
-    for (void *at = json_object_iter(parameters.json); at;
-         at = json_object_iter_next(parameters.json, at)) {
-        const char *name = json_object_iter_key(at);
-        struct stw_parameter *parameter = STW_APPEND(result->parameters, result->parameter_count);
-
-        need(parameter);
-        parameter->name = restored(name);
-        parameter->value = string_or_empty(value_required(MEMBER(&parameters, name)));
-    }
+    result->parameters = parameters.items;
+    result->parameter_count = parameters.count;
 }
 
 static void read_result(const struct value *source, struct stw_report *report)

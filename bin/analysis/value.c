@@ -154,6 +154,24 @@ char *value_string(const struct value *value)
                : NULL;
 }
 
+struct stw_pairs value_pairs(const struct value *value)
+{
+    struct stw_pairs pairs = {0};
+
+    if (!value_object(value))
+        return pairs;
+    for (void *at = json_object_iter(value->json); at && value_ok(value);
+         at = json_object_iter_next(value->json, at)) {
+        const char *name = json_object_iter_key(at);
+        char *text = value_string(value_required(MEMBER(value, name)));
+
+        need(STW_APPEND(pairs.items, pairs.count));
+        pairs.items[pairs.count - 1] =
+            (struct stw_parameter){restored(name), text ? text : restored("")};
+    }
+    return pairs;
+}
+
 static int value_choice(const struct value *value, const struct stw_field *field)
 {
     if (!is(value, json_is_string(value->json), "a string"))
@@ -201,6 +219,12 @@ static void read_field(const struct value *value, const struct stw_field *field,
         break;
     case STW_TEXT:
         STW_MEMBER(char *, field, object) = value_string(value);
+        break;
+    case STW_PAIRS:
+        STW_MEMBER(struct stw_pairs, field, object) = value_pairs(value);
+        stw_pairs_sort(&STW_MEMBER(struct stw_pairs, field, object));
+        if (STW_VALUE(struct stw_pairs, field, object).count > STW_MOST_PAIRS)
+            value_fault(value, "has more than %d members", STW_MOST_PAIRS);
         break;
     case STW_CHOICE:
         STW_MEMBER(int, field, object) = value_choice(value, field);

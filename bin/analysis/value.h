@@ -6,6 +6,7 @@
 #include "analysis/slices.h"
 #include "base/buffer.h"
 #include "model/fields.h"
+#include "model/pairs.h"
 
 /* A value and the way to it. It must not outlive the value that it came from, and an item of an
  * array lasts only until another item of that array is asked for. */
@@ -58,6 +59,8 @@ double value_real(const struct value *value);
 double value_size(const struct value *value);
 /* With its original bytes, to free. NULL if it is absent. */
 char *value_string(const struct value *value);
+/* An object of strings, in its own order, to clear. */
+struct stw_pairs value_pairs(const struct value *value);
 /* Reads an array that begins with `count` tallies; `what` describes it in a fault. */
 void value_tuple(const struct value *value, int64_t *cells, size_t count, const char *what);
 

@@ -5,6 +5,7 @@
 #include "bench/options.h"
 #include "format/hyperfine.h"
 #include "launch/modules.h"
+#include "observe/context.h"
 #include "util/cli.h"
 
 static const char help[] =
@@ -45,7 +46,7 @@ static const char help[] =
     "      --style TYPE         auto, basic, full, nocolor, color or none\n"
     "      --sort METHOD        auto, command or mean-time\n"
     "  -u, --time-unit UNIT     microsecond, millisecond or second\n"
-    "      --all                show every region\n"
+    "      --label KEY=VALUE    save this with each run; --all shows every region\n"
     "  -V, --version    -h, --help\n"
     "More in 'man stepwatch-bench'.\n";
 
@@ -60,6 +61,7 @@ enum {
     OPTION_FAIL_IF_SLOWER,
     OPTION_GPU,
     OPTION_INPUT,
+    OPTION_LABEL,
     OPTION_MARGIN,
     OPTION_METRIC,
     OPTION_MPI,
@@ -97,6 +99,7 @@ static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
     {"ignore-failure", optional_argument, NULL, 'i'},
     {"input", required_argument, NULL, OPTION_INPUT},
+    {"label", required_argument, NULL, OPTION_LABEL},
     {"margin", required_argument, NULL, OPTION_MARGIN},
     {"max-runs", required_argument, NULL, 'M'},
     {"metric", required_argument, NULL, OPTION_METRIC},
@@ -268,6 +271,8 @@ static void take_report_option(struct settings *settings, int option, const char
         settings->outputs.as = format_named(value);
     else if (option == OPTION_ALL)
         settings->outputs.all = true;
+    else if (option == OPTION_LABEL)
+        labels_add(&settings->labels, value);
     else if (option == OPTION_TRACE_LIMIT)
         settings->trace_limit = parse_count("--trace-limit", value, 1, 32000000);
     else if (option == OPTION_STYLE)
@@ -370,5 +375,6 @@ void settings_clear(struct settings *settings)
     free(settings->names.items);
     free(settings->destinations.items);
     free(settings->ignored_exits.codes);
+    stw_pairs_clear(&settings->labels);
     outputs_clear(&settings->outputs);
 }

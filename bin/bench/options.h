@@ -75,6 +75,7 @@ struct settings {
     enum look look;
     enum sorting sorting;
     enum time_unit unit;
+    struct stw_pairs labels;
     struct outputs outputs;
 };
 

@@ -7,6 +7,7 @@
 
 #include "bench/system.h"
 #include "bench/trial.h"
+#include "observe/context.h"
 #include "os/os.h"
 #include "render/text.h"
 #include "util/cli.h"
@@ -214,6 +215,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
     };
 
     memset(padding + strlen(padding), 'x', bench->padding);
+    context_record(&attempt->run, &bench->settings->labels, job.environment);
 
     bool done = launch(bench, &job, false, &attempt->run);
 

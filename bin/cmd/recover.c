@@ -21,6 +21,15 @@ static void put_word(struct stw_buffer *plan, const char *word)
     stw_put_bytes(plan, word, strlen(word) + 1);
 }
 
+static void put_pairs(struct stw_buffer *plan, const struct stw_pairs *pairs)
+{
+    STW_EACH_PAIR(pair, pairs) {
+        put_word(plan, pair->name);
+        put_word(plan, pair->value);
+    }
+    put_word(plan, "");
+}
+
 void recover_put_plan(struct stw_buffer *plan, const struct stw_report *report,
                       const struct outputs *outputs)
 {
@@ -43,6 +52,8 @@ void recover_put_plan(struct stw_buffer *plan, const struct stw_report *report,
         free(path);
     }
     put_word(plan, "");
+    put_pairs(plan, &report->results->runs->labels);
+    put_pairs(plan, &report->results->runs->context);
     for (size_t i = 0; i < report->results->command_count; i++)
         put_word(plan, report->results->command[i]);
     need(!plan->failed);
@@ -54,6 +65,15 @@ static const char *take_word(const struct stw_buffer *plan, size_t *at)
 
     *at += strlen(word) + 1;
     return word;
+}
+
+static struct stw_pairs take_pairs(const struct stw_buffer *plan, size_t *at)
+{
+    struct stw_pairs pairs = {0};
+
+    for (const char *name; *(name = take_word(plan, at));)
+        need(stw_pairs_set(&pairs, name, take_word(plan, at)));
+    return pairs;
 }
 
 /* Adds the run to the report, and fills in the outputs that it had named. */
@@ -73,6 +93,10 @@ static void read_run(struct killed_run *killed, struct stw_report *report, struc
         need(file && (file->path = strdup(take_word(plan, &at))));
         file->format = format_named(name);
     }
+
+    struct stw_pairs labels = take_pairs(plan, &at);
+    struct stw_pairs context = take_pairs(plan, &at);
+
     for (size_t count = 0; at < plan->size; count++)
         words[count] = take_word(plan, &at);
     if (!report->result_count) {
@@ -85,6 +109,8 @@ static void read_run(struct killed_run *killed, struct stw_report *report, struc
     struct stw_buffer name = {0};
 
     need(run);
+    run->labels = labels;
+    run->context = context;
     killed->still_running = collector_recover(&killed->collector, run);
     stw_put_visible(&name, result->name);
     complain("found the run of %s: %s%s", date, stw_buffer_text(&name),

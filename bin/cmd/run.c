@@ -8,6 +8,7 @@
 #include "format/gnu_time.h"
 #include "format/output.h"
 #include "launch/modules.h"
+#include "observe/context.h"
 #include "observe/launcher.h"
 #include "observe/pattern.h"
 #include "os/file_name.h"
@@ -27,6 +28,7 @@ static const char help[] =
     "  -a, --append           add to the file\n"
     "      --as FORMAT        text, json, csv, markdown, html, folded or trace,\n"
     "                         whatever the file's ending\n"
+    "      --label KEY=VALUE  save this with the run (repeatable)\n"
     "      --all              show every region of a large tree\n"
     "      --trace-limit N    calls to keep for a timeline (1000000)\n"
     "      --step-on REGEX    begin a step at each matching line of output\n"
@@ -51,6 +53,7 @@ static const char help[] =
 enum {
     OPTION_AS = 256,
     OPTION_ALL,
+    OPTION_LABEL,
     OPTION_TRACE_LIMIT,
     OPTION_STEP_ON,
     OPTION_GPU,
@@ -65,6 +68,7 @@ static const struct option options[] = {
     {"append", no_argument, NULL, 'a'},
     {"as", required_argument, NULL, OPTION_AS},
     {"all", no_argument, NULL, OPTION_ALL},
+    {"label", required_argument, NULL, OPTION_LABEL},
     {"trace-limit", required_argument, NULL, OPTION_TRACE_LIMIT},
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
     {"gpu", no_argument, NULL, OPTION_GPU},
@@ -85,6 +89,7 @@ struct request {
     struct job job;
     struct outputs outputs;
     struct gnu_options gnu;
+    struct stw_pairs labels;
     struct pattern *step_on;
     int64_t trace_limit;
     unsigned modules;
@@ -110,6 +115,9 @@ static void take_option(struct request *request, int option)
         break;
     case OPTION_ALL:
         request->outputs.all = request->job.all = true;
+        break;
+    case OPTION_LABEL:
+        labels_add(&request->labels, optarg);
         break;
     case OPTION_TRACE_LIMIT:
         request->trace_limit = parse_count("--trace-limit", optarg, 1, 32000000);
@@ -222,6 +230,9 @@ int run_main(int argc, char **argv)
 
     need(run);
     stw_launcher_rank(&run->rank, &run->ranks);
+    /* Text on standard error has no use for the context, and reading it would delay the start. */
+    if (request.outputs.file_count || request.outputs.as || request.labels.count)
+        context_record(run, &request.labels, NULL);
     job->title = result;
     recover_put_plan(&plan, &report, &request.outputs);
     job->recovery_plan = &plan;
@@ -244,6 +255,7 @@ int run_main(int argc, char **argv)
     stw_buffer_clear(&plan);
     stw_report_clear(&report);
     outputs_clear(&request.outputs);
+    stw_pairs_clear(&request.labels);
     pattern_free(request.step_on);
     if (interrupted)
         launch_die_of(SIGINT);

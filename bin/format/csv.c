@@ -156,19 +156,26 @@ static void put_record(struct csv *csv, const char *kind)
     end_record(csv);
 }
 
-static void set_parameters(struct csv *csv, const struct stw_result *result)
+static void set_pairs(struct csv *csv, const char *prefix, const struct stw_pairs *pairs)
 {
     struct stw_buffer name = {0};
 
-    for (size_t i = 0; i < result->parameter_count; i++) {
-        stw_putf(&name, "parameter_%s", result->parameters[i].name);
+    STW_EACH_PAIR(pair, pairs) {
+        stw_putf(&name, "%s_%s", prefix, pair->name);
 
         struct field *field = field_named(csv, stw_buffer_text(&name));
 
         field->shown |= csv->open;
-        put_csv_value(&field->text, result->parameters[i].value);
+        put_csv_value(&field->text, pair->value);
         stw_release_text(&csv->view.document, &name);
     }
+}
+
+static void set_parameters(struct csv *csv, const struct stw_result *result)
+{
+    set_pairs(csv, "parameter", &(struct stw_pairs){result->parameters, result->parameter_count});
+    if (result->run_count)
+        set_pairs(csv, "label", &result->runs->labels);
 }
 
 static void put_run(struct csv *csv, size_t index, const struct stw_run *run)

@@ -22,6 +22,7 @@ static void write_result(struct report_view *view, const struct stw_result *resu
             stw_put(document->out, i ? "\n" : "");
             stw_text_write_run(document->out, result, &result->runs[i], document->style);
         }
+        view_setting(view, result);
         stw_view_notes(document, STW_NOTE, "", &missing);
     }
 }

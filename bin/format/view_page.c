@@ -2,7 +2,24 @@
  * about ranks. */
 #include "config.h"
 
+#include "analysis/setting.h"
 #include "format/html_data.h"
+
+void put_setting(struct stw_buffer *out, const struct stw_report *report,
+                 const struct stw_result *result)
+{
+    struct stw_pairs setting = setting_to_show(report, result);
+
+    STW_EACH_PAIR(entry, &setting)
+        stw_putf(out, "%s%s=%s", entry == setting.items ? "" : ", ", entry->name, entry->value);
+    stw_pairs_clear(&setting);
+}
+
+void view_setting(struct report_view *view, const struct stw_result *result)
+{
+    put_setting(&view->document.text, view->report, result);
+    stw_end_paragraph(&view->document, STW_DETAIL, STW_DIM);
+}
 
 static void view_other_commands(struct stw_document *document, const struct stw_result *result)
 {
@@ -27,6 +44,7 @@ static void view_merged(struct report_view *view, const struct stw_scope *scope)
 
     if (terminal || view->report->result_count > 1)
         document->layout->heading(document, 2, stw_side_names[result->side], result->name);
+    view_setting(view, result);
     if (!has_statistics(result))
         stw_view_figures(document, scope);
     view_other_commands(document, result);

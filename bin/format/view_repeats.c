@@ -142,10 +142,12 @@ static void add_command(struct report_view *view, const struct stw_result *resul
 {
     struct stw_document *document = &view->document;
     struct summary summary = summarise(&view->options.metric, result);
-    struct stw_buffer failures = {0};
+    struct stw_buffer failures = {0}, setting = {0};
 
+    put_setting(&setting, view->report, result);
     put_failures_briefly(&failures, result, &summary);
-    STW_ADD_CELLS(document, {"command", NULL, STW_NAME, .words = result->name});
+    STW_ADD_CELLS(document, {"command", NULL, STW_NAME, .words = result->name},
+                  {"setting", NULL, STW_WORDS, .words = stw_buffer_text(&setting)});
     add_spread_cells(view, result, &view->options.metric, "median");
     STW_ADD_CELLS(document, {"runs", NULL, STW_NUMBER, .value = (double)summary.count});
     add_usage_cells(view, result);
@@ -153,6 +155,7 @@ static void add_command(struct report_view *view, const struct stw_result *resul
                              .ink = STW_RED});
     stw_end_row(document);
     stw_release_text(document, &failures);
+    stw_release_text(document, &setting);
 }
 
 void view_statistics(struct report_view *view)
@@ -241,6 +244,7 @@ void view_summary(struct report_view *view, const struct stw_result *result, boo
     struct stw_run notes = notes_of(result);
 
     document->layout->heading(document, 2, NULL, result->name);
+    view_setting(view, result);
     view_spread(view, result, METRIC(METRIC_WALL));
     if (view->options.metric.kind != METRIC_WALL)
         view_spread(view, result, &view->options.metric);

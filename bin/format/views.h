@@ -18,6 +18,11 @@ struct report_view {
 /* The whole report, in the order that Markdown and HTML share. */
 void view_page(struct report_view *view);
 
+/* "commit=4f2a9c1, OMP_NUM_THREADS=4": its labels, and the context that sets it apart. */
+void put_setting(struct stw_buffer *out, const struct stw_report *report,
+                 const struct stw_result *result);
+void view_setting(struct report_view *view, const struct stw_result *result);
+
 /* The runs of one result merged: its figures, trees, measurements and notes. */
 void view_result(struct report_view *view, const struct stw_result *result);
 

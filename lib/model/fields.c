@@ -46,6 +46,9 @@ const struct stw_field stw_run_fields[] = {
     {RUN(version), STW_TEXT},
     {RUN(name), STW_TEXT},
     {RUN(clock), STW_TEXT},
+    {RUN(labels), STW_PAIRS},
+    {RUN(context), STW_PAIRS},
+    {RUN(load), STW_SIZE},
     {0},
 };
 
@@ -164,9 +167,12 @@ void stw_fields_init(const struct stw_field *fields, void *object)
 
 void stw_fields_free(const struct stw_field *fields, void *object)
 {
-    STW_EACH_FIELD(field, fields)
+    STW_EACH_FIELD(field, fields) {
         if (field->type == STW_TEXT)
             free(STW_MEMBER(char *, field, object));
+        else if (field->type == STW_PAIRS)
+            stw_pairs_clear(&STW_MEMBER(struct stw_pairs, field, object));
+    }
 }
 
 static int64_t merge_number(enum stw_merge_rule rule, int64_t before, int64_t value)

@@ -16,6 +16,7 @@ enum stw_field_type {
     STW_REAL,  /* double, NaN */
     STW_SIZE,  /* the same, but never negative */
     STW_TEXT,  /* char *, NULL */
+    STW_PAIRS, /* struct stw_pairs, none */
     STW_CHOICE /* an enum, 0 */
 };
 

@@ -11,6 +11,7 @@
 #include "base/list.h"
 #include "ledger/layout.h"
 #include "model/notes.h"
+#include "model/pairs.h"
 #include "model/rows.h"
 
 enum {
@@ -78,6 +79,9 @@ struct stw_run {
     char **command;
     size_t command_count;
     char *clock; /* that timed the regions */
+    struct stw_pairs labels;
+    struct stw_pairs context; /* the machine and the thread-count variables */
+    double load;              /* the machine's load average as the run began */
     struct stw_tree trees[STW_ROW_KINDS];
     struct stw_note *notes;
     size_t note_count;
@@ -88,11 +92,6 @@ struct stw_run {
     struct stw_event *events;
     size_t event_count;
     struct stw_spill *spill; /* where its rows went to save memory, or NULL; see render/json.h */
-};
-
-struct stw_parameter {
-    char *name;
-    char *value;
 };
 
 /* Which of two compared reports a result is from. */

@@ -71,6 +71,8 @@ const struct stw_note_type stw_note_types[STW_NOTE_KINDS] = {
                               STW_NOTE_INFORMS},
     [STW_NOTE_REPEATED_RUN] = {"repeated_run", "passed over a further copy of a run",
                                STW_NOTE_INFORMS},
+    [STW_NOTE_OTHER_CORES] = {"other_cores", "the affinity differs from that of the first run",
+                              STW_NOTE_INFORMS},
     [STW_NOTE_FILTERED] = {"filtered", "some regions were filtered out", STW_NOTE_OF_VIEW},
     [STW_NOTE_FLATTENED] = {"flattened", "regions of one name are added together; totals overlap",
                             STW_NOTE_OF_VIEW},

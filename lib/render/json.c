@@ -103,6 +103,19 @@ static void string(struct stw_buffer *out, const char *name, const char *value)
     }
 }
 
+static void put_pairs(struct stw_buffer *out, const char *name, const struct stw_pairs *pairs)
+{
+    if (pairs->count)
+        key(out, name);
+    STW_EACH_PAIR(pair, pairs) {
+        stw_put(out, pair == pairs->items ? "{" : ", ");
+        stw_json_string(out, pair->name);
+        stw_put(out, ": ");
+        stw_json_string(out, pair->value);
+    }
+    stw_put(out, pairs->count ? "}" : "");
+}
+
 static void put_field(struct stw_buffer *out, const struct stw_field *field, const void *object)
 {
     bool always = field->presence != STW_OPTIONAL;
@@ -130,6 +143,9 @@ static void put_field(struct stw_buffer *out, const struct stw_field *field, con
         break;
     case STW_TEXT:
         string(out, field->name, STW_VALUE(char *, field, object));
+        break;
+    case STW_PAIRS:
+        put_pairs(out, field->name, &STW_VALUE(struct stw_pairs, field, object));
         break;
     case STW_CHOICE:
         string(out, field->name, field->choices[STW_VALUE(int, field, object)]);
@@ -391,13 +407,7 @@ static void put_result(struct stw_buffer *out, const struct stw_result *result)
     stw_put_char(out, '{');
     put_fields(out, stw_result_fields, result);
     put_command(out, result->command, result->command_count);
-    for (size_t i = 0; i < result->parameter_count; i++) {
-        stw_put(out, i ? ", " : ", \"parameters\": {");
-        stw_json_string(out, result->parameters[i].name);
-        stw_put(out, ": ");
-        stw_json_string(out, result->parameters[i].value);
-        stw_put(out, i + 1 == result->parameter_count ? "}" : "");
-    }
+    put_pairs(out, "parameters", &(struct stw_pairs){result->parameters, result->parameter_count});
     open_list(out, 4, "runs");
     for (size_t i = 0; i < result->run_count; i++) {
         item(out, 6);

@@ -1,0 +1,71 @@
+#include "config.h"
+
+#include "base/list.h"
+#include "model/pairs.h"
+
+static int by_name(const void *first, const void *second)
+{
+    return strcmp(((const struct stw_parameter *)first)->name,
+                  ((const struct stw_parameter *)second)->name);
+}
+
+static int name_against_pair(const void *name, const void *pair)
+{
+    return strcmp(name, ((const struct stw_parameter *)pair)->name);
+}
+
+static struct stw_parameter *find(const struct stw_pairs *pairs, const char *name)
+{
+    if (!pairs->count)
+        return NULL;
+    return bsearch(name, pairs->items, pairs->count, sizeof *pairs->items, name_against_pair);
+}
+
+const char *stw_pairs_get(const struct stw_pairs *pairs, const char *name)
+{
+    const struct stw_parameter *pair = find(pairs, name);
+
+    return pair ? pair->value : NULL;
+}
+
+bool stw_pairs_set(struct stw_pairs *pairs, const char *name, const char *value)
+{
+    struct stw_parameter made = {strdup(name), strdup(value)};
+    struct stw_parameter *pair = find(pairs, name);
+
+    if (!made.name || !made.value || (!pair && !(pair = STW_APPEND(pairs->items, pairs->count)))) {
+        free(made.name);
+        free(made.value);
+        return false;
+    }
+    free(pair->name);
+    free(pair->value);
+    *pair = made;
+    if (pair > pairs->items && by_name(pair - 1, pair) > 0)
+        stw_pairs_sort(pairs);
+    return true;
+}
+
+bool stw_pairs_set_all(struct stw_pairs *pairs, const struct stw_pairs *from)
+{
+    STW_EACH_PAIR(pair, from)
+        if (!stw_pairs_set(pairs, pair->name, pair->value))
+            return false;
+    return true;
+}
+
+void stw_pairs_sort(struct stw_pairs *pairs)
+{
+    if (pairs->count > 1)
+        qsort(pairs->items, pairs->count, sizeof *pairs->items, by_name);
+}
+
+void stw_pairs_clear(struct stw_pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        free(pairs->items[i].name);
+        free(pairs->items[i].value);
+    }
+    free(pairs->items);
+    *pairs = (struct stw_pairs){0};
+}
