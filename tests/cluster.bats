@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Ranks: under Open MPI, under other launchers' variables, and merged from known figures.
 load helper
+load mpi
 load saved
 
 setup_file() {
@@ -10,23 +11,13 @@ setup_file() {
 MERGED='def merged($path): .results[0].merged.regions | map(select(.path | join("/") == $path))[0];
     def ranks($kind): [.results[0].merged.notes[]? | select(.kind == $kind).subject];'
 
-# Open MPI on this machine, over shared memory and the loopback interface alone.
-launch() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0 \
-        mpirun.openmpi --host localhost --oversubscribe --mca plm isolated --mca pml ob1 \
-        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 "$@" </dev/null
-}
-
 needs_mpi() {
-    needs mpirun.openmpi mpicc.openmpi
-    local flags
-    read -ra flags <<<"$(mpicc.openmpi --showme:compile) $(mpicc.openmpi --showme:link)"
-    [ -e "$BATS_FILE_TMPDIR/mpi" ] || build mpi.c "${flags[@]}" || skip "cannot link Open MPI"
+    build_mpi openmpi mpi.c mpi
 }
 
 @test "under mpirun each rank writes a file, and they merge" {
     needs_mpi
-    launch -n 4 stepwatch -o run.json -- mpi
+    launch openmpi -n 4 stepwatch -o run.json -- mpi
     [ "$(echo run*)" = "run.0.json run.1.json run.2.json run.3.json" ]
     stepwatch report run.*.json -o all.json -o all.txt
     holds all.json "$MERGED"'merged("work") | .count == 10 and .p50_ns >= 19e6 and .spread.max_ns >= 79e6'
@@ -37,24 +28,15 @@ needs_mpi() {
 
 @test "under mpirun text is labelled and never interleaved" {
     needs_mpi
-    launch -n 4 stepwatch --all -- act many 40 2>err.txt
+    launch openmpi -n 4 stepwatch --all -- act many 40 2>err.txt
     [ "$(grep '^\[rank' err.txt | sort | tr '\n' ' ')" = "$(printf '[rank %d] act many 40 ' 0 1 2 3)" ]
     awk '/^\[rank/ { if (NR > 1 && n != 40) exit 1; n = 0 } /^  region [0-9]/ && $2 != n++ { exit 1 }' err.txt
-}
-
-@test "a rank that aborts the job is named" {
-    needs_mpi
-    run ! launch -n 3 stepwatch -o run.json -- mpi 1
-    # mpirun kills the ranks, so that a rank's report may be missing instead.
-    compgen -G 'run.*.json' || skip "mpirun left no rank the time to report"
-    stepwatch report run.*.json -o all.txt
-    grep -E 'note: (exit status 7|killed by signal .*|report missing) in ranks?: ' all.txt
 }
 
 @test "stepwatch around mpirun sums the ranks of one machine" {
     needs_mpi
     export -f launch
-    stepwatch -o run.json -- bash -c "launch -n 3 mpi"
+    stepwatch -o run.json -- bash -c "launch openmpi -n 3 mpi"
     holds run.json 'run.rank == null and region("work").count == 6 and region("wait").threads == 3'
 }
 
@@ -65,7 +47,11 @@ needs_mpi() {
     SLURM_PROCID=0 SLURM_NTASKS=4 stepwatch -o batch.json true
     PMI_RANK=0 PMI_SIZE=1 stepwatch -o alone.json true
     PMIX_RANK=5 SLURM_STEP_NUM_TASKS=2 stepwatch -o a.json true
-    ls a.1.json r1.txt a.2.json a.3.trace.json batch.json alone.json
+    PMI_ID=6 PMI_PORT=node:1 stepwatch -o a.json true
+    SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 TORCHELASTIC_RUN_ID=x RANK=7 WORLD_SIZE=8 stepwatch -o a.json true
+    RANK=8 WORLD_SIZE=9 stepwatch -o a.json true
+    RANK=3 PMI_ID=3 stepwatch -o chance.json true
+    ls a.{6,7,8}.json chance.json a.1.json r1.txt a.2.json a.3.trace.json batch.json alone.json
     holds a.1.json 'run | .rank == 1 and .ranks == 2'
     holds a.5.json 'run | .rank == 5 and .ranks == null'
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/changes.h"
 #include "analysis/gather.h"
+#include "analysis/jobs.h"
 #include "analysis/merge.h"
 #include "util/cli.h"
 
@@ -60,48 +61,17 @@ static size_t find_pairs(const struct stw_report *report, size_t olds, struct pa
     return count;
 }
 
-static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
-{
-    struct stw_row *twin = NULL;
-
-    STW_EACH_ROW(row, tree) {
-        need((twin = stw_tree_add_twin(longest, twin, row, 0)));
-        if (row->total_ns > twin->total_ns)
-            twin->total_ns = row->total_ns;
-        if (row->device.total_ns > twin->device.total_ns)
-            twin->device.total_ns = row->device.total_ns;
-        twin->device.count |= row->device.count > 0;
-    }
-}
-
-/* Ranks are one sample, not many, and a job takes as long as its slowest rank. */
-static void job_as_one_run(struct stw_run *run, const struct stw_result *result)
-{
-    struct merged merged = merged_open(result);
-
-    stw_run_init(run);
-    run->wall_ns = merged.wall.count ? merged.wall.max_ns : STW_ABSENT;
-    run->user_ns = merged.run->user_ns;
-    run->system_ns = merged.run->system_ns;
-    run->max_rss_bytes = stw_run_peak_memory(merged.run);
-    for (size_t i = 0; i < result->run_count; i++)
-        STW_EACH_KIND(kind)
-            keep_longest(&run->trees[kind], &result->runs[i].trees[kind]);
-    merged_close(&merged);
-}
-
 /* The runs to judge by. Unless they stand for ranks, they share what they point to with the
  * result's. Failed runs count if there is no other, as the caveats then say. */
 static struct stw_result samples_of(const struct stw_result *result)
 {
+    if (result_kind(result) == KIND_RANKS)
+        return jobs_as_samples(result);
+
     struct stw_result made = {.runs = calloc(result->run_count + 1, sizeof *made.runs)};
     bool any_counts = false;
 
     need(made.runs);
-    if (result_kind(result) == KIND_RANKS) {
-        job_as_one_run(&made.runs[made.run_count++], result);
-        return made;
-    }
     for (size_t i = 0; i < result->run_count; i++)
         any_counts = any_counts || run_counts(&result->runs[i]);
     for (; made.run_count < result->run_count; made.run_count++) {
@@ -135,8 +105,9 @@ static void end_judging(struct stw_report *report, struct stw_report *judged)
     report->comparison_count = judged->comparison_count;
     for (size_t i = 0; i < report->result_count; i++) {
         if (result_kind(&report->results[i]) == KIND_RANKS)
-            stw_run_clear(judged->results[i].runs);
-        free(judged->results[i].runs);
+            stw_result_clear(&judged->results[i]);
+        else
+            free(judged->results[i].runs);
     }
     free(judged->results);
 }

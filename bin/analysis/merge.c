@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "analysis/jobs.h"
 #include "analysis/judge.h"
 #include "analysis/merge.h"
 #include "analysis/ranks.h"
@@ -145,9 +146,12 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
 {
     bool skip_failed = has_counted_run(result);
     enum stw_merge_case part = STW_FIRST_PART;
+    bool of_ranks = stw_result_has_ranks(result);
 
-    if (stw_result_has_ranks(result))
-        note_odd_ranks(merged, result);
+    for (struct stw_result job = {0}; of_ranks && jobs_next(result, &job);)
+        note_odd_ranks(merged, &job);
+    if (of_ranks)
+        note_stopped_ranks(merged, result);
     for (size_t i = 0; i < result->run_count; i++) {
         const struct stw_run *run = &result->runs[i];
 
@@ -156,7 +160,8 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
         add_rows(merged, run, result, i);
         need(stw_fields_merge(stw_run_fields, merged, run, part));
         for (size_t j = 0; j < run->note_count; j++)
-            need(stw_run_add_note(merged, &run->notes[j]));
+            if (!of_ranks || !tells_open_region(&run->notes[j]))
+                need(stw_run_add_note(merged, &run->notes[j]));
         part = STW_NEXT_PART;
     }
     STW_EACH_KIND(kind) {
@@ -170,11 +175,13 @@ struct indexed_run {
     size_t index;
 };
 
-static int by_rank(const void *first, const void *second)
+static int by_job_and_rank(const void *first, const void *second)
 {
     const struct indexed_run *a = first;
     const struct indexed_run *b = second;
 
+    if (a->run.job_index != b->run.job_index)
+        return a->run.job_index < b->run.job_index ? -1 : 1;
     if (a->run.rank != b->run.rank)
         return a->run.rank < b->run.rank ? -1 : 1;
     if (a->run.wall_ns != b->run.wall_ns)
@@ -188,9 +195,10 @@ static void sort_ranks(struct stw_result *result)
     int64_t *moved_to = calloc(result->run_count, sizeof *moved_to);
 
     need(sorted && moved_to);
+    jobs_tell_apart(result);
     for (size_t i = 0; i < result->run_count; i++)
         sorted[i] = (struct indexed_run){result->runs[i], i};
-    qsort(sorted, result->run_count, sizeof *sorted, by_rank);
+    qsort(sorted, result->run_count, sizeof *sorted, by_job_and_rank);
     for (size_t i = 0; i < result->run_count; i++) {
         result->runs[i] = sorted[i].run;
         moved_to[sorted[i].index] = (int64_t)i;

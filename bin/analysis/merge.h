@@ -8,7 +8,7 @@
 
 enum report_kind {
     KIND_RUN,       /* a single run */
-    KIND_RANKS,     /* a run for each rank of a parallel job */
+    KIND_RANKS,     /* a run for each rank of a parallel job, or of several */
     KIND_REPEATS,   /* one command again and again, as in a benchmark */
     KIND_COMPARISON /* of two saved reports: each result has a `side` and a `file` */
 };
@@ -54,7 +54,8 @@ void result_absorb(struct stw_result *result, size_t index);
 /* Moves all runs of `from`, absorbed or not, to the end of `into`. */
 void result_join(struct stw_result *into, struct stw_result *from);
 
-/* Puts ranks in order and completes `result->merged`. Call it once, after the last run. */
+/* Puts ranks in order, job by job, and completes `result->merged`. Call it once, after the last
+ * run. */
 void result_merge(struct stw_result *result);
 
 #endif

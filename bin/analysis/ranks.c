@@ -49,44 +49,89 @@ static void note_ranges(struct stw_run *merged, enum stw_note_kind kind, const c
     stw_buffer_clear(&ranges->text);
 }
 
-struct failure {
+/* Something to say of a rank. Those of which the same is said share a note. */
+struct remark {
     int64_t rank;
-    struct stw_buffer status;
+    struct stw_buffer text;
 };
 
-static int by_status(const void *first, const void *second)
+struct remarks {
+    struct remark *list;
+    size_t count;
+};
+
+/* Takes over the text. An empty one is left out. */
+static void add_remark(struct remarks *remarks, int64_t rank, struct stw_buffer text)
 {
-    const struct failure *a = first;
-    const struct failure *b = second;
-    int order = strcmp(a->status.data, b->status.data);
+    need(!text.failed && (!text.size || STW_APPEND(remarks->list, remarks->count)));
+    if (text.size)
+        remarks->list[remarks->count - 1] = (struct remark){rank, text};
+    else
+        stw_buffer_clear(&text);
+}
+
+static int by_text(const void *first, const void *second)
+{
+    const struct remark *a = first;
+    const struct remark *b = second;
+    int order = strcmp(a->text.data, b->text.data);
 
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
+/* Frees the remarks. */
+static void note_remarks(struct stw_run *merged, enum stw_note_kind kind, struct remarks remarks)
+{
+    struct remark *list = remarks.list;
+    struct ranges ranks = {0};
+
+    if (list)
+        qsort(list, remarks.count, sizeof *list, by_text);
+    for (size_t i = 0; list && i < remarks.count; i++) {
+        add_range(&ranks, list[i].rank, list[i].rank);
+        if (i + 1 == remarks.count || strcmp(list[i].text.data, list[i + 1].text.data) != 0)
+            note_ranges(merged, kind, list[i].text.data, &ranks);
+        stw_buffer_clear(&list[i].text);
+    }
+    free(list);
+}
+
 static void note_failures(struct stw_run *merged, const struct stw_result *result)
 {
-    struct failure *failures = calloc(result->run_count + 1, sizeof *failures);
-    struct ranges ranks = {0};
-    size_t count = 0;
+    struct remarks remarks = {0};
 
-    need(failures);
     for (size_t i = 0; i < result->run_count; i++) {
-        failures[count].rank = result->runs[i].rank;
-        stw_put_status(&failures[count].status, &result->runs[i]);
-        need(!failures[count].status.failed);
-        if (failures[count].status.size)
-            count++;
-        else
-            stw_buffer_clear(&failures[count].status);
+        struct stw_buffer status = {0};
+
+        stw_put_status(&status, &result->runs[i]);
+        add_remark(&remarks, result->runs[i].rank, status);
     }
-    qsort(failures, count, sizeof *failures, by_status);
-    for (size_t i = 0; i < count; i++) {
-        add_range(&ranks, failures[i].rank, failures[i].rank);
-        if (i + 1 == count || strcmp(failures[i].status.data, failures[i + 1].status.data) != 0)
-            note_ranges(merged, STW_NOTE_FAILED_RANKS, failures[i].status.data, &ranks);
-        stw_buffer_clear(&failures[i].status);
+    note_remarks(merged, STW_NOTE_FAILED_RANKS, remarks);
+}
+
+bool tells_open_region(const struct stw_note *note)
+{
+    return note->subject &&
+           (note->kind == STW_NOTE_OPEN_AT_TIMEOUT || note->kind == STW_NOTE_OPEN_AT_END);
+}
+
+void note_stopped_ranks(struct stw_run *merged, const struct stw_result *result)
+{
+    struct remarks remarks = {0};
+
+    for (size_t i = 0; i < result->run_count; i++) {
+        const struct stw_run *run = &result->runs[i];
+
+        for (size_t j = 0; j < run->note_count; j++) {
+            struct stw_buffer text = {0};
+
+            if (tells_open_region(&run->notes[j]))
+                stw_putf(&text, "%s '%s'", stw_note_types[STW_NOTE_STOPPED_RANKS].text,
+                         run->notes[j].subject);
+            add_remark(&remarks, run->rank, text);
+        }
     }
-    free(failures);
+    note_remarks(merged, STW_NOTE_STOPPED_RANKS, remarks);
 }
 
 /* When the middle rank began; NaN if none says. */

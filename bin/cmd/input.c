@@ -21,6 +21,15 @@ static void refuse_if_output(FILE *stream, const char *name, const struct output
         fail("%s is both an input and an output; write to another file", name);
 }
 
+/* Reads the start of the file, which tells a timeline: that may be too large to read whole. */
+static bool is_timeline(FILE *stream, struct stw_buffer *text)
+{
+    char start[sizeof TRACE_START - 1];
+
+    stw_put_bytes(text, start, fread(start, 1, sizeof start, stream));
+    return strcmp(stw_buffer_text(text), TRACE_START) == 0;
+}
+
 static void read_whole(FILE *stream, const char *name, struct stw_buffer *text)
 {
     static char block[65536];
@@ -37,7 +46,7 @@ static void read_whole(FILE *stream, const char *name, struct stw_buffer *text)
         fail("%s is larger than %d MiB, the most that a report file may be", name, MOST_MIB);
 }
 
-void input_read(const char *path, bool may_be_empty, const struct outputs *outputs,
+bool input_read(const char *path, bool is_one_of_many, const struct outputs *outputs,
                 const struct receiver *receiver)
 {
     bool is_standard = strcmp(path, "-") == 0;
@@ -48,18 +57,27 @@ void input_read(const char *path, bool may_be_empty, const struct outputs *outpu
     if (!stream)
         fail("cannot read %s: %s", name, strerror(errno));
     refuse_if_output(stream, name, outputs);
-    read_whole(stream, name, &text);
+
+    bool passed_over = is_timeline(stream, &text) && is_one_of_many;
+
+    if (!passed_over)
+        read_whole(stream, name, &text);
     if (!is_standard)
         fclose(stream);
+    if (passed_over) {
+        stw_buffer_clear(&text);
+        return false;
+    }
 
     enum read_outcome outcome = reports_parse(stw_buffer_text(&text), text.size, receiver, &fault);
 
     if (outcome == READ_LAST_CUT)
         complain("%s: %s; its last report is left out", name, fault.data);
-    else if (outcome == READ_EMPTY && may_be_empty)
+    else if (outcome == READ_EMPTY && is_one_of_many)
         complain("%s: %s, and is left out", name, fault.data);
     else if (outcome != READ_WHOLE)
         fail("%s%s %s", name, strncmp(fault.data, "is ", 3) == 0 ? "" : ":", fault.data);
     stw_buffer_clear(&text);
     stw_buffer_clear(&fault);
+    return true;
 }

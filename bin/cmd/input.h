@@ -5,10 +5,10 @@
 #include "analysis/read.h"
 #include "format/output.h"
 
-/* Gives each report in the file ("-" is standard input) to the receiver. Fails if the file cannot
- * be read, is too large or wrong, or is one of the outputs. A last report that was cut short after
- * whole ones, and an empty file if that is allowed, get a warning. */
-void input_read(const char *path, bool may_be_empty, const struct outputs *outputs,
+/* Gives each report in the file to the receiver, or fails with the reason. A path of "-" is
+ * standard input. As one of many, an empty file is left out with a warning, and a timeline is
+ * passed over, for which alone the result is false. */
+bool input_read(const char *path, bool is_one_of_many, const struct outputs *outputs,
                 const struct receiver *receiver);
 
 #endif

@@ -138,6 +138,25 @@ static void take(void *context, struct stw_report *from)
     gather(gathering, from);
 }
 
+/* A pattern such as run.*.json also matches the timelines that were saved beside the reports. */
+static void read_all(char **paths, int count, const struct outputs *outputs,
+                     struct reading *reading)
+{
+    const char *timeline = NULL;
+    int timelines = 0;
+
+    for (int i = 0; i < count; i++)
+        if (!input_read(paths[i], reading->gathering.taken || i + 1 < count, outputs,
+                        &(struct receiver){take, reading}) &&
+            !timelines++)
+            timeline = paths[i];
+    if (timelines == 1)
+        complain("passed over %s, a timeline, which cannot be read back", timeline);
+    else if (timelines)
+        complain("passed over %s and %d more: timelines cannot be read back", timeline,
+                 timelines - 1);
+}
+
 int report_main(int argc, char **argv)
 {
     struct outputs outputs = {0};
@@ -152,9 +171,7 @@ int report_main(int argc, char **argv)
         return recover_all(&outputs);
     reading.for_trace = outputs_need_events(&outputs);
     plan_memory(gathering, &outputs);
-    for (int i = optind; i < argc; i++)
-        input_read(argv[i], gathering->taken || i + 1 < argc, &outputs,
-                   &(struct receiver){take, &reading});
+    read_all(argv + optind, argc - optind, &outputs, &reading);
     gather_finish(gathering);
     for (size_t i = 0; i < filter.path_count; i++)
         if (!filter.paths[i].found)

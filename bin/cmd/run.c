@@ -4,12 +4,14 @@
 #include <signal.h>
 
 #include "cmd/recover.h"
+#include "cmd/rescuer.h"
 #include "cmd/subcommands.h"
 #include "format/gnu_time.h"
 #include "format/output.h"
 #include "launch/modules.h"
 #include "observe/context.h"
 #include "observe/launcher.h"
+#include "observe/open_regions.h"
 #include "observe/pattern.h"
 #include "os/file_name.h"
 #include "render/text.h"
@@ -218,7 +220,6 @@ int run_main(int argc, char **argv)
     job->command = argv + optind;
     job->most_events = outputs_need_events(&request.outputs) ? (size_t)request.trace_limit : 0;
 
-    struct launcher *launcher = launcher_open_once(job->command);
     struct stw_report report;
     struct stw_buffer plan = {0};
 
@@ -230,6 +231,7 @@ int run_main(int argc, char **argv)
 
     need(run);
     stw_launcher_rank(&run->rank, &run->ranks);
+    run->job = stw_launcher_job();
     /* Text on standard error has no use for the context, and reading it would delay the start. */
     if (request.outputs.file_count || request.outputs.as || request.labels.count)
         context_record(run, &request.labels, NULL);
@@ -237,9 +239,22 @@ int run_main(int argc, char **argv)
     recover_put_plan(&plan, &report, &request.outputs);
     job->recovery_plan = &plan;
 
+    struct rescuer rescuer = {0};
+
+    /* GNU time's formats need the exit status, which a killed run lacks. */
+    if (stw_run_is_rank(run) && !request.in_gnu_format)
+        rescuer = rescuer_start(&request.outputs, &report);
+    if (!request.called_time)
+        outputs_spare_rivals(&request.outputs);
+
+    struct launcher *launcher = launcher_open_once(job->command);
+
+    rescuer_watch(&rescuer, launcher);
+
     int error = launcher_run(launcher, job, run);
     bool interrupted = run->signal == SIGINT && launcher_interrupted(launcher) == SIGINT;
 
+    note_open_at_end(run);
     if (error)
         run->exit_code = optind == 1 && !request.called_time
                              ? refuse_first_word(job->command[0], error)
@@ -251,6 +266,7 @@ int run_main(int argc, char **argv)
     /* GNU time prints its figures even for a command that never started. */
     if ((!error || request.in_gnu_format) && !outputs_write(&request.outputs, &report, stderr))
         status = EXIT_OWN_FAILURE;
+    rescuer_dismiss(&rescuer);
     launcher_close(launcher);
     stw_buffer_clear(&plan);
     stw_report_clear(&report);

@@ -1,6 +1,7 @@
 /* What a reader of a comparison of two saved reports should know before trusting it. */
 #include "config.h"
 
+#include "analysis/jobs.h"
 #include "analysis/ranks.h"
 #include "format/views.h"
 #include "util/cli.h"
@@ -25,8 +26,11 @@ void put_flaws(struct stw_buffer *out, const struct stw_result *result)
         stw_put_status(out, &result->runs[result->run_count - 1]);
         return;
     }
+    if (jobs_count_whole(result))
+        return;
     stw_run_init(&notes);
-    note_odd_ranks(&notes, result);
+    for (struct stw_result job = {0}; jobs_next(result, &job);)
+        note_odd_ranks(&notes, &job);
     for (size_t i = 0; i < notes.note_count; i++)
         stw_putf(out, "%s%s %s", i ? "; " : "", notes.notes[i].text, notes.notes[i].subject);
     stw_run_clear(&notes);
@@ -66,6 +70,12 @@ static void about_result(struct stw_document *document, const struct stw_result 
     if (flaws.size)
         stw_putf(out, "The %s '%s' may not have done all its work: %s.", side, result->name,
                  flaws.data);
+    else if (result_kind(result) == KIND_RANKS &&
+             jobs_count_whole(result) < stw_result_jobs(result))
+        stw_putf(out,
+                 "The %s '%s' has missing or failed ranks in %zu of %zu jobs, which are left out.",
+                 side, result->name, stw_result_jobs(result) - jobs_count_whole(result),
+                 stw_result_jobs(result));
     else if (summary.failed || summary.ignored)
         stw_putf(out, "The %s '%s' failed in %zu of %zu runs, with %zu left out.", side,
                  result->name, summary.failed + summary.ignored, result->run_count, summary.failed);
@@ -127,7 +137,8 @@ static size_t ranks_of(const struct stw_result *result)
 {
     if (!result->run_count || !stw_run_is_rank(result->runs))
         return 1;
-    return result->runs->ranks > 0 ? (size_t)result->runs->ranks : result->run_count;
+    return result->runs->ranks > 0 ? (size_t)result->runs->ranks
+                                   : result->run_count / stw_result_jobs(result);
 }
 
 static void about_pair(struct stw_document *document, const struct stw_result *before,

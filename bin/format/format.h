@@ -34,4 +34,7 @@ const struct format *format_for_file(const char *path);
 /* Fails if a saved report has regions whose single calls were never kept. */
 void trace_check(const struct stw_report *report);
 
+/* How every timeline begins. */
+#define TRACE_START "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
+
 #endif

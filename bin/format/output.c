@@ -5,7 +5,7 @@
 
 #include "format/append.h"
 #include "format/output.h"
-#include "os/file.h"
+#include "os/contested_file.h"
 #include "os/file_name.h"
 #include "util/cli.h"
 
@@ -35,7 +35,7 @@ void outputs_add(struct outputs *outputs, const char *pattern, const struct form
     struct output *output = STW_APPEND(outputs->files, outputs->file_count);
 
     need(output);
-    *output = (struct output){stw_file_name(pattern), format};
+    *output = (struct output){.path = stw_file_name(pattern), .format = format};
     need(output->path);
 }
 
@@ -58,6 +58,14 @@ void outputs_check(const struct outputs *outputs)
                 format_of(outputs, &outputs->files[j]) != format_of(outputs, output) &&
                 !stw_os_is_stream(output->path))
                 fail("%s is named for two different outputs", output->path);
+    }
+}
+
+void outputs_spare_rivals(struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->file_count; i++) {
+        outputs->files[i].is_contested = true;
+        outputs->files[i].seen = stw_file_look(outputs->files[i].path);
     }
 }
 
@@ -101,6 +109,19 @@ static bool write_stream(FILE *stream, const struct format *format, const struct
     return done;
 }
 
+static bool commit(struct stw_file *file, const struct output *output)
+{
+    char *elsewhere = NULL;
+    bool done = output->is_contested ? stw_file_commit_contested(file, &output->seen, &elsewhere)
+                                     : stw_file_commit(file);
+
+    if (done && elsewhere)
+        complain("%s was written during this run, so this report is in %s", output->path,
+                 elsewhere);
+    free(elsewhere);
+    return done;
+}
+
 static bool write_output(const struct outputs *outputs, const struct output *output,
                          const struct stw_report *report)
 {
@@ -112,7 +133,7 @@ static bool write_output(const struct outputs *outputs, const struct output *out
     if (!stw_file_open(&file, output->path, outputs->append))
         return false;
     if (write_stream(file.stream, format, outputs, report, output->path))
-        return stw_file_commit(&file);
+        return commit(&file, output);
     stw_file_abandon(&file);
     return false;
 }

@@ -3,10 +3,13 @@
 #define STW_OUTPUT_H
 
 #include "format/format.h"
+#include "os/file.h"
 
 struct output {
     char *path; /* "-" is standard output */
     const struct format *format;
+    bool is_contested;
+    struct stw_file_info seen; /* then the file as it was before the work */
 };
 
 /* All zeros is a valid start. */
@@ -24,6 +27,10 @@ void outputs_add(struct outputs *outputs, const char *pattern, const struct form
 
 /* Fails if a file cannot be written, or is named twice. Call it before any work. */
 void outputs_check(const struct outputs *outputs);
+
+/* From now on, a report that another run puts in one of the files stays, and this one goes beside
+ * it. Under an unknown launcher, every rank has the same names. */
+void outputs_spare_rivals(struct outputs *outputs);
 
 bool outputs_need_events(const struct outputs *outputs);
 

@@ -251,7 +251,7 @@ static void write_trace(struct stw_buffer *out, const struct stw_report *report,
     int64_t common = origin_us(report->results, report->result_count);
 
     (void)style;
-    stw_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    stw_put(out, TRACE_START);
     for (size_t i = 0; i < report->result_count; i++) {
         trace.result = &report->results[i];
 

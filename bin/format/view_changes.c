@@ -189,16 +189,20 @@ static void add_side(struct report_view *view, const struct stw_result *result)
     bool terminal = stw_is_for(&view->document, STW_TERMINAL);
     const char *date = result->run_count ? run_date(view->report, result->runs) : NULL;
     const char *host = result->run_count ? run_host(view->report, result->runs) : NULL;
+    size_t jobs = stw_result_jobs(result);
     const char *runs = !terminal ? "" : result->run_count == 1 ? " run" : " runs";
+
+    if (result_kind(result) == KIND_RANKS)
+        runs = jobs > 1 ? " jobs" : " ranks";
 
     STW_ADD_CELLS(
         &view->document,
         {"report", NULL, STW_WORDS, (double)NAN, stw_side_names[result->side], .ink = STW_DIM},
         {"command", NULL, STW_NAME, (double)NAN, .words = terminal ? result->file : result->name},
         {"runs", NULL, STW_NUMBER,
-         .words = stw_show_between("", stw_show_count(result->run_count).text,
-                                   result_kind(result) == KIND_RANKS ? " ranks" : runs)
-                      .text},
+         .words =
+             stw_show_between("", stw_show_count(jobs > 1 ? jobs : result->run_count).text, runs)
+                 .text},
         {"date", NULL, STW_WORDS, (double)NAN, .words = date},
         {"host", NULL, STW_WORDS, (double)NAN, .words = host});
     stw_end_row(&view->document);

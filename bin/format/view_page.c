@@ -2,6 +2,7 @@
  * about ranks. */
 #include "config.h"
 
+#include "analysis/jobs.h"
 #include "analysis/setting.h"
 #include "format/html_data.h"
 
@@ -33,6 +34,24 @@ static void view_other_commands(struct stw_document *document, const struct stw_
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
 }
 
+static void view_jobs(struct stw_document *document, const struct stw_result *result)
+{
+    if (stw_result_jobs(result) == 1)
+        return;
+
+    struct stw_result samples = jobs_as_samples(result);
+    struct summary wall = summarise(METRIC(METRIC_WALL), &samples);
+
+    if (wall.count)
+        stw_putf(&document->text,
+                 "The median of %s job%s took %s, the quickest %s and the slowest %s.",
+                 stw_show_count(wall.count).text, wall.count == 1 ? "" : "s",
+                 stw_show_time(wall.median).text, stw_show_time(wall.min).text,
+                 stw_show_time(wall.max).text);
+    stw_end_paragraph(document, STW_DETAIL, STW_PLAIN);
+    stw_result_clear(&samples);
+}
+
 /* The notes stand last on a terminal, where the end is what stays in sight. */
 static void view_merged(struct report_view *view, const struct stw_scope *scope)
 {
@@ -47,6 +66,7 @@ static void view_merged(struct report_view *view, const struct stw_scope *scope)
     view_setting(view, result);
     if (!has_statistics(result))
         stw_view_figures(document, scope);
+    view_jobs(document, result);
     view_other_commands(document, result);
     stw_view_notes(document, STW_NOTE, "", &missing);
     if (!terminal)

@@ -51,6 +51,7 @@ void backup_begin(struct backup *backup, const struct directory *directory,
         .pid = STW_ABSENT,
         .rank = steps->run->rank,
         .ranks = steps->run->ranks,
+        .job = steps->run->job,
     };
     backup_set_usage(backup, steps->run);
     stw_put_bytes(&text, (const char *)&backup->state, sizeof backup->state);
@@ -269,6 +270,7 @@ void backup_restore(struct backup *backup, struct stw_run *run, uint64_t end_ns)
     run->pid = state->pid;
     run->rank = state->rank;
     run->ranks = state->ranks;
+    run->job = state->job;
     run->user_ns = state->user_ns;
     run->system_ns = state->system_ns;
     run->max_rss_bytes = state->max_rss_bytes;

@@ -51,6 +51,7 @@ struct run_state {
     int64_t pid;
     int64_t rank;
     int64_t ranks;
+    int64_t job;
     int64_t user_ns;
     int64_t system_ns;
     int64_t max_rss_bytes;

@@ -10,6 +10,7 @@
 #include "model/ledger_read.h"
 #include "observe/collect.h"
 #include "observe/ledger_file.h"
+#include "observe/open_regions.h"
 #include "observe/tree.h"
 #include "os/file_name.h"
 #include "os/os.h"
@@ -491,5 +492,6 @@ bool collector_recover(struct collector *collector, struct stw_run *run)
 
     finish_journal(collector, CALL_KILLED, end_ns);
     backup_restore(backup, run, end_ns);
+    note_open_at_end(run);
     return pass.any_alive;
 }

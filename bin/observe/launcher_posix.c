@@ -1,25 +1,13 @@
 /* Running a command on POSIX systems. */
 #include "config.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "launch/modules.h"
 #include "launch/posix/connectors.h"
+#include "launch/posix/descriptors.h"
 #include "observe/watch.h"
 #include "util/cli.h"
-
-/* Opens a placeholder for each closed standard stream, so that none of our descriptors takes its
- * number. A write to the placeholder fails too, and exec closes it for the command. */
-static void hold_closed_streams(void)
-{
-    for (int fd = 0; fd < 3; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
-            fail("cannot open /: %s", strerror(errno));
-}
 
 static struct launcher *open_launcher(bool single_run, bool measures, char *const *command)
 {

@@ -12,7 +12,7 @@ bool is_innermost_open(const struct stw_row *region)
     return region->unfinished > 0;
 }
 
-void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
+static void note_open(struct stw_run *run, const struct stw_run *so_far, enum stw_note_kind kind)
 {
     struct stw_buffer path = {0};
 
@@ -21,7 +21,18 @@ void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
             continue;
         stw_buffer_truncate(&path, 0);
         stw_put_path(&path, region, "/", stw_put);
-        need(stw_run_note(run, STW_NOTE_OPEN_AT_TIMEOUT, stw_buffer_text(&path), 1));
+        need(stw_run_note(run, kind, stw_buffer_text(&path), 1));
     }
     stw_buffer_clear(&path);
+}
+
+void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far)
+{
+    note_open(run, so_far, STW_NOTE_OPEN_AT_TIMEOUT);
+}
+
+void note_open_at_end(struct stw_run *run)
+{
+    if (stw_run_is_rank(run) && (run->running || stw_run_failed(run)) && !run->timed_out)
+        note_open(run, run, STW_NOTE_OPEN_AT_END);
 }

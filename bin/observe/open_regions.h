@@ -10,4 +10,7 @@ bool is_innermost_open(const struct stw_row *region);
 /* Notes in `run` the innermost regions that are open in `so_far`, a snapshot of it. */
 void note_open_at_timeout(struct stw_run *run, const struct stw_run *so_far);
 
+/* For a rank that failed, since a merged tree does not show which rank was where. */
+void note_open_at_end(struct stw_run *run);
+
 #endif

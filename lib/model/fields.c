@@ -32,6 +32,7 @@ const struct stw_field stw_run_fields[] = {
     {RUN(pid), STW_WHOLE},
     {RUN(rank), STW_WHOLE},
     {RUN(ranks), STW_WHOLE, STW_MOST},
+    {RUN(job), STW_WHOLE},
     {RUN(order), STW_WHOLE},
     {RUN(round), STW_WHOLE},
     {RUN(started_us), STW_WHOLE},

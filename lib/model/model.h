@@ -63,7 +63,9 @@ struct stw_run {
     int64_t pid;
     int64_t rank;
     int64_t ranks;
-    int64_t order; /* its place among all the runs of a benchmark, from 0 */
+    int64_t job;      /* shared by the ranks of one job, where the launcher tells */
+    size_t job_index; /* which of its result's jobs that is; worked out when ranks are merged */
+    int64_t order;    /* its place among all the runs of a benchmark, from 0 */
     int64_t round;
     int64_t started_us; /* since 1970; exact in a double, as nanoseconds would not be */
     bool timed_out;
@@ -198,6 +200,12 @@ bool stw_run_is_rank(const struct stw_run *run);
 static inline bool stw_result_has_ranks(const struct stw_result *result)
 {
     return result->run_count && stw_run_is_rank(result->runs);
+}
+
+/* How many times its ranks were run. 1 if it has no ranks. */
+static inline size_t stw_result_jobs(const struct stw_result *result)
+{
+    return result->run_count ? result->runs[result->run_count - 1].job_index + 1 : 1;
 }
 
 /* What a user means by peak memory: the larger of the tree's and the largest process's. */

@@ -66,6 +66,7 @@ const struct stw_note_type stw_note_types[STW_NOTE_KINDS] = {
                                        "the benchmark was cut short, and more runs were due",
                                        STW_NOTE_INFORMS},
     [STW_NOTE_OPEN_AT_TIMEOUT] = {"open_at_timeout", "open at the time-out", STW_NOTE_INFORMS},
+    [STW_NOTE_OPEN_AT_END] = {"open_at_end", "open when the rank stopped", STW_NOTE_INFORMS},
     [STW_NOTE_NO_MATCH] = {"no_match", "no line of output matched --step-on", STW_NOTE_INFORMS},
     [STW_NOTE_OUTPUT_LOST] = {"output_lost", "the command's output could not be passed on",
                               STW_NOTE_INFORMS},
@@ -81,6 +82,7 @@ const struct stw_note_type stw_note_types[STW_NOTE_KINDS] = {
                                  STW_NOTE_INFORMS},
     [STW_NOTE_STRAY_RANKS] = {"stray_ranks", "report from another time (another job?)",
                               STW_NOTE_INFORMS},
+    [STW_NOTE_STOPPED_RANKS] = {"stopped_ranks", "stopped inside", STW_NOTE_INFORMS},
     [STW_NOTE_FAILED_RANKS] = {"failed_ranks", "failed", STW_NOTE_INFORMS},
 };
 

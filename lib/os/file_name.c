@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "os/file_name.h"
 #include "os/os.h"
 
@@ -20,26 +21,64 @@ static int64_t number_in(const char *variable)
     return digits && digits < 10 && !text[digits] ? strtol(text, NULL, 10) : UNKNOWN;
 }
 
+/* The variables that a launcher sets for each rank. */
+struct launcher {
+    const char *rank;
+    const char *size;
+    const char *needed; /* without this one, `rank` means something else */
+    const char *job[2]; /* together they tell its job from others */
+};
+
+/* One that is started by another comes before it. A Slurm batch script has a rank too, but only a
+ * step that srun began has a number of tasks. */
+static const struct launcher launchers[] = {
+    {"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID", {"TORCHELASTIC_RUN_ID"}},
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     NULL,
+     {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+    {"PMI_RANK", "PMI_SIZE", NULL, {"PMI_JOBID"}},
+    {"PMI_ID", NULL, "PMI_PORT", {NULL}},
+    {"PMIX_RANK", "SLURM_STEP_NUM_TASKS", NULL, {"PMIX_NAMESPACE"}},
+    {"SLURM_PROCID",
+     "SLURM_STEP_NUM_TASKS",
+     "SLURM_STEP_NUM_TASKS",
+     {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    {"RANK", "WORLD_SIZE", "WORLD_SIZE", {NULL}},
+};
+
+static const struct launcher *find_launcher(void)
+{
+    for (const struct launcher *at = launchers; at < launchers + STW_COUNT(launchers); at++)
+        if (number_in(at->rank) != UNKNOWN && (!at->needed || stw_os_getenv(at->needed)))
+            return at;
+    return NULL;
+}
+
 void stw_launcher_rank(int64_t *rank, int64_t *ranks)
 {
-    /* A Slurm batch script has a rank too, but only a step that srun began has this size. */
-    static const char *const launchers[][2] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
+    const struct launcher *launcher = find_launcher();
 
-    *rank = *ranks = UNKNOWN;
-    for (size_t i = 0; i < STW_COUNT(launchers) && *rank == UNKNOWN; i++) {
-        *rank = number_in(launchers[i][0]);
-        *ranks = *rank == UNKNOWN ? UNKNOWN : number_in(launchers[i][1]);
-        if (*ranks == UNKNOWN && i == STW_COUNT(launchers) - 1)
-            *rank = UNKNOWN;
-    }
+    *rank = launcher ? number_in(launcher->rank) : UNKNOWN;
+    *ranks = launcher ? number_in(launcher->size) : UNKNOWN;
     /* The size may be that of an enclosing Slurm step, and not of this job. */
     if (*ranks <= *rank)
         *ranks = UNKNOWN;
+}
+
+/* It is a hash, because one of the variables is the key that guards a job's network traffic. */
+int64_t stw_launcher_job(void)
+{
+    const struct launcher *launcher = find_launcher();
+    int64_t job = UNKNOWN;
+
+    for (size_t i = 0; launcher && i < STW_COUNT(launcher->job) && launcher->job[i]; i++) {
+        const char *text = stw_os_getenv(launcher->job[i]);
+
+        if (text)
+            job = stw_hash((uint32_t)job, text, strlen(text));
+    }
+    return job;
 }
 
 bool stw_has_ending(const char *name, const char *ending)

@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* This process's rank under MPI or Slurm, and the number of ranks. Either is -1 if unknown. */
+/* This process's rank under a launcher, and the number of ranks. Either is -1 if unknown. */
 void stw_launcher_rank(int64_t *rank, int64_t *ranks);
+
+/* A number that all ranks of the job share, or -1 if the launcher gives nothing to make it from. */
+int64_t stw_launcher_job(void);
 
 /* In any case of letters. */
 bool stw_has_ending(const char *name, const char *ending);

@@ -42,16 +42,29 @@ static int create_backup(struct stw_buffer *name, const char *path, unsigned mod
     return fd;
 }
 
-bool stw_file_back_up(const char *path)
+char *stw_file_reserve_backup(const char *path)
 {
     struct stw_buffer name = {0};
-    int placeholder = stw_os_exists(path) ? create_backup(&name, path, DEFAULT_MODE) : -1;
-    bool done = placeholder >= 0 && close(placeholder) == 0 && stw_os_rename(path, name.data);
+    int placeholder = create_backup(&name, path, DEFAULT_MODE);
     int saved = errno;
 
-    if (!done && placeholder >= 0)
-        stw_os_remove(name.data);
-    stw_buffer_clear(&name);
+    if (placeholder >= 0)
+        close(placeholder);
+    else
+        stw_buffer_clear(&name);
+    errno = saved;
+    return name.data;
+}
+
+bool stw_file_back_up(const char *path)
+{
+    char *name = stw_os_exists(path) ? stw_file_reserve_backup(path) : NULL;
+    bool done = name && stw_os_rename(path, name);
+    int saved = errno;
+
+    if (!done && name)
+        stw_os_remove(name);
+    free(name);
     errno = saved;
     return done;
 }

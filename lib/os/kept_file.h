@@ -26,4 +26,7 @@ void stw_kept_file_close(struct stw_kept_file *file, const char *path);
 /* Renames a file to the next backup's name. False if there is none, too. */
 bool stw_file_back_up(const char *path);
 
+/* Creates an empty PATH.~N~ with a free number, and gives its name, to free. */
+char *stw_file_reserve_backup(const char *path);
+
 #endif

@@ -6,6 +6,7 @@
 
 /* Between the parts of a path. */
 #define STW_OS_SEPARATORS "/"
+#define STW_OS_REPLACES_OPEN_FILES true
 
 typedef pthread_once_t stw_os_once_flag;
 #define STW_OS_ONCE_INIT PTHREAD_ONCE_INIT

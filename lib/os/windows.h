@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define STW_OS_SEPARATORS "/\\"
+#define STW_OS_REPLACES_OPEN_FILES false
 #define STW_LEAVE_NOTE(name, data)
 
 typedef void *stw_os_once_flag; /* an INIT_ONCE */

@@ -172,6 +172,7 @@ static bool read_own_run(struct stw_run *run, bool exiting)
     run->wall_ns = (int64_t)(now - started_ns);
     run->running = !exiting;
     stw_launcher_rank(&run->rank, &run->ranks);
+    run->job = stw_launcher_job();
     stw_run_finish(run);
     return done;
 }

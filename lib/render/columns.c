@@ -27,11 +27,23 @@ static double percent_of_wall(const struct stw_run *run, double ns)
     return run->wall_ns > 0 ? 100 * ns / (double)run->wall_ns : NONE;
 }
 
+static size_t jobs_in(const struct stw_scope *scope)
+{
+    return scope->of_ranks ? stw_result_jobs(scope->result) : 1;
+}
+
+/* Over several jobs, a slow job would pass for a slow rank. */
+static double imbalance_of(const struct stw_scope *scope, const struct stw_spread *spread,
+                           int64_t total_ns)
+{
+    return scope->of_ranks && jobs_in(scope) == 1 ? spread_imbalance(spread, total_ns) : NONE;
+}
+
 static void put_slowest(struct stw_buffer *out, const struct stw_scope *scope,
                         const struct stw_spread *spread, double *rank)
 {
     *rank = NONE;
-    if (scope->of_ranks && spread->count && spread->slowest != STW_ABSENT) {
+    if (scope->of_ranks && jobs_in(scope) == 1 && spread->count && spread->slowest != STW_ABSENT) {
         stw_put_rank(out, scope->report, &scope->result->runs[spread->slowest]);
         *rank = (double)scope->result->runs[spread->slowest].rank;
     }
@@ -99,7 +111,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
                        : scope->of_ranks                  ? " a rank"
                                                           : "";
     bool on_host = !stw_row_is_command(row);
-    double imbalance = scope->of_ranks ? spread_imbalance(spread, stw_row_spread_total(row)) : NONE;
+    double imbalance = imbalance_of(scope, spread, stw_row_spread_total(row));
     double slowest_rank;
     struct stw_buffer path = {0}, slowest = {0}, rates = {0}, remarks = {0};
 
@@ -120,7 +132,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .meaning = "Time with the rows inside it"},
         {"self", "self_ns", STW_TIME,
          type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
-         .meaning = "Time without the rows inside it"},
+         .spare = 1, .meaning = "Time without the rows inside it"},
         {"% wall", NULL, STW_SHARE,
          on_host || device->count ? percent_of_wall(scope->run, (double)stw_row_weight(row)) : NONE,
          .ink = label ? STW_DIM : STW_PLAIN,
@@ -138,8 +150,9 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .meaning = "How many have this row, if not all do"},
         {"calls", "count", STW_NUMBER, when(type->has_calls, row->count),
          .meaning = "All calls, finished or not"},
-        {"mean", NULL, STW_TIME, stw_times_mean(times), .meaning = "The mean of a finished call"},
-        {"p99", "p99_ns", STW_TIME, (double)times->p99_ns,
+        {"mean", NULL, STW_TIME, stw_times_mean(times), .spare = 2,
+         .meaning = "The mean of a finished call"},
+        {"p99", "p99_ns", STW_TIME, (double)times->p99_ns, .spare = 3,
          .meaning = "99% of the finished calls took no longer"},
         {"threads", NULL, STW_NUMBER, when(row->threads > 1, row->threads),
          .meaning = "How many threads' time is summed"},
@@ -147,9 +160,9 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          device->count ? spread_mean(spread, device->total_ns) : NONE, .ink = STW_BOLD,
          .mark = stw_flags_mark(row->device_lost ? STW_LOWER_BOUND : 0),
          .meaning = "Time on a GPU"},
-        {"dev mean", NULL, STW_TIME, label ? NONE : stw_times_mean(device),
+        {"dev mean", NULL, STW_TIME, label ? NONE : stw_times_mean(device), .spare = 2,
          .meaning = "The mean of a span on a GPU"},
-        {"dev p99", NULL, STW_TIME, (double)device->p99_ns,
+        {"dev p99", NULL, STW_TIME, (double)device->p99_ns, .spare = 3,
          .meaning = "99% of the spans on a GPU took no longer"},
         {NULL, "path", STW_WORDS, .words = stw_buffer_text(&path)},
         {NULL, "depth", STW_NUMBER, .value = row->depth},
@@ -183,16 +196,22 @@ static void add_wall_spread_cells(struct stw_document *document, const struct st
         document,
         {"wall", NULL, STW_TIME, spread_mean(wall, scope->run->wall_ns), .qualifier = "mean"},
         {"wall", NULL, STW_TIME, (double)wall->min_ns, .qualifier = "min"},
-        {"imbalance", NULL, STW_FACTOR, .value = spread_imbalance(wall, scope->run->wall_ns)},
+        {"imbalance", NULL, STW_FACTOR, .value = imbalance_of(scope, wall, scope->run->wall_ns)},
         {"slowest", NULL, STW_WORDS, slowest_rank, .words = stw_buffer_text(&slowest)});
     stw_release_text(document, &slowest);
 }
 
 static void put_rank_count(struct stw_buffer *out, const struct stw_scope *scope, bool with_noun)
 {
-    stw_put(out, stw_show_count(scope->merged).text);
-    if (scope->run->ranks != STW_ABSENT && (size_t)scope->run->ranks != scope->merged)
-        stw_putf(out, " reports of %s", stw_show_count((uint64_t)scope->run->ranks).text);
+    size_t jobs = jobs_in(scope);
+    size_t ranks = scope->run->ranks == STW_ABSENT ? (scope->merged + jobs - 1) / jobs
+                                                   : (size_t)scope->run->ranks;
+
+    if (jobs > 1)
+        stw_putf(out, "%s jobs of ", stw_show_count(jobs).text);
+    else if (ranks != scope->merged)
+        stw_putf(out, "%s reports of ", stw_show_count(scope->merged).text);
+    stw_put(out, stw_show_count(ranks).text);
     stw_put(out, with_noun ? " ranks" : "");
 }
 
@@ -205,6 +224,8 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
     double busy = when(run->user_ns != STW_ABSENT, run->user_ns) +
                   when(run->system_ns != STW_ABSENT, run->system_ns);
     const char *whose = memory > run->max_rss_bytes ? "all processes" : NULL;
+    double jobs = (double)jobs_in(scope);
+    const char *sum = jobs > 1 ? "a job" : "sum";
     const char *cpu_mark = stw_flags_mark(stw_cpu_flags(run));
     struct stw_figure recording = stw_show_recording(run);
     struct stw_buffer count = {0}, rates = {0}, remarks = {0};
@@ -229,10 +250,10 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
         add_wall_spread_cells(document, scope);
 
     const struct stw_cell cells[] = {
-        {"user", "user_ns", STW_TIME, (double)run->user_ns, .mark = cpu_mark, .ink = STW_BOLD,
-         .qualifier = ranks ? "sum" : NULL},
-        {"system", "system_ns", STW_TIME, (double)run->system_ns, .mark = cpu_mark, .ink = STW_BOLD,
-         .qualifier = ranks ? "sum" : NULL},
+        {"user", "user_ns", STW_TIME, (double)run->user_ns / jobs, .mark = cpu_mark,
+         .ink = STW_BOLD, .qualifier = ranks ? sum : NULL},
+        {"system", "system_ns", STW_TIME, (double)run->system_ns / jobs, .mark = cpu_mark,
+         .ink = STW_BOLD, .qualifier = ranks ? sum : NULL},
         {"cpu", NULL, STW_PERCENT, percent_of_wall(run, busy), .mark = cpu_mark, .ink = STW_BOLD,
          .qualifier = ranks ? "a rank" : NULL},
         {"in MPI", NULL, STW_PERCENT,
@@ -240,12 +261,12 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
          .ink = STW_BOLD, .qualifier = ranks ? "a rank" : NULL},
         {"peak memory", NULL, STW_BYTES, (double)memory,
          .mark = stw_flags_mark(stw_memory_flags(run)), .ink = STW_BOLD,
-         .qualifier = ranks ? "largest rank" : whose},
+         .qualifier = ranks ? "largest rank" : whose, .begins_line = ranks},
         {"of which", NULL, STW_WORDS, NONE, .words = recording.text},
         {"gpu busy", NULL, STW_PERCENT, percent_of_wall(run, (double)run->gpu_busy_ns),
          .ink = STW_BOLD, .qualifier = ranks ? "a rank" : NULL},
-        {"gpu wait", NULL, STW_TIME, (double)run->gpu_wait_ns, .ink = STW_BOLD,
-         .qualifier = ranks ? "sum" : NULL},
+        {"gpu wait", NULL, STW_TIME, (double)run->gpu_wait_ns / jobs, .ink = STW_BOLD,
+         .qualifier = ranks ? sum : NULL},
         {"rate", NULL, STW_REMARK, NONE, .words = stw_buffer_text(&rates)},
         {NULL, "remarks", STW_REMARK, .words = stw_buffer_text(&remarks)},
     };

@@ -34,6 +34,7 @@ bool stw_table_pass(struct stw_document *document, enum stw_table_kind kind)
         memset(document->columns, 0, sizeof document->columns);
         memset(document->widths, 0, sizeof document->widths);
         document->kind = kind;
+        document->columns_left_out = false;
         document->pass = FINDING_COLUMNS;
         return true;
     }
@@ -95,7 +96,7 @@ static void add_cell(struct stw_document *document, const struct stw_cell *cell)
     if (document->pass == WRITING && column->heading) {
         hand_over(document, cell, document->layout->cell);
         document->written++;
-    } else if (!is_empty(cell)) {
+    } else if (document->pass != WRITING && !is_empty(cell)) {
         if (!column->heading)
             *column = *cell;
         if (document->layout->measure)

@@ -39,6 +39,8 @@ struct stw_cell {
     enum stw_ink ink;
     const char *qualifier; /* follows the heading or the figure, in brackets */
     const char *meaning;
+    bool begins_line; /* among figures, on a terminal */
+    int spare;        /* above 0, the column may be left out for lack of room, the highest first */
 };
 
 enum stw_table_kind {
@@ -102,6 +104,7 @@ struct stw_document {
     size_t widths[STW_MOST_COLUMNS];
     size_t spaces; /* to write if more text follows on the line */
     enum stw_role last_role;
+    bool columns_left_out; /* of the last table */
     bool in_part;
 };
 

@@ -225,7 +225,9 @@ static void put_spread(struct stw_buffer *out, const struct stw_row *row,
     integer(out, "min_ns", spread->min_ns);
     integer(out, "mean_ns", stw_row_spread_total(row) / spread->count);
     integer(out, "max_ns", spread->max_ns);
-    real(out, "imbalance", spread_imbalance(spread, stw_row_spread_total(row)));
+    real(out, "imbalance",
+         stw_result_jobs(result) == 1 ? spread_imbalance(spread, stw_row_spread_total(row))
+                                      : (double)NAN);
     integer(out, "slowest_run", spread->slowest);
     integer(out, "slowest_rank", result->runs[spread->slowest].rank);
     stw_put_char(out, '}');

@@ -12,6 +12,10 @@ enum {
     INDENT = 2,
     NARROWEST_NAME = 32,
     WIDEST_NAME = 72,
+    RANKS_WIDTH = 120, /* of a table of ranks, which has the most columns */
+    RANKS_GAP = 2,
+    RANKS_NARROWEST_NAME = 24,
+    RANKS_WIDEST_WORDS = 22,
 };
 
 /* Users' text is made safe for a terminal here. */
@@ -78,6 +82,11 @@ static const char *shorten(struct stw_buffer *room, const char *text, size_t col
     return stw_buffer_text(room);
 }
 
+static bool is_of_ranks(const struct stw_document *document)
+{
+    return document->scope && document->scope->of_ranks;
+}
+
 static void write_aligned(struct stw_document *document, size_t columns, enum stw_unit unit,
                           enum stw_ink ink, const char *text)
 {
@@ -94,7 +103,8 @@ static void write_aligned(struct stw_document *document, size_t columns, enum st
         stw_put_inked(document->out, document->style, ink, text);
         document->spaces = 0;
     }
-    document->spaces += GAP + (unit < STW_NAME ? 0 : columns - width);
+    document->spaces +=
+        (is_of_ranks(document) ? RANKS_GAP : GAP) + (unit < STW_NAME ? 0 : columns - width);
     stw_release_text(document, &room);
 }
 
@@ -108,6 +118,33 @@ static void end_row(struct stw_document *document)
 static const char *heading_of(const struct stw_document *document, const struct stw_cell *column)
 {
     return column->unit == STW_REMARK || document->kind == STW_LIST ? "" : column->heading;
+}
+
+/* Cuts long host names, then leaves out spare columns, and gives the names what remains. */
+static size_t fit_ranks(struct stw_document *document)
+{
+    size_t *widths = document->widths;
+    size_t limit = document->style->width > RANKS_WIDTH ? document->style->width : RANKS_WIDTH;
+    size_t name = widths[0] < RANKS_NARROWEST_NAME ? widths[0] : RANKS_NARROWEST_NAME;
+
+    for (;;) {
+        size_t used = INDENT, sparest = 0;
+
+        for (size_t i = 1; i < STW_MOST_COLUMNS; i++) {
+            const struct stw_cell *column = &document->columns[i];
+
+            if (!column->heading)
+                continue;
+            if (column->unit == STW_WORDS && widths[i] > RANKS_WIDEST_WORDS && limit == RANKS_WIDTH)
+                widths[i] = RANKS_WIDEST_WORDS;
+            used += RANKS_GAP + widths[i];
+            sparest = column->spare > document->columns[sparest].spare ? i : sparest;
+        }
+        if (used + name <= limit || !sparest)
+            return used + name <= limit ? limit - used : name;
+        document->columns[sparest].heading = NULL;
+        document->columns_left_out = true;
+    }
 }
 
 /* The first column is cut short where the figures would not fit beside it. */
@@ -125,7 +162,9 @@ static void begin_table(struct stw_document *document)
         *width = heading > *width ? heading : *width;
         figures += column->unit < STW_NAME ? GAP + *width : 0;
     }
-    if (terminal)
+    if (is_of_ranks(document) && !document->style->all)
+        most = fit_ranks(document);
+    else if (terminal)
         most = terminal > figures + NARROWEST_NAME ? terminal - figures : NARROWEST_NAME;
     if (!document->style->all && document->widths[0] > most)
         document->widths[0] = most;
@@ -142,6 +181,11 @@ static void begin_table(struct stw_document *document)
 static void write_figure(struct stw_document *document, const struct stw_cell *cell,
                          const char *text)
 {
+    /* The figures of a job take two lines. */
+    if (cell->begins_line && document->written) {
+        stw_put_char(document->out, '\n');
+        document->written = 0;
+    }
     stw_put(document->out, !document->written ? "  " : strcmp(cell->heading, "±") ? "   " : " ");
     if (cell->unit != STW_REMARK) {
         put_text(document, STW_DIM, cell->heading, 0);

@@ -173,6 +173,9 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
         stw_put(&document->text,
                 "Times are summed over threads and processes, and can exceed the wall time.");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
+    if (document->columns_left_out)
+        stw_put(&document->text, "Some columns are left out for lack of room; --all shows them.");
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
     if (walk->folded)
         stw_putf(&document->text, "%s of %s %s are folded; --all or a JSON report has them all.",
                  stw_show_count(walk->folded).text, stw_show_count(tree->count).text,

@@ -1,0 +1,194 @@
+/* Ranks with different `job` numbers are of different jobs. But MPICH gives no such number, and
+ * others may give one twice. So ranks that share a number, or have none, are taken in the order in
+ * which they began, and a new job begins where a rank comes again. */
+#include "config.h"
+
+#include "analysis/jobs.h"
+#include "analysis/ranks.h"
+#include "util/cli.h"
+
+struct entry {
+    struct stw_run *run;
+    const struct stw_run *earlier; /* the last run of this rank and number that began before it */
+    int64_t job_start_us;
+    size_t job_first; /* the place of its job's first entry, in order of start */
+};
+
+static int order_of(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_rank_then_start(const void *first, const void *second)
+{
+    const struct stw_run *a = ((const struct entry *)first)->run;
+    const struct stw_run *b = ((const struct entry *)second)->run;
+
+    if (a->job != b->job)
+        return order_of(a->job, b->job);
+    return a->rank != b->rank ? order_of(a->rank, b->rank) : order_of(a->started_us, b->started_us);
+}
+
+static int compare_starts(const struct stw_run *a, const struct stw_run *b)
+{
+    if (a->job != b->job)
+        return order_of(a->job, b->job);
+    return a->started_us != b->started_us ? order_of(a->started_us, b->started_us)
+                                          : order_of(a->rank, b->rank);
+}
+
+static int by_start(const void *first, const void *second)
+{
+    return compare_starts(((const struct entry *)first)->run, ((const struct entry *)second)->run);
+}
+
+static int by_job(const void *first, const void *second)
+{
+    const struct entry *a = first;
+    const struct entry *b = second;
+
+    if (a->job_start_us != b->job_start_us)
+        return order_of(a->job_start_us, b->job_start_us);
+    return (a->job_first > b->job_first) - (a->job_first < b->job_first);
+}
+
+/* Two runs of a rank that began at the same moment are one report, given twice. */
+static void link_repeats(struct entry *entries, size_t count)
+{
+    qsort(entries, count, sizeof *entries, by_rank_then_start);
+    for (size_t i = 1; i < count; i++) {
+        const struct stw_run *run = entries[i].run, *before = entries[i - 1].run;
+
+        if (run->job == before->job && run->rank == before->rank)
+            entries[i].earlier =
+                run->started_us == before->started_us ? entries[i - 1].earlier : before;
+    }
+}
+
+/* If the job before lacks some ranks, the new one may have begun with those. So it is taken to
+ * begin after the last pause in which no rank ran, if there was one since the earlier run of the
+ * rank. */
+static void find_jobs(struct entry *entries, size_t count)
+{
+    size_t first = 0, after_pause = 0;
+    int64_t end_us = 0;
+
+    qsort(entries, count, sizeof *entries, by_start);
+    for (size_t i = 0; i < count; i++) {
+        const struct stw_run *run = entries[i].run, *earlier = entries[i].earlier;
+        int64_t own_end_us =
+            stw_sum(run->started_us > 0 ? run->started_us : 0, run->wall_ns / 1000);
+
+        if (run->job != entries[first].run->job) {
+            first = after_pause = i;
+            end_us = 0;
+        }
+        if (run->started_us > end_us)
+            after_pause = i;
+        if (earlier && compare_starts(earlier, entries[first].run) >= 0) {
+            first = compare_starts(earlier, entries[after_pause].run) < 0 ? after_pause : i;
+            for (size_t j = first; j < i; j++)
+                entries[j].job_first = first;
+        }
+        entries[i].job_first = first;
+        end_us = own_end_us > end_us ? own_end_us : end_us;
+    }
+}
+
+void jobs_tell_apart(struct stw_result *result)
+{
+    size_t count = result->run_count;
+    struct entry *entries = calloc(count, sizeof *entries);
+
+    need(entries);
+    for (size_t i = 0; i < count; i++)
+        entries[i].run = &result->runs[i];
+    link_repeats(entries, count);
+    find_jobs(entries, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i].job_start_us = entries[entries[i].job_first].run->started_us;
+    qsort(entries, count, sizeof *entries, by_job);
+    for (size_t i = 0, index = 0; i < count; i++) {
+        index += i && entries[i].job_first != entries[i - 1].job_first;
+        entries[i].run->job_index = index;
+    }
+    free(entries);
+}
+
+bool jobs_next(const struct stw_result *result, struct stw_result *job)
+{
+    size_t first = job->runs ? (size_t)(job->runs - result->runs) + job->run_count : 0;
+    size_t end = first;
+
+    while (end < result->run_count && result->runs[end].job_index == result->runs[first].job_index)
+        end++;
+    if (end > first)
+        *job = (struct stw_result){.runs = result->runs + first, .run_count = end - first};
+    return end > first;
+}
+
+static bool is_whole(const struct stw_result *job)
+{
+    struct stw_run notes;
+
+    stw_run_init(&notes);
+    note_odd_ranks(&notes, job);
+
+    bool whole = !notes.note_count;
+
+    stw_run_clear(&notes);
+    return whole;
+}
+
+size_t jobs_count_whole(const struct stw_result *result)
+{
+    size_t count = 0;
+
+    for (struct stw_result job = {0}; jobs_next(result, &job);)
+        count += is_whole(&job);
+    return count;
+}
+
+static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
+{
+    struct stw_row *twin = NULL;
+
+    STW_EACH_ROW(row, tree) {
+        need((twin = stw_tree_add_twin(longest, twin, row, 0)));
+        if (row->total_ns > twin->total_ns)
+            twin->total_ns = row->total_ns;
+        if (row->device.total_ns > twin->device.total_ns)
+            twin->device.total_ns = row->device.total_ns;
+        twin->device.count |= row->device.count > 0;
+    }
+}
+
+static void add_sample(struct stw_result *samples, const struct stw_result *job)
+{
+    struct stw_run *sample = stw_result_add_run(samples);
+    int64_t longest_ns = STW_ABSENT;
+
+    need(sample);
+    for (size_t i = 0; i < job->run_count; i++) {
+        const struct stw_run *rank = &job->runs[i];
+
+        need(stw_fields_merge(stw_run_fields, sample, rank, i ? STW_NEXT_PART : STW_FIRST_PART));
+        longest_ns = rank->wall_ns > longest_ns ? rank->wall_ns : longest_ns;
+        STW_EACH_KIND(kind)
+            keep_longest(&sample->trees[kind], &rank->trees[kind]);
+    }
+    if (sample->wall_ns != STW_ABSENT)
+        sample->wall_ns = longest_ns;
+    sample->running = false;
+}
+
+struct stw_result jobs_as_samples(const struct stw_result *result)
+{
+    struct stw_result samples = {0};
+    bool any_whole = jobs_count_whole(result) > 0;
+
+    for (struct stw_result job = {0}; jobs_next(result, &job);)
+        if (!any_whole || is_whole(&job))
+            add_sample(&samples, &job);
+    return samples;
+}
