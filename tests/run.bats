@@ -46,6 +46,10 @@ load helper
     contains "$output" "needs a value"
     run -127 stepwatch clcoks
     contains "$output" "stepwatch clocks"
+    run -127 stepwatch 'ls | wc -l'
+    contains "$output" "write sh -c 'ls | wc -l'"
+    run -127 stepwatch FOO=1 ls
+    contains "$output" "write env FOO=1 COMMAND"
 }
 
 @test "wall, CPU time and memory are the command's" {
