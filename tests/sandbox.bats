@@ -102,7 +102,13 @@ needs_bwrap() {
     done
 }
 
-@test "so is a program of another user, with its environment or without" {
+@test "a script's step says so itself" {
+    needs_bwrap
+    STEPWATCH_TMPDIR='' run -0 stepwatch bwrap --ro-bind / / --dev /dev --unshare-all stepwatch step a
+    contains "$output" "steps cannot be recorded from this sandbox"
+}
+
+@test "a program of another user is named too, with its environment or without" {
     [ "$(id -u)" -eq 0 ] || skip "needs root"
     for option in '' --reset-env; do
         # shellcheck disable=SC2086

@@ -25,6 +25,16 @@ static const char help[] =
     "Outside such a run these only run COMMAND. Put -- before a NAME of -h or --help.\n"
     "More in 'man stepwatch'.\n";
 
+/* From a sandbox with no way out, the report cannot even be told that it misses something. */
+static bool record(struct call call, const char *name)
+{
+    bool recorded = journal_write(call, name);
+
+    if (!recorded && journal_run_is_in_other_namespace())
+        complain("steps cannot be recorded from this sandbox; let it write to STEPWATCH_TMPDIR");
+    return recorded;
+}
+
 static int run_region(const char *name, char *const *command)
 {
     struct call call = {
@@ -37,7 +47,7 @@ static int run_region(const char *name, char *const *command)
     job.command = command;
     job.environment = (char *[]){setting, NULL};
     stw_run_init(&run);
-    if (!journal_write(call, name))
+    if (!record(call, name))
         return refuse_command(command[0], launch_instead(command));
 
     int error = launch_within(&job, &run);
@@ -80,6 +90,6 @@ int script_main(int argc, char **argv)
     }
     if (*word)
         fail("%s takes one name; put quotes around a name that has spaces", verb);
-    journal_write((struct call){.kind = kind, .scope = journal_own_scope()}, name);
+    record((struct call){.kind = kind, .scope = journal_own_scope()}, name);
     return EXIT_SUCCESS;
 }

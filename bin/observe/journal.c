@@ -132,3 +132,13 @@ bool journal_next(struct journal_reader *reader, struct call *call, const char *
     }
     return false;
 }
+
+bool journal_run_is_in_other_namespace(void)
+{
+    const char *directory = stw_os_getenv(STW_ENV_DIRECTORY);
+    const char *socket = stw_os_getenv(STW_ENV_SOCKET);
+    const char *number = socket ? strchr(socket, '-') : NULL;
+
+    return directory && *directory && number &&
+           strtoull(number + 1, NULL, 10) != stw_os_pid_namespace();
+}

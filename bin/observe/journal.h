@@ -45,6 +45,9 @@ void journal_put(struct stw_buffer *out, struct call call, const char *name);
  * be reached. */
 bool journal_write(struct call call, const char *name);
 
+/* Whether the environment names a run whose stepwatch is in another PID namespace. */
+bool journal_run_is_in_other_namespace(void);
+
 /* All zeros is a valid start. */
 struct journal_reader {
     struct stw_buffer unread;
