@@ -5,7 +5,12 @@
 #include "analysis/metric.h"
 #include "util/cli.h"
 
-static const char *const metric_names[] = {"wall", "cpu", "memory", "user", "system"};
+const char *metric_kind_name(enum metric_kind kind)
+{
+    static const char *const names[METRIC_COUNTER] = {"wall", "cpu", "memory", "user", "system"};
+
+    return kind < METRIC_COUNTER ? names[kind] : stw_counter_names[kind - METRIC_COUNTER];
+}
 
 bool metric_read(const char *text, struct metric *metric)
 {
@@ -20,8 +25,8 @@ bool metric_read(const char *text, struct metric *metric)
             return true;
         }
     }
-    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
-        if (strcmp(text, metric_names[kind]) == 0) {
+    for (enum metric_kind kind = METRIC_WALL; kind < METRIC_ROW; kind++) {
+        if (strcmp(text, metric_kind_name(kind)) == 0) {
             metric->kind = kind;
             return true;
         }
@@ -36,10 +41,12 @@ struct metric metric_parse(const char *text)
 
     if (metric_read(text, &metric) && (!metric.path || *metric.path))
         return metric;
+    for (enum metric_kind kind = METRIC_CPU; kind < METRIC_ROW; kind++)
+        stw_putf(&kinds, ", %s", metric_kind_name(kind));
     STW_EACH_KIND(kind)
         stw_putf(&kinds, "%s%s:%s", kind + 1 == STW_ROW_KINDS ? " or " : ", ",
                  stw_row_types[kind].singular, stw_row_types[kind].nested ? "PATH" : "NAME");
-    fail("--metric takes wall, cpu, memory%s, not '%s'", stw_buffer_text(&kinds), text);
+    fail("--metric takes wall%s, not '%s'", stw_buffer_text(&kinds), text);
 }
 
 char *metric_name(const struct metric *metric)
@@ -49,7 +56,7 @@ char *metric_name(const struct metric *metric)
     if (metric->kind == METRIC_ROW)
         stw_putf(&name, "%s:", stw_row_types[metric->row_kind].singular);
     else
-        stw_put(&name, metric_names[metric->kind]);
+        stw_put(&name, metric_kind_name(metric->kind));
     if (metric->row)
         stw_put_path(&name, metric->row, "/", stw_put);
     else if (metric->path)
@@ -93,6 +100,8 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         return figure(run->system_ns);
     case METRIC_ROW:
         break;
+    default:
+        return figure(run->counters[metric->kind - METRIC_COUNTER]);
     }
 
     const struct stw_tree *tree = &run->trees[metric->row_kind];

@@ -9,9 +9,11 @@ enum metric_kind {
     METRIC_WALL,
     METRIC_CPU,
     METRIC_MEMORY,
-    METRIC_USER, /* these two are shown, but --metric does not take them */
+    METRIC_USER,
     METRIC_SYSTEM,
-    METRIC_ROW, /* its total: on the device, where it has spans there */
+    METRIC_COUNTER, /* plus an enum stw_counter */
+    METRIC_ROW =
+        METRIC_COUNTER + STW_COUNTERS, /* its total: on the device, where it has spans there */
 };
 
 /* All zeros is the wall time. */
@@ -24,7 +26,20 @@ struct metric {
 
 #define METRIC(which) (&(const struct metric){.kind = (which)})
 
-/* Reads wall, cpu, memory or a row such as region:PATH, as in --metric and in a comparison. */
+#define COUNTER_METRIC(which) METRIC((enum metric_kind)(METRIC_COUNTER + (which)))
+
+/* The hardware counter that it is, as a set with the bit `1 << counter`; else 0. */
+static inline unsigned metric_counters(const struct metric *metric)
+{
+    bool is_counter = metric->kind >= METRIC_COUNTER && metric->kind < METRIC_ROW;
+
+    return is_counter ? 1U << (metric->kind - METRIC_COUNTER) : 0;
+}
+
+/* The name of a kind other than METRIC_ROW. */
+const char *metric_kind_name(enum metric_kind kind);
+
+/* Reads such a name or a row such as region:PATH, as in --metric and in a comparison. */
 bool metric_read(const char *text, struct metric *metric);
 /* The same, or a failure that names --metric. */
 struct metric metric_parse(const char *text);
@@ -32,7 +47,7 @@ struct metric metric_parse(const char *text);
 /* The text that metric_read() takes, to free. */
 char *metric_name(const struct metric *metric);
 
-/* In nanoseconds or bytes. NaN if the run has no such figure. */
+/* In nanoseconds, bytes or events. NaN if the run has no such figure. */
 double metric_value(const struct metric *metric, const struct stw_run *run);
 
 #endif

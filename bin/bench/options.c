@@ -4,6 +4,7 @@
 
 #include "bench/options.h"
 #include "format/hyperfine.h"
+#include "launch/counters.h"
 #include "launch/modules.h"
 #include "observe/context.h"
 #include "util/cli.h"
@@ -30,22 +31,20 @@ static const char help[] =
     "  -n, --command-name NAME  for each command in turn\n"
     "      --reference CMD      the baseline, else the first; --reference-name NAME\n"
     "  -S, --shell SHELL        a shell, default or none (-N); unasked, one if needed\n"
-    "      --input FILE         standard input, else null\n"
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
-    "      --check-output       fail if the commands' outputs differ\n"
+    "      --input FILE         standard input; --check-output: outputs must agree\n"
     "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
+    "      --counters           count instructions, cycles, cache and branch misses\n"
     "Verdict\n"
-    "      --metric WHAT        wall, cpu, memory or region:PATH\n"
-    "      --confidence PERCENT of the intervals (99)\n"
-    "      --margin PERCENT     within which commands are the same (1)\n"
+    "      --metric WHAT        wall, cpu, memory, instructions, region:PATH...\n"
+    "      --confidence PERCENT of the intervals (99); --margin PERCENT of 'same' (1)\n"
     "      --fail-if-slower PERCENT   exit with 1 if the interval shows it\n"
     "Report\n"
     "  -o, --report FILE        save every run (repeatable); --as, --trace-limit N\n"
     "      --export-json FILE   in hyperfine's form; also --export-csv,\n"
     "      --export-markdown, --export-asciidoc and --export-orgmode\n"
     "      --style TYPE         auto, basic, full, nocolor, color or none\n"
-    "      --sort METHOD        auto, command or mean-time\n"
-    "  -u, --time-unit UNIT     microsecond, millisecond or second\n"
+    "      --sort METHOD        command or mean-time; -u, --time-unit UNIT, as second\n"
     "      --label KEY=VALUE    save this with each run; --all shows every region\n"
     "  -V, --version    -h, --help\n"
     "More in 'man stepwatch-bench'.\n";
@@ -58,6 +57,7 @@ enum {
     OPTION_BUDGET,
     OPTION_CHECK_OUTPUT,
     OPTION_CONFIDENCE,
+    OPTION_COUNTERS,
     OPTION_FAIL_IF_SLOWER,
     OPTION_GPU,
     OPTION_INPUT,
@@ -89,6 +89,7 @@ static const struct option options[] = {
     {"command-name", required_argument, NULL, 'n'},
     {"conclude", required_argument, NULL, 'C'},
     {"confidence", required_argument, NULL, OPTION_CONFIDENCE},
+    {"counters", no_argument, NULL, OPTION_COUNTERS},
     {"export-asciidoc", required_argument, NULL, OPTION_EXPORT + EXPORT_ASCIIDOC},
     {"export-csv", required_argument, NULL, OPTION_EXPORT + EXPORT_CSV},
     {"export-json", required_argument, NULL, OPTION_EXPORT + EXPORT_JSON},
@@ -220,6 +221,8 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
         add_destination(settings, value);
     else if (option == OPTION_SHOW_OUTPUT)
         pending->show_output = true;
+    else if (option == OPTION_COUNTERS)
+        settings->counters = ALL_COUNTERS;
     else if (option == OPTION_CHECK_OUTPUT)
         settings->check_output = true;
     else if (option == OPTION_GPU)
@@ -326,6 +329,13 @@ static bool take_next(struct settings *settings, struct pending *pending, int ar
     return true;
 }
 
+/* Has the hardware counter read that the metric is, if any. Fails if the machine lacks it. */
+static void need_metric(struct settings *settings, const struct metric *metric)
+{
+    counters_require(metric_counters(metric));
+    settings->counters |= metric_counters(metric);
+}
+
 static void settle(struct settings *settings, const struct pending *pending)
 {
     struct limits *limits = &settings->limits;
@@ -349,6 +359,8 @@ static void settle(struct settings *settings, const struct pending *pending)
         fail("--show-output cannot go with --output");
     if (pending->show_output)
         add_text(&settings->destinations, "inherit");
+    counters_require(settings->counters);
+    need_metric(settings, &settings->compare.metric);
 }
 
 void settings_read(struct settings *settings, int argc, char **argv)

@@ -59,7 +59,8 @@ struct settings {
     struct texts destinations; /* of the commands' output */
     struct parameter *parameters;
     size_t parameter_count;
-    unsigned modules; /* of enum module */
+    unsigned modules;  /* of enum module */
+    unsigned counters; /* the set of hardware counters to read */
     const char *reference;
     const char *reference_name;
     const char *shell; /* NULL: only if one is needed */

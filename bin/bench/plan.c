@@ -115,6 +115,7 @@ static void add_contender(struct plan *plan, const struct settings *settings,
     const char *destination = pick(&settings->destinations, index);
 
     set_name(result, contender, name, line);
+    result->command_template = result->parameter_count ? copy(line) : NULL;
     contender->command = make_command(line, result);
     if (!contender->command.words.count)
         fail("command %zu is empty", index + 1);

@@ -211,6 +211,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
         .environment = (char *[]){attempt->iteration, padding, NULL},
         .streams = {in, out, out == LAUNCH_INHERIT ? LAUNCH_INHERIT : errors},
         .timeout_ns = bench->settings->timeout_ns,
+        .counters = bench->settings->counters,
         .most_events = attempt->timed ? (size_t)bench->events_left : 0,
     };
 

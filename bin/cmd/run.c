@@ -8,6 +8,7 @@
 #include "cmd/subcommands.h"
 #include "format/gnu_time.h"
 #include "format/output.h"
+#include "launch/counters.h"
 #include "launch/modules.h"
 #include "observe/context.h"
 #include "observe/launcher.h"
@@ -36,6 +37,7 @@ static const char help[] =
     "      --step-on REGEX    begin a step at each matching line of output\n"
     "      --gpu              time each GPU kernel and copy, with no rebuild\n"
     "      --mpi              time each MPI function, with no rebuild\n"
+    "      --counters         count instructions, cycles, cache and branch misses\n"
     "      --live             show the report so far while COMMAND runs\n"
     "      --timeout TIME     end all of its processes after TIME, such as 30s\n"
     "      --kill-after TIME  and use force this much later (2s)\n"
@@ -60,6 +62,7 @@ enum {
     OPTION_STEP_ON,
     OPTION_GPU,
     OPTION_MPI,
+    OPTION_COUNTERS,
     OPTION_LIVE,
     OPTION_TIMEOUT,
     OPTION_KILL_AFTER,
@@ -75,6 +78,7 @@ static const struct option options[] = {
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"mpi", no_argument, NULL, OPTION_MPI},
+    {"counters", no_argument, NULL, OPTION_COUNTERS},
     {"live", no_argument, NULL, OPTION_LIVE},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"kill-after", required_argument, NULL, OPTION_KILL_AFTER},
@@ -134,6 +138,9 @@ static void take_option(struct request *request, int option)
         break;
     case OPTION_MPI:
         request->modules |= MODULE_MPI;
+        break;
+    case OPTION_COUNTERS:
+        request->job.counters = ALL_COUNTERS;
         break;
     case OPTION_LIVE:
         request->job.live = true;
@@ -216,6 +223,7 @@ int run_main(int argc, char **argv)
         fail("--kill-after needs --timeout");
     choose_formats(&request);
     outputs_check(&request.outputs);
+    counters_require(job->counters);
     modules_turn_on(request.modules);
     job->command = argv + optind;
     job->most_events = outputs_need_events(&request.outputs) ? (size_t)request.trace_limit : 0;

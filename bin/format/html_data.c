@@ -204,7 +204,11 @@ void chart_runs(struct stw_buffer *out, const struct stw_report *report)
     begin_data(out, "runs");
     put_metric_name(&text, &metric);
     built_string(out, "metric", &text);
-    stw_putf(out, "\"bytes\":%s,\"series\":[", metric.kind == METRIC_MEMORY ? "true" : "false");
+    string(out, "unit",
+           metric.kind == METRIC_MEMORY ? "bytes"
+           : metric_counters(&metric)   ? "count"
+                                        : "time");
+    stw_put(out, "\"series\":[");
     for (size_t i = 0; i < report->result_count; i++)
         if (has_statistics(&report->results[i]))
             put_series(out, &metric, &report->results[i]);

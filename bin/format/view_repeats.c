@@ -43,6 +43,8 @@ static unsigned flags_in_run(const struct metric *metric, const struct stw_run *
         return row ? stw_row_flags(row) : 0;
     if (metric->kind == METRIC_MEMORY)
         return stw_memory_flags(run);
+    if (metric_counters(metric))
+        return run->counters_estimated ? STW_ESTIMATED : 0;
     return metric->kind == METRIC_WALL ? 0 : stw_cpu_flags(run);
 }
 
@@ -102,6 +104,18 @@ static void add_usage_cells(struct report_view *view, const struct stw_result *r
                metric_flags(memory, result), STW_PLAIN);
 }
 
+static void add_counter_cells(struct report_view *view, const struct stw_result *result)
+{
+    STW_EACH_COUNTER(which) {
+        const struct metric *metric = COUNTER_METRIC(which);
+
+        /* The one that is judged is shown with its spread. */
+        if (metric->kind != view->options.metric.kind)
+            add_figure(view, stw_counter_names[which], metric, summarise(metric, result).median,
+                       metric_flags(metric, result), STW_PLAIN);
+    }
+}
+
 /* "2 runs failed (the last: exit status 3) and are left out" */
 static void put_failures(struct stw_buffer *out, const struct stw_result *result, size_t count,
                          bool ignored)
@@ -151,6 +165,7 @@ static void add_command(struct report_view *view, const struct stw_result *resul
     add_spread_cells(view, result, &view->options.metric, "median");
     STW_ADD_CELLS(document, {"runs", NULL, STW_NUMBER, .value = (double)summary.count});
     add_usage_cells(view, result);
+    add_counter_cells(view, result);
     STW_ADD_CELLS(document, {"failed runs", NULL, STW_WORDS, .words = stw_buffer_text(&failures),
                              .ink = STW_RED});
     stw_end_row(document);
@@ -193,10 +208,7 @@ static void view_spread(struct report_view *view, const struct stw_result *resul
 {
     struct stw_buffer heading = {0};
 
-    stw_put(&heading, metric->path                  ? metric->path
-                      : metric->kind == METRIC_WALL ? "wall"
-                      : metric->kind == METRIC_CPU  ? "cpu"
-                                                    : "memory");
+    stw_put(&heading, metric->path ? metric->path : metric_kind_name(metric->kind));
     stw_put(&heading, summarise(metric, result).count > 1 ? " median" : "");
     while (stw_table_pass(&view->document, STW_FIGURES)) {
         add_spread_cells(view, result, metric, stw_buffer_text(&heading));
@@ -251,6 +263,10 @@ void view_summary(struct report_view *view, const struct stw_result *result, boo
     while (wall.count && stw_table_pass(document, STW_FIGURES)) {
         STW_ADD_CELLS(document, {"runs", NULL, STW_REMARK, .words = runs.text});
         add_usage_cells(view, result);
+        stw_end_row(document);
+    }
+    while (stw_table_pass(document, STW_FIGURES)) {
+        add_counter_cells(view, result);
         stw_end_row(document);
     }
     if (document->style->width)

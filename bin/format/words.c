@@ -11,15 +11,31 @@ struct wording {
     const char *what;
 };
 
+#define USES(what)                                                                                 \
+    {                                                                                              \
+        "less " what, "more " what, "uses the same " what, what                                    \
+    }
+#define COUNTS(what)                                                                               \
+    {                                                                                              \
+        "fewer " what, "more " what, "has as many " what, what                                     \
+    }
+
 static const struct wording *wording_of(const struct metric *metric)
 {
-    static const struct wording time = {"faster", "slower", "takes the same time", "time"};
-    static const struct wording cpu = {"less CPU time", "more CPU time", "uses the same CPU time",
-                                       "CPU time"};
-    static const struct wording memory = {"less memory", "more memory", "uses the same memory",
-                                          "memory"};
+    static const struct wording wordings[METRIC_ROW] = {
+        [METRIC_WALL] = {"faster", "slower", "takes the same time", "time"},
+        [METRIC_CPU] = USES("CPU time"),
+        [METRIC_MEMORY] = USES("memory"),
+        [METRIC_USER] = USES("user time"),
+        [METRIC_SYSTEM] = USES("system time"),
+        [METRIC_COUNTER + STW_INSTRUCTIONS] = COUNTS("instructions"),
+        [METRIC_COUNTER + STW_CYCLES] = COUNTS("cycles"),
+        [METRIC_COUNTER + STW_CACHE_REFERENCES] = COUNTS("cache references"),
+        [METRIC_COUNTER + STW_CACHE_MISSES] = COUNTS("cache misses"),
+        [METRIC_COUNTER + STW_BRANCH_MISSES] = COUNTS("branch misses"),
+    };
 
-    return metric->kind == METRIC_CPU ? &cpu : metric->kind == METRIC_MEMORY ? &memory : &time;
+    return &wordings[metric->kind == METRIC_ROW ? METRIC_WALL : metric->kind];
 }
 
 static struct stw_figure show_factor(double factor)
@@ -44,6 +60,7 @@ struct stw_figure show_change(double ratio)
 const char *verdict_word(const struct stw_comparison *comparison, bool sides)
 {
     double before = comparison->baseline_value, after = comparison->candidate_value;
+    struct metric metric;
 
     if (!isnan(before) != !isnan(after))
         return isnan(before) ? "appeared" : "vanished";
@@ -52,7 +69,8 @@ const char *verdict_word(const struct stw_comparison *comparison, bool sides)
     /* With no interval, these say what was seen and claim nothing. */
     if (comparison->method == STW_SINGLE && !isnan(before))
         return after > before ? "grew" : after < before ? "shrank" : "equal";
-    if (comparison->metric && strcmp(comparison->metric, "memory") == 0 &&
+    if (comparison->metric && metric_read(comparison->metric, &metric) &&
+        (metric.kind == METRIC_MEMORY || metric_counters(&metric)) &&
         (comparison->verdict == STW_FASTER || comparison->verdict == STW_SLOWER))
         return comparison->verdict == STW_FASTER ? "less" : "more";
     return stw_verdict_names[comparison->verdict];
@@ -85,7 +103,7 @@ static void put_claim(struct stw_buffer *out, const struct stw_comparison *compa
         stw_putf(out, " cannot be told apart%s%s from ", is_time ? "" : " in ",
                  is_time ? "" : words->what);
     } else {
-        stw_put(out, is_time ? " is " : " uses ");
+        stw_put(out, is_time ? " is " : metric_counters(metric) ? " has " : " uses ");
         if (factor < 2)
             stw_putf(out, "%s ", show_change(ratio).text + 1);
         else if (isfinite(factor))
@@ -148,6 +166,9 @@ struct stw_figure show_value_in(const struct metric *metric, double value, enum 
         return (struct stw_figure){""};
     if (metric->kind == METRIC_MEMORY)
         return stw_show_bytes(value);
+    if (metric_counters(metric))
+        return stw_show_between(value < 0 ? "-" : "",
+                                stw_show_count((uint64_t)fmin(round(fabs(value)), 1e19)).text, "");
     if (unit == UNIT_AUTO)
         return stw_show_time(value);
     value /= time_units[unit].ns;
@@ -166,6 +187,6 @@ void put_metric_name(struct stw_buffer *out, const struct metric *metric)
         stw_putf(out, "time in %s %s", stw_row_types[metric->row_kind].singular, metric->path);
     else
         stw_put(out, metric->kind == METRIC_MEMORY ? "peak memory"
-                     : metric->kind == METRIC_CPU  ? "CPU time"
-                                                   : "wall time");
+                     : metric->kind == METRIC_WALL ? "wall time"
+                                                   : wording_of(metric)->what);
 }

@@ -14,6 +14,7 @@ struct invocation {
     char *const *environment;   /* the user's NAME=value settings, ending with NULL; may be NULL */
     struct stw_buffer settings; /* stepwatch's own settings, each ended by a NUL */
     int streams[3];             /* descriptors for its standard streams, or LAUNCH_INHERIT */
+    unsigned counters;          /* the set of hardware counters to read */
     bool own_group;             /* it leads a new process group */
 };
 

@@ -17,6 +17,7 @@ struct job {
     const struct pattern *step_on;  /* lines of inherited output that begin steps; may be NULL */
     const struct stw_result *title; /* of reports during the run; NULL: there are none */
     const struct stw_buffer *recovery_plan; /* kept in case stepwatch is killed; may be NULL */
+    unsigned counters;                      /* the set of hardware counters to read */
     bool live;                              /* keep such a report on the terminal */
     bool all;                               /* show every region in the report for SIGUSR1 */
 };
@@ -27,6 +28,7 @@ static inline struct invocation invocation_of(const struct job *job)
 {
     return (struct invocation){.words = job->command,
                                .environment = job->environment,
+                               .counters = job->counters,
                                .streams = {job->streams[0], job->streams[1], job->streams[2]}};
 }
 

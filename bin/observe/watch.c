@@ -356,6 +356,8 @@ static void store_ending(struct watch *watch)
         keeper_reap(keeper);
     run->wall_ns = (int64_t)(state->ended_ns - state->started_ns);
     stw_run_set_usage(run, stw_unix_usage(&state->usage));
+    if (!state->error)
+        counters_store(&state->counters, run);
     if (WIFSIGNALED(state->status)) {
         run->signal = WTERMSIG(state->status);
         run->core_dumped = WCOREDUMP(state->status);

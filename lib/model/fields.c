@@ -9,6 +9,10 @@
 #define CHOICES(words) STW_CHOICE, .choices = (words), .choice_count = STW_COUNT(words)
 
 #define RUN(member) NAMED(#member, stw_run, member)
+#define COUNTER(key, which) NAMED(key, stw_run, counters[which]), STW_WHOLE, STW_SUM
+
+const char *const stw_counter_names[STW_COUNTERS] = {"instructions", "cycles", "cache-references",
+                                                     "cache-misses", "branch-misses"};
 
 const struct stw_field stw_run_fields[] = {
     {RUN(wall_ns), STW_WHOLE, STW_SUM},
@@ -25,6 +29,12 @@ const struct stw_field stw_run_fields[] = {
     {RUN(involuntary_switches), STW_WHOLE, STW_SUM},
     {RUN(blocks_in), STW_WHOLE, STW_SUM},
     {RUN(blocks_out), STW_WHOLE, STW_SUM},
+    {COUNTER("instructions", STW_INSTRUCTIONS)},
+    {COUNTER("cycles", STW_CYCLES)},
+    {COUNTER("cache_references", STW_CACHE_REFERENCES)},
+    {COUNTER("cache_misses", STW_CACHE_MISSES)},
+    {COUNTER("branch_misses", STW_BRANCH_MISSES)},
+    {RUN(counters_estimated), STW_FLAG, STW_MOST},
     {RUN(outside_ns), STW_WHOLE, STW_SUM},
     {RUN(mpi_ns), STW_WHOLE, STW_SUM},
     {RUN(gpu_busy_ns), STW_WHOLE, STW_SUM},
@@ -102,6 +112,7 @@ const char *const stw_side_names[STW_SIDES] = {NULL, "old", "new"};
 const struct stw_field stw_result_fields[] = {
     {RESULT(name), STW_TEXT},
     {RESULT(shell), STW_TEXT},
+    {NAMED("template", stw_result, command_template), STW_TEXT},
     {RESULT(side), CHOICES(stw_side_names)},
     {RESULT(file), STW_TEXT},
     {RESULT(mean_user_ns), STW_SIZE},

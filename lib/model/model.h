@@ -40,6 +40,21 @@ struct stw_measurement {
     struct stw_measured figures;
 };
 
+/* Hardware counters. */
+enum stw_counter {
+    STW_INSTRUCTIONS,
+    STW_CYCLES,
+    STW_CACHE_REFERENCES,
+    STW_CACHE_MISSES,
+    STW_BRANCH_MISSES,
+    STW_COUNTERS
+};
+
+#define STW_EACH_COUNTER(which) for (enum stw_counter which = 0; (which) < STW_COUNTERS; (which)++)
+
+/* As perf and --metric spell them. */
+extern const char *const stw_counter_names[STW_COUNTERS];
+
 /* The members of these structs that hold one value are listed in fields.c. */
 struct stw_run {
     int64_t wall_ns;
@@ -56,6 +71,7 @@ struct stw_run {
     int64_t involuntary_switches;
     int64_t blocks_in;
     int64_t blocks_out;
+    int64_t counters[STW_COUNTERS];
     int64_t outside_ns;  /* in no region; only where a single thread recorded */
     int64_t mpi_ns;      /* in MPI calls, summed over threads and processes */
     int64_t gpu_busy_ns; /* these two with --gpu, summed over processes */
@@ -72,6 +88,7 @@ struct stw_run {
     bool running;         /* the report was made before the end */
     bool failure_ignored; /* it failed, but counts in the statistics */
     bool core_dumped;
+    bool counters_estimated; /* they were read for part of the time, and scaled up */
     bool cpu_lower_bound;    /* the CPU times, counts and max_rss_bytes miss a process */
     bool memory_lower_bound; /* tree_memory_bytes does */
     char *host;              /* these three where they differ from the report's */
@@ -110,7 +127,8 @@ struct stw_result {
     char *name;
     char **command;
     size_t command_count;
-    char *shell; /* that a benchmark ran it through */
+    char *shell;            /* that a benchmark ran it through */
+    char *command_template; /* the command line before its parameters were filled in */
     struct stw_parameter *parameters;
     size_t parameter_count;
     struct stw_run *runs;

@@ -215,6 +215,18 @@ static void put_rank_count(struct stw_buffer *out, const struct stw_scope *scope
     stw_put(out, with_noun ? " ranks" : "");
 }
 
+void stw_add_counter_cells(struct stw_document *document, const struct stw_scope *scope)
+{
+    static const char *const names[STW_COUNTERS] = {"instructions", "cycles", "cache_references",
+                                                    "cache_misses", "branch_misses"};
+    const char *mark = stw_flags_mark(scope->run->counters_estimated ? STW_ESTIMATED : 0);
+
+    STW_EACH_COUNTER(which)
+        STW_ADD_CELLS(document, {stw_counter_names[which], names[which], STW_NUMBER,
+                                 (double)scope->run->counters[which], .mark = mark, .ink = STW_BOLD,
+                                 .qualifier = scope->of_ranks ? "sum" : NULL});
+}
+
 void stw_add_run_cells(struct stw_document *document, const struct stw_scope *scope)
 {
     const struct stw_run *run = scope->run;
@@ -272,6 +284,8 @@ void stw_add_run_cells(struct stw_document *document, const struct stw_scope *sc
     };
 
     stw_add_cells(document, cells, STW_COUNT(cells));
+    if (stw_is_for(document, STW_PROGRAM))
+        stw_add_counter_cells(document, scope);
     add_stored_cells(document, stw_run_fields, run, NULL);
     stw_release_text(document, &count);
     stw_release_text(document, &rates);

@@ -17,6 +17,9 @@ struct stw_scope {
 
 void stw_add_run_cells(struct stw_document *document, const struct stw_scope *scope);
 
+/* People get the hardware counters on a line of their own, and programs among those cells. */
+void stw_add_counter_cells(struct stw_document *document, const struct stw_scope *scope);
+
 /* `lines` draw the tree before it. `label` names a row that is made up, as "(outside)" is. Either
  * may be NULL. */
 void stw_add_row_cells(struct stw_document *document, const struct stw_scope *scope,

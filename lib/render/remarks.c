@@ -119,6 +119,8 @@ void stw_put_run_remarks(struct stw_buffer *out, const struct stw_run *run)
         stw_putf(out, "%s%s", out->size ? "; " : "",
                  stw_cpu_flags(run) ? "CPU time and peak memory are lower bounds"
                                     : "peak memory is a lower bound");
+    if (run->counters_estimated)
+        stw_putf(out, "%sthe counters are estimates", out->size ? "; " : "");
     if (*recording.text)
         stw_putf(out, "%speak memory has %s", out->size ? "; " : "", recording.text);
     for (size_t i = 0; i < run->note_count; i++) {

@@ -8,7 +8,8 @@
 /* The ways in which figures are inexact are a set of bits, one for each flag in remarks.c, so that
  * those of several rows can be joined. */
 enum {
-    STW_LOWER_BOUND = 1
+    STW_LOWER_BOUND = 1,
+    STW_ESTIMATED = 2
 };
 
 unsigned stw_row_flags(const struct stw_row *row);

@@ -14,6 +14,10 @@ void stw_view_figures(struct stw_document *document, const struct stw_scope *sco
         stw_add_run_cells(document, scope);
         stw_end_row(document);
     }
+    while (stw_table_pass(document, STW_FIGURES)) {
+        stw_add_counter_cells(document, scope);
+        stw_end_row(document);
+    }
     if (!scope->of_ranks)
         stw_put_status(&document->text, scope->run);
     stw_end_paragraph(document, STW_DETAIL, scope->run->running ? STW_YELLOW : STW_RED);

@@ -239,9 +239,9 @@ function parameterCurve(series, parameter, show, metric) {
     return [card(title, chart, legend(names))];
 }
 
-/** @param {{metric: string, bytes: boolean, series: Series[]}} data */
-views.runs = ({ metric, bytes, series }) => {
-    const show = bytes ? showBytes : showTime;
+/** @param {{metric: string, unit: "time" | "bytes" | "count", series: Series[]}} data */
+views.runs = ({ metric, unit, series }) => {
+    const show = { time: showTime, bytes: showBytes, count: showCount }[unit];
     const parameters = new Set(
         series.flatMap(({ parameters }) => parameters.map(([name]) => name)),
     );

@@ -78,7 +78,8 @@ static size_t put_list(struct stw_buffer *out, char *const *list)
 
 void keeper_start(struct keeper *keeper, const struct invocation *invocation)
 {
-    struct keeper_request request = {.own_group = invocation->own_group};
+    struct keeper_request request = {.counters = invocation->counters,
+                                     .own_group = invocation->own_group};
     const struct stw_buffer *settings = &invocation->settings;
     struct stw_buffer message = {0};
     int streams[3];

@@ -13,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "launch/counters.h"
 #include "launch/launch.h"
 
 /* Memory that both processes share. The keeper writes a field that is not atomic before it sends
@@ -26,10 +27,11 @@ struct keeper_state {
     atomic_int ended;
     uint64_t started_ns;
     uint64_t ended_ns;
-    int error;           /* why the command could not be started */
-    int status;          /* as wait() gives it */
-    bool suspended;      /* it was stopped by SIGTSTP at some time */
-    bool has_leftovers;  /* processes that outlived the command */
+    int error;          /* why the command could not be started */
+    int status;         /* as wait() gives it */
+    bool suspended;     /* it was stopped by SIGTSTP at some time */
+    bool has_leftovers; /* processes that outlived the command */
+    struct counters counters;
     struct rusage usage; /* the sum for all processes that have ended */
 };
 

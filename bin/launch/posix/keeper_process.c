@@ -228,6 +228,7 @@ static void run_command(const struct server *server)
     while (take_pending())
         continue;
     environ = server->words + server->request.words + 1;
+    counters_start(&state->counters, server->request.counters);
     state->started_ns = stw_system_clock_ns();
     if (spawn(server) < 0) {
         state->error = errno;
@@ -252,6 +253,7 @@ static void run_command(const struct server *server)
             send_message(server, KEEPER_SYNCED);
         }
     }
+    counters_stop(&state->counters);
     send_message(server, KEEPER_DONE);
 }
 

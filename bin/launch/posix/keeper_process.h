@@ -20,6 +20,7 @@ struct keeper_request {
     size_t words;
     size_t settings;
     size_t size;
+    unsigned counters;
     bool own_group;
     bool has_stream[3];
 };
