@@ -6,7 +6,7 @@
 # shellcheck source=tests/gpu.bash
 . "$SOURCE_DIR/tests/gpu.bash"
 
-less() {
+difference() {
     awk -v a="$(median <"$1")" -v b="$(median <"$2")" 'BEGIN { print a - b }'
 }
 
@@ -15,14 +15,14 @@ if [ "$(configured have_opencl)" = yes ] && stepwatch clocks | grep -q 'opencl .
     # On one core, a driver that runs on the CPU takes the same time from run to run.
     export POCL_MAX_PTHREAD_COUNT=1
     for _ in 1 2 3 4 5 6 7 8 9; do
-        taskset -c 0 ./layer >>bare
-        taskset -c 0 ./layer events >>events
-        traced taskset -c 0 ./layer >>traced
+        taskset -c 0 ./layer >>bare.ns
+        taskset -c 0 ./layer events >>events.ns
+        traced taskset -c 0 ./layer >>traced.ns
     done
-    figure "a short OpenCL kernel" "$(median <bare)" ns
-    figure "added by asking for its event and reading it" "$(less events bare)" ns
-    figure "added by --gpu" "$(less traced bare)" ns
-    figure "the one over the other" "$(ratio "$(less traced bare)" "$(less events bare)")" x most 1.15
+    figure "a short OpenCL kernel" "$(median <bare.ns)" ns
+    figure "added by asking for its event and reading it" "$(difference events.ns bare.ns)" ns
+    figure "added by --gpu" "$(difference traced.ns bare.ns)" ns
+    figure "the one over the other" "$(ratio "$(difference traced.ns bare.ns)" "$(difference events.ns bare.ns)")" x most 1.15
 else
     echo "  OpenCL skipped: needs its headers and a driver"
 fi
@@ -41,7 +41,7 @@ if has_cupti_headers; then
         echo "$launch" >>tracing
         awk -v a="$reported" -v b="$ended" 'BEGIN { print 1000 * (a - b) }' >>delays
     done
-    figure "a test CUPTI's launch: --gpu less discarding" "$(less tracing discarding)" ns
+    figure "a test CUPTI's launch: --gpu less discarding" "$(difference tracing discarding)" ns
     figure "from a million kernels' end to the report" "$(median <delays)" ms most 100
 else
     echo "  CUDA skipped: needs CUPTI's headers of CUDA 13"

@@ -65,6 +65,12 @@ setup() {
         | map(select(startswith("GPU"))) | length == 2 and (map(contains("lane")) | any | not)'
 }
 
+@test "a program's own report has the rows too, as tests/gpu/check-cuda relies on" {
+    STEPWATCH_OUTPUT=r.json CUDA_INJECTION64_PATH=$STAGE_LIBDIR/stepwatch/gpu.so cupti_cases mixed
+    device replay/first 3 3
+    holds r.json 'run.gpu_busy_ns == 44e6'
+}
+
 @test "a record that comes long after its launch still finds its region, among many threads" {
     traced cupti_cases crowd
     device early/long 1 700

@@ -47,10 +47,10 @@ has_cupti_headers() {
 
 # fake_cupti: builds the CUPTI for tests here, as part of the toolkit that CUDA_HOME then names.
 fake_cupti() {
-    local include
+    local include functions
     include=$(configured CUDA_INCLUDE)
-    sed -n 's/^ *CUPTI_DRIVER_TRACE_CBID_\(cu[A-Za-z0-9_]*\) *=.*/FUNCTION(\1)/p' \
-        "$include/cupti_driver_cbid.h" >functions.h
+    functions=$(sed -n 's/^ *CUPTI_DRIVER_TRACE_CBID_\(cu[A-Za-z0-9_]*\) *=.*/FUNCTION(\1)/p' \
+        "$include/cupti_driver_cbid.h" | tr '\n' ' ')
     export CUDA_HOME=$PWD/toolkit FAKE_CUPTI=$PWD/toolkit/lib64/libcupti.so.13
-    fake_driver fake_cupti.c "$FAKE_CUPTI" -I. -idirafter "$include"
+    fake_driver fake_cupti.c "$FAKE_CUPTI" -DFUNCTIONS="$functions" -idirafter "$include"
 }

@@ -156,7 +156,7 @@ static void ignore(void *user, CUpti_CallbackDomain domain, CUpti_CallbackId id,
     (void)user, (void)domain, (void)id, (void)data;
 }
 
-static CUptiResult subscribe(char *rival, size_t size)
+static CUptiResult subscribe(void *rival, size_t size)
 {
     CUpti_SubscriberHandle handle;
     CUpti_SubscriberParams names = {CUpti_SubscriberParams_STRUCT_SIZE, "Own", rival, size};

@@ -1,7 +1,8 @@
 /* CUPTI for tests, on the toolkit's own headers and by the rules that they state. A record takes
  * its place in a buffer at the launch, and a buffer is handed back only once all its records are
- * complete, unless a flush is forced. functions.h lists the driver's functions, as FUNCTION(name).
- */
+ * complete, unless a flush is forced. FUNCTIONS lists the driver's functions. */
+/* lint: -DFUNCTIONS=FUNCTION(cuInit) */
+#include <cupti.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,12 +21,10 @@ struct buffer {
 };
 
 #define FUNCTION(name) [CUPTI_DRIVER_TRACE_CBID_##name] = #name,
-static const char *const names[CUPTI_DRIVER_TRACE_CBID_SIZE] = {
-#include "functions.h"
-};
+static const char *const names[CUPTI_DRIVER_TRACE_CBID_SIZE] = {FUNCTIONS};
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, delivering = PTHREAD_MUTEX_INITIALIZER;
-static CUpti_CallbackFunc callback;
+static CUpti_CallbackFunc subscribed;
 static char subscriber_name[CUPTI_OLD_SUBSCRIBER_NAME_MIN_LEN];
 static bool reports_call[CUPTI_DRIVER_TRACE_CBID_SIZE], reports_destruction;
 static bool records[CUPTI_ACTIVITY_KIND_COUNT];
@@ -167,7 +166,7 @@ static void call(CUpti_CallbackId function, CUresult result, const struct fake_c
                                .correlationId = ++last_correlation};
 
     if (reports_call[function])
-        callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &data);
+        subscribed(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &data);
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; i < count; i++)
         enqueue(&commands[i], data.correlationId);
@@ -179,14 +178,14 @@ static void call(CUpti_CallbackId function, CUresult result, const struct fake_c
     data.callbackSite = CUPTI_API_EXIT;
     data.functionReturnValue = &result;
     if (reports_call[function])
-        callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &data);
+        subscribed(NULL, CUPTI_CB_DOMAIN_DRIVER_API, function, &data);
 }
 
 static void destroy_context(void)
 {
     if (reports_destruction)
-        callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-                 &(CUpti_ResourceData){0});
+        subscribed(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                   &(CUpti_ResourceData){0});
     pthread_mutex_lock(&mutex);
     buffers = NULL;
     pthread_mutex_unlock(&mutex);
@@ -194,29 +193,29 @@ static void destroy_context(void)
 
 const struct fake_gpu fake_gpu = {call, destroy_context, catch_up};
 
-CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc function,
-                              void *user, CUpti_SubscriberParams *names_of)
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                              void *user, CUpti_SubscriberParams *pParams)
 {
     (void)user;
     if (getenv("FAKE_OLD_DRIVER"))
         return CUPTI_ERROR_NOT_INITIALIZED;
-    if (names_of->structSize != CUpti_SubscriberParams_STRUCT_SIZE)
+    if (pParams->structSize != CUpti_SubscriberParams_STRUCT_SIZE)
         return CUPTI_ERROR_INVALID_PARAMETER;
-    if (callback) {
-        snprintf(names_of->oldSubscriberName, names_of->oldSubscriberSize, "%s", subscriber_name);
+    if (subscribed) {
+        snprintf(pParams->oldSubscriberName, pParams->oldSubscriberSize, "%s", subscriber_name);
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     }
-    snprintf(subscriber_name, sizeof subscriber_name, "CUPTI for %s", names_of->subscriberName);
-    callback = function;
-    *subscriber = (CUpti_SubscriberHandle)&callback;
+    snprintf(subscriber_name, sizeof subscriber_name, "CUPTI for %s", pParams->subscriberName);
+    subscribed = callback;
+    *subscriber = (CUpti_SubscriberHandle)&subscribed;
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc function,
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *user)
 {
     return cuptiSubscribe_v2(
-        subscriber, function, user,
+        subscriber, callback, user,
         &(CUpti_SubscriberParams){CUpti_SubscriberParams_STRUCT_SIZE, "a client", NULL, 0});
 }
 
@@ -230,7 +229,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
-    if (subscriber != (CUpti_SubscriberHandle)&callback)
+    if (subscriber != (CUpti_SubscriberHandle)&subscribed)
         return CUPTI_ERROR_INVALID_PARAMETER;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         reports_call[id] = enable;
@@ -259,11 +258,12 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t used, CUpti_Activity **record)
+CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
+                                       CUpti_Activity **record)
 {
     uint8_t *next = *record ? (uint8_t *)*record + size_of((*record)->kind) : buffer;
 
-    if (next >= buffer + used)
+    if (next >= buffer + validBufferSizeBytes)
         return CUPTI_ERROR_MAX_LIMIT_REACHED;
     *record = (void *)next;
     return CUPTI_SUCCESS;
@@ -282,15 +282,15 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetTimestamp(uint64_t *ns)
+CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
 {
-    *ns = now();
+    *timestamp = now();
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetResultString(CUptiResult result, const char **text)
+CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 {
-    *text = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : "other";
+    *str = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : "other";
     return CUPTI_SUCCESS;
 }
 

@@ -34,6 +34,8 @@ static void commands(void)
     EXPECT(!clEnqueueCopyBuffer(queue, a, b, 0, 0, 1000, 0, NULL, NULL));
     EXPECT(!clEnqueueFillBuffer(queue, b, data, 1, 0, 2000, 0, NULL, NULL));
     EXPECT(clEnqueueFillBuffer(queue, NULL, data, 1, 0, 2000, 0, NULL, NULL) != CL_SUCCESS);
+    /* This is how libstepwatch places a timestamp on Intel's driver. It is no row. */
+    EXPECT(!clEnqueueFillBuffer(queue, b, "stepwatch stamp", 16, 0, 16, 0, NULL, NULL));
     stepwatch_end("load");
     stepwatch_begin("solve");
     spin(queue, 1000000, &first);
