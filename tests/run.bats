@@ -142,10 +142,12 @@ load helper
 @test "an append that fails leaves the file as it was" {
     for file in a.json a.csv a.txt; do
         stepwatch -a -o $file true
+        # The limit, in KiB, then falls 24 bytes into the next report.
         size=$(wc -c <$file)
-        head -c $((1000 - size)) /dev/zero | tr '\0' '\n' >>$file
+        limit=$((size / 1024 + 2))
+        head -c $((limit * 1024 - 24 - size)) /dev/zero | tr '\0' '\n' >>$file
         cp $file before
-        run -125 bash -c "ulimit -f 1; exec stepwatch -a -o $file true"
+        run -125 bash -c "ulimit -f $limit; exec stepwatch -a -o $file true"
         contains "$output" "cannot write $file"
         cmp before $file
     done
