@@ -83,7 +83,7 @@ static bool may_grow_file(uint64_t size)
     struct rlimit limit;
 
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
-        size <= limit.rlim_cur)
+        size <= (uint64_t)limit.rlim_cur)
         return true;
     errno = EFBIG;
     return false;
