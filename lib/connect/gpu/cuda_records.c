@@ -25,9 +25,8 @@ enum {
 static atomic_uint record_limit = 1;
 static atomic_uint recent_buffers;
 
-/* What turns CUPTI's time into the system clock's. */
-static _Atomic int64_t clock_offset;
-
+/* These two are under the tally's lock. The offset turns CUPTI's time into the system clock's. */
+static int64_t clock_offset;
 static uint32_t lanes[LANES];
 
 static const char *const directions[] = {
@@ -153,9 +152,11 @@ static void compare_clocks(void)
 
     uint64_t after = stw_system_clock_ns();
 
+    stw_tally_lock();
     if (clock_offset < (int64_t)(before - theirs) - CLOCK_STEP_NS ||
         clock_offset > (int64_t)(after - theirs) + CLOCK_STEP_NS || !clock_offset)
         clock_offset = (int64_t)(after - theirs);
+    stw_tally_unlock();
 }
 
 unsigned stw_cuda_start_records(void)
