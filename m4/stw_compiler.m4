@@ -20,8 +20,9 @@ AC_DEFUN([STW_COMPILER], [
   STW_WARNINGS="$STW_WARNINGS -Wno-overlength-strings"
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [STW_WARNINGS="$STW_WARNINGS -Werror"])
-  # Integer constants are declared in enums, which Clang 18 would not have in arithmetic.
-  AC_CHECK_DECL([__clang__], [STW_TRY_FLAG([STW_WARNINGS], [-Wno-enum-float-conversion])])
+  # Integer constants are declared in enums, and Clang 18 would warn of arithmetic on them.
+  AC_CHECK_DECL([__clang__], [
+    STW_TRY_FLAG([STW_WARNINGS], [-Wno-enum-float-conversion -Wno-enum-enum-conversion])])
   STW_TRY_FLAG([STW_CFLAGS], [-fno-plt])
   # Neighbouring stores joined into one vector store slow the loads that follow in the hot path.
   STW_TRY_FLAG([STW_CFLAGS], [-fno-tree-slp-vectorize])
