@@ -62,8 +62,15 @@ static void object(const char *name, const struct stw_field *fields, const char 
     }
     printf("],\n      \"properties\": {");
     separator = "";
-    STW_EACH_FIELD(field, fields)
+    STW_EACH_FIELD(field, fields) {
+        if (field->group && (field == fields || !stw_field_is_in(&field[-1], field->group))) {
+            property(field->group, "{\"type\": [\"object\", \"null\"], \"properties\": {");
+            separator = "";
+        }
         field_property(field);
+        if (field->group && !stw_field_is_in(&field[1], field->group))
+            printf("}}");
+    }
 }
 
 static void work_properties(void)

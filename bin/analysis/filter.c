@@ -293,9 +293,10 @@ static void choose_by_share(const struct filter *filter, const struct selection 
 {
     int64_t wall =
         whole->run->wall_ns > 0 ? whole->run->wall_ns : stw_row_children_ns(whole->tree->root);
+    bool by_self = filter->flat && stw_row_types[whole->tree->kind].nested;
 
     STW_EACH_ROW(row, whole->tree)
-        if ((double)(filter->flat ? stw_row_self_weight(row) : stw_row_weight(row)) * 100 >=
+        if ((double)(by_self ? stw_row_self_weight(row) : stw_row_weight(row)) * 100 >=
             filter->least_percent * (double)wall)
             choose(whole, row);
 }

@@ -224,7 +224,7 @@ static size_t add_row_names(struct stw_tree *names, const struct stw_result *res
         for (size_t i = 0; i < result->run_count; i++) {
             struct stw_row *twin = NULL;
 
-            if (run_counts(&result->runs[i]))
+            if (run_counts(&result->runs[i]) && stw_run_rows_matter(&result->runs[i], kind))
                 STW_EACH_ROW(row, &result->runs[i].trees[kind])
                     need((twin = stw_tree_add_twin(&names[kind], twin, row, 0)));
         }

@@ -234,7 +234,12 @@ static void read_field(const struct value *value, const struct stw_field *field,
 void value_fields(const struct value *source, const struct stw_field *fields, void *object)
 {
     STW_EACH_FIELD(field, fields) {
-        struct value value = value_member(source, field->name);
+        struct value group = field->group ? value_member(source, field->group) : *source;
+
+        if (field->group && !value_object(&group))
+            group.json = NULL;
+
+        struct value value = value_member(&group, field->name);
 
         read_field(field->presence == STW_REQUIRED ? value_required(&value) : &value, field,
                    object);

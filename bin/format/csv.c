@@ -197,6 +197,8 @@ static void put_run(struct csv *csv, size_t index, const struct stw_run *run)
     stw_add_run_cells(document, &scope);
     put_record(csv, "run");
     STW_EACH_KIND(kind) {
+        if (!stw_run_rows_matter(run, kind))
+            continue;
         STW_EACH_ROW(row, &run->trees[kind]) {
             stw_add_row_cells(document, &scope, row, NULL, NULL);
             put_record(csv, stw_row_types[kind].singular);

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "clock/clock.h"
+#include "observe/arguments.h"
 #include "observe/procfs.h"
 #include "observe/tree.h"
 #include "os/linux.h"
@@ -18,16 +18,12 @@ enum {
 
 static void add_cpu_time(const struct process *process, const char *stat, struct stw_run *run)
 {
-    int64_t tick_ns = 1000000000 / sysconf(_SC_CLK_TCK);
-    int64_t user = stw_linux_stat_field(stat, STAT_USER_TICKS) * tick_ns;
+    int64_t tick_ns = procfs()->tick_ns;
     int64_t system = stw_linux_stat_field(stat, STAT_SYSTEM_TICKS) * tick_ns;
-    int pid = tree_pid(process);
-    struct timespec used;
-    clockid_t clock;
-
+    int64_t used = stw_linux_cpu_ns(process->pid);
     /* Its CPU clock has the part of a tick that the stat line leaves out. */
-    if (pid && clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        user = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec - system;
+    int64_t user = used < 0 ? stw_linux_stat_field(stat, STAT_USER_TICKS) * tick_ns : used - system;
+
     run->user_ns += user + stw_linux_stat_field(stat, STAT_CHILD_USER_TICKS) * tick_ns;
     run->system_ns += system + stw_linux_stat_field(stat, STAT_CHILD_SYSTEM_TICKS) * tick_ns;
 }
@@ -78,7 +74,7 @@ void tree_note_leftovers(const struct process_tree *tree, struct stw_run *run)
             tree_update_process(&process);
         }
 
-        char *name = procfs_program_name(process.id);
+        char *name = arguments_program(process.id);
 
         tree_update_process(&process);
         need(stw_run_note(run, STW_NOTE_STILL_RUNNING, name, !process.has_ended));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ledger/file.h"
+#include "observe/arguments.h"
 #include "observe/journal.h"
 #include "observe/listener.h"
 #include "observe/procfs.h"
@@ -38,7 +39,7 @@ void listener_open(struct listener *listener, uint64_t pid_namespace)
 static struct stw_program_name name_of(int id)
 {
     struct stw_program_name name;
-    char *found = id ? procfs_program_name(id) : NULL;
+    char *found = id ? arguments_program(id) : NULL;
 
     snprintf(name.text, sizeof name.text, "%s", found ? found : "");
     free(found);

@@ -1,23 +1,20 @@
 #include "config.h"
 
 #include <dirent.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/list.h"
 #include "observe/procfs.h"
-#include "os/file_name.h"
 #include "os/linux.h"
 #include "util/cli.h"
 
 enum {
     MOST_NAMESPACES = 33, /* the kernel's limit on nesting, and the outermost */
-    COMM_LENGTH = 15,     /* the kernel cuts a program's name to this */
 };
 
 /* Reads a process's number in each PID namespace, from that of /proc inwards. Returns how many. */
@@ -49,7 +46,8 @@ static struct procfs examine(void)
     char *children = stw_linux_read_proc(id, text, NULL);
     int depth = levels ? levels - 1 : 0;
     char *mounts = depth || !children ? stw_linux_read_proc(id, "mounts", NULL) : NULL;
-    struct procfs found = {id, depth, children != NULL, mounts && strstr(mounts, "hidepid=")};
+    struct procfs found = {id, depth, children != NULL, 1000000000 / sysconf(_SC_CLK_TCK),
+                           mounts && strstr(mounts, "hidepid=")};
 
     free(children);
     free(mounts);
@@ -65,6 +63,22 @@ const struct procfs *procfs(void)
         found = examine();
     examined = true;
     return &found;
+}
+
+bool procfs_read(struct procfs_text *into, int id, int thread, const char *name)
+{
+    if (thread)
+        snprintf(into->text, sizeof into->text, "/proc/%d/task/%d/%s", id, thread, name);
+    else
+        snprintf(into->text, sizeof into->text, "/proc/%d/%s", id, name);
+
+    int fd = open(into->text, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, into->text, sizeof into->text - 1);
+
+    if (fd >= 0)
+        close(fd);
+    into->text[size > 0 ? size : 0] = '\0';
+    return size > 0;
 }
 
 int procfs_pid(int id)
@@ -141,65 +155,4 @@ void procfs_scan(struct procfs_table *table)
     free(own);
     free(table->entries);
     *table = found;
-}
-
-static bool is_file(const char *path)
-{
-    struct stat file;
-
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
-}
-
-/* Whether a word names a file: from the root, in the process's directory, or in our PATH. */
-static bool names_file(int id, const char *word)
-{
-    char path[PATH_MAX];
-
-    if (snprintf(path, sizeof path, "/proc/%d/cwd/%s", id, word) >= (int)sizeof path)
-        return false;
-    if (is_file(*word == '/' ? word : path))
-        return true;
-    for (const char *at = strchr(word, '/') ? NULL : getenv("PATH"); at && *at; at += *at == ':') {
-        int length = (int)strcspn(at, ":");
-
-        if (snprintf(path, sizeof path, "%.*s/%s", length, at, word) < (int)sizeof path &&
-            is_file(path))
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-/* The name by which it was started, which differs from its executable's for a script or a link.
- * Its comm is the start of that name, and one of its arguments has the whole. */
-static char *name_from_arguments(int id)
-{
-    size_t size = 0;
-    char *words = stw_linux_read_proc(id, "cmdline", &size);
-    char *comm = stw_linux_read_proc(id, "comm", NULL);
-    char *name = NULL;
-
-    if (comm)
-        comm[strcspn(comm, "\n")] = '\0';
-    for (size_t at = 0; words && comm && !name && at < size; at += strlen(words + at) + 1) {
-        const char *base = stw_base_name(words + at);
-
-        if (strncmp(base, comm, COMM_LENGTH) == 0 && names_file(id, words + at))
-            need((name = strdup(base)));
-    }
-    free(words);
-    free(comm);
-    return name;
-}
-
-char *procfs_program_name(int id)
-{
-    char *name = name_from_arguments(id);
-    char link[32];
-    char path[PATH_MAX] = "";
-
-    snprintf(link, sizeof link, "/proc/%d/exe", id);
-    if (!name && readlink(link, path, sizeof path - 1) > 0)
-        need((name = strdup(stw_base_name(path))));
-    return name;
 }

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* The fields of a stat line, as proc(5) counts them. */
@@ -24,17 +25,31 @@ enum {
     STAT_CHILD_SYSTEM_TICKS = 17,
     STAT_THREADS = 20,
     STAT_START_TICKS = 22,
+    STAT_RESIDENT_PAGES = 24,
+    STAT_CODE_END = 27,
+    STAT_STACK_START = 28,
+    STAT_IGNORED_SIGNALS = 33,
 };
 
 struct procfs {
     int own_id;        /* 0 if /proc does not show this process, and so is of no use */
     int depth;         /* how far our PID namespace lies below that of /proc */
     bool has_children; /* the files that list a thread's children */
+    int64_t tick_ns;   /* the unit of a stat line's times */
     bool may_hide;     /* looked up only if `depth` or a lack of `children` makes it matter */
 };
 
 /* The first call finds this out. */
 const struct procfs *procfs(void);
+
+/* Room for a file of one line. */
+struct procfs_text {
+    char text[1024];
+};
+
+/* Reads such a file of a process, or of one of its threads unless that is 0. False, with an empty
+ * text, if it cannot. */
+bool procfs_read(struct procfs_text *into, int id, int thread, const char *name);
 
 /* The pid of a descendant of this process, or 0 if that cannot be read. */
 int procfs_pid(int id);
@@ -60,9 +75,5 @@ struct procfs_table {
 
 /* Replaces the table by all the processes in /proc. Those known to be older are not read again. */
 void procfs_scan(struct procfs_table *table);
-
-/* The name of the program or script that a process runs, to free, or NULL. It is always the name
- * of a file: a process can put anything, secrets too, into its arguments and its comm. */
-char *procfs_program_name(int id);
 
 #endif

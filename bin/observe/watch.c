@@ -4,7 +4,9 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "base/hash.h"
 #include "clock/clock.h"
+#include "observe/activity.h"
 #include "observe/cpu_time.h"
 #include "observe/live.h"
 #include "observe/memory.h"
@@ -20,10 +22,12 @@
 
 #define MS INT64_C(1000000)
 #define NEVER UINT64_MAX
+#define WAKING_NS 20000 /* the CPU time that it takes to wake up, roughly */
 
 /* Each periodic task may use one part in so many of the elapsed time. */
 enum {
-    SAMPLING_PARTS = 250,
+    LOOKING_PARTS = 130,
+    SAMPLING_PARTS = 500,
     DRAWING_PARTS = 20,
     FOLDING_PARTS = 20,
     BUSY_FOLDING_PARTS = 3,
@@ -38,6 +42,7 @@ struct watch {
     bool started; /* the run has its pid and its origin */
     bool ended;
     struct process_tree tree;
+    struct activity *activity;
     struct sampler sampler;
     struct sampled_regions sampled;
     struct relay relays[2];
@@ -45,7 +50,9 @@ struct watch {
     struct steps line_steps;
     struct panel panel;
     struct timeout timeout;
+    uint64_t paid_ns; /* the walks so far are within their budget by this time */
     /* When each task is next due. */
+    uint64_t walk_ns;
     uint64_t sample_ns;
     uint64_t fold_ns;
     uint64_t survey_ns;
@@ -56,6 +63,11 @@ struct watch {
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
     return value < least ? least : value > most ? most : value;
+}
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
 }
 
 static uint64_t sooner(uint64_t a, uint64_t b)
@@ -91,14 +103,14 @@ static void notice_start(struct watch *watch)
     if (watch->job->timeout_ns)
         watch->timeout_ns = state->started_ns + (uint64_t)watch->job->timeout_ns;
     if (watch->launcher->measures && tree_can_sample)
-        watch->sample_ns = state->started_ns + 5 * MS;
+        watch->walk_ns = state->started_ns + 5 * MS;
     if (watch->job->live)
         watch->draw_ns = state->started_ns + 100 * MS;
 }
 
 static void walk_tree(struct watch *watch)
 {
-    tree_walk(&watch->tree, watch->state->keeper, watch->state->command);
+    activity_look(watch->activity, &watch->tree);
 }
 
 static void sample(struct watch *watch)
@@ -106,10 +118,29 @@ static void sample(struct watch *watch)
     int64_t at_ns = elapsed_ns(watch);
     int64_t before = thread_time_ns();
 
-    walk_tree(watch);
     before += sampler_take(&watch->sampler, &watch->tree, at_ns, &watch->state->ended, watch->run);
     watch->sample_ns =
         next_due(clamp(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
+}
+
+/* Walks share a budget, so that a costly one does not put off the next for long. They come at
+ * random, so as not to keep step with a period in the program. */
+static void walk(struct watch *watch)
+{
+    int64_t before = thread_time_ns();
+
+    walk_tree(watch);
+
+    int64_t cost_ns = thread_time_ns() - before + WAKING_NS;
+    uint64_t now = stw_system_clock_ns();
+    uint64_t period_ns = (uint64_t)clamp(elapsed_ns(watch) / 500, 10 * MS, 20 * MS);
+
+    watch->paid_ns =
+        later(watch->paid_ns, now - sooner(now, 500 * MS)) + (uint64_t)cost_ns * LOOKING_PARTS;
+    watch->walk_ns =
+        later(watch->paid_ns, now + period_ns * 3 / 4 + stw_mix(now) % (period_ns / 2));
+    if (now >= watch->sample_ns)
+        sample(watch);
 }
 
 static void store_usage_so_far(struct watch *watch, struct stw_run *copy)
@@ -121,13 +152,14 @@ static void store_usage_so_far(struct watch *watch, struct stw_run *copy)
 
     stw_run_init(&used);
     stw_run_set_usage(&used, stw_unix_usage(&watch->state->usage));
-    walk_tree(watch);
     tree_add_usage(&watch->tree, &used);
     copy->user_ns = used.user_ns;
     copy->system_ns = used.system_ns;
     copy->max_rss_bytes = used.max_rss_bytes;
     copy->cpu_lower_bound = used.cpu_lower_bound;
     copy->memory_lower_bound = used.memory_lower_bound;
+    copy->wall_ns = elapsed_ns(watch);
+    activity_store(watch->activity, &watch->tree, copy);
     sampler_store(&watch->sampler, copy);
 }
 
@@ -221,6 +253,7 @@ static void enforce_timeout(struct watch *watch, uint64_t now)
 
     if (!watch->run->timed_out) {
         note_open_regions(watch);
+        watch->tree.is_thorough = true;
         walk_tree(watch);
         if (watch->state->ended && watch->state->ended_ns < watch->timeout_ns) {
             watch->timeout_ns = NEVER;
@@ -255,11 +288,11 @@ static void take_message(struct watch *watch)
 static void wait_for_event(struct watch *watch, uint64_t due_ns)
 {
     struct launcher *launcher = watch->launcher;
-    struct pollfd waits[5] = {
+    struct pollfd waits[6] = {
         {watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
         {launcher->signals.wake, POLLIN, 0},
-        {launcher->measures && !watch->ended ? launcher->collector.listener.socket : -1, POLLIN,
-         0}};
+        {launcher->measures && !watch->ended ? launcher->collector.listener.socket : -1, POLLIN, 0},
+        {activity_exits(watch->activity), POLLIN, 0}};
     uint64_t sync_ns = launcher->signals.forwarding.sync_ns && !watch->ended
                            ? launcher->signals.forwarding.sync_ns
                            : NEVER;
@@ -267,15 +300,17 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
     uint64_t until = sooner(sooner(due_ns, sync_ns), now + 3600000 * MS);
 
     for (size_t i = 0; i < watch->relay_count; i++)
-        waits[3 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
+        waits[4 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
     /* poll() counts whole milliseconds, and looks at sampled regions come more often than that. */
     if (watch->sampled.count && !watch->relay_count && until > now && until - now < MS) {
         nanosleep(&(struct timespec){.tv_nsec = (long)(until - now)}, NULL);
         now = until;
     }
-    poll(waits, (nfds_t)(3 + watch->relay_count),
+    poll(waits, (nfds_t)(4 + watch->relay_count),
          until > now ? (int)((until - now + MS - 1) / MS) : 0);
     notice_start(watch);
+    if (waits[3].revents)
+        activity_notice_exits(watch->activity);
     if (waits[2].revents)
         collector_serve(&launcher->collector);
     if (waits[0].revents)
@@ -283,7 +318,7 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
     if (waits[1].revents || (sync_ns != NEVER && stw_system_clock_ns() >= sync_ns))
         signals_poll(&launcher->signals, &launcher->keeper);
     for (size_t i = 0; i < watch->relay_count; i++)
-        if (waits[3 + i].revents)
+        if (waits[4 + i].revents)
             relay_read(&watch->relays[i], &watch->line_steps,
                        watch->state->ended ? watch->state->ended_ns : NEVER);
 }
@@ -296,7 +331,7 @@ static uint64_t look_due(const struct watch *watch)
 static void wait_for_end(struct watch *watch)
 {
     while (!watch->ended || watch->timeout.has_survivors) {
-        uint64_t next_task_ns = sooner(sooner(watch->sample_ns, watch->fold_ns), watch->draw_ns);
+        uint64_t next_task_ns = sooner(sooner(watch->walk_ns, watch->fold_ns), watch->draw_ns);
 
         if (!watch->state->ended)
             wait_for_event(watch, sooner(sooner(next_task_ns, look_due(watch)), watch->timeout_ns));
@@ -316,8 +351,8 @@ static void wait_for_end(struct watch *watch)
             continue;
         if (now >= look_due(watch))
             sampled_look(&watch->sampled);
-        if (now >= watch->sample_ns)
-            sample(watch);
+        if (now >= watch->walk_ns)
+            walk(watch);
         /* A pass that is nearly due is done now, which saves a wake-up. */
         if (now + 10 * MS >= watch->fold_ns && now >= next_task_ns)
             fold(watch);
@@ -365,14 +400,17 @@ static void store_ending(struct watch *watch)
         run->exit_code = WEXITSTATUS(state->status);
     }
     need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, state->suspended));
-    if (!state->has_leftovers)
-        return;
     if (watch->launcher->measures) {
-        walk_tree(watch);
-        tree_add_usage(&watch->tree, run);
-        tree_note_leftovers(&watch->tree, run);
+        watch->tree.is_thorough = true;
+        activity_finish(watch->activity, &watch->tree);
+        if (state->has_leftovers) {
+            tree_add_usage(&watch->tree, run);
+            tree_note_leftovers(&watch->tree, run);
+        }
+        activity_store(watch->activity, &watch->tree, run);
     }
-    keeper_release(keeper);
+    if (state->has_leftovers)
+        keeper_release(keeper);
 }
 
 static void forget_ledgers(void *context)
@@ -427,7 +465,8 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
         .run = run,
         .line_steps = {.run = run, .top = 1, .most_events = job->most_events},
         .sampler.reader = system_memory_reader(),
-        .sample_ns = NEVER,
+        .activity = activity_new(launcher->keeper.state),
+        .walk_ns = NEVER,
         .fold_ns = NEVER,
         .draw_ns = NEVER,
         .timeout_ns = NEVER,
@@ -452,6 +491,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     steps_clear(&watch.line_steps);
     launcher->collector.watcher = (struct ledger_watcher){0};
     sampler_clear(&watch.sampler);
+    activity_free(watch.activity, &watch.tree);
     tree_clear(&watch.tree);
     free(watch.timeout.hidden_pids);
     return watch.state->error;

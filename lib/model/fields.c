@@ -8,6 +8,18 @@
 #define NAMED(key, owner, member) .name = (key), .offset = offsetof(struct owner, member)
 #define CHOICES(words) STW_CHOICE, .choices = (words), .choice_count = STW_COUNT(words)
 
+#define PART(key, owner, part, rule)                                                               \
+    {                                                                                              \
+        NAMED(key, owner, activity.ns[part]), STW_WHOLE, rule, .is_usage = true,                   \
+                                                               .group = "activity"                 \
+    }
+#define ACTIVITY(owner, rule)                                                                      \
+    PART("computing_ns", owner, STW_COMPUTING, rule),                                              \
+        PART("core_wait_ns", owner, STW_CORE_WAIT, rule), PART("disk_ns", owner, STW_DISK, rule),  \
+        PART("network_ns", owner, STW_NETWORK, rule), PART("sleep_ns", owner, STW_SLEEP, rule),    \
+        PART("lock_ns", owner, STW_LOCK, rule), PART("input_ns", owner, STW_INPUT, rule),          \
+        PART("other_ns", owner, STW_OTHER, rule)
+
 #define RUN(member) NAMED(#member, stw_run, member)
 #define COUNTER(key, which) NAMED(key, stw_run, counters[which]), STW_WHOLE, STW_SUM
 
@@ -39,6 +51,10 @@ const struct stw_field stw_run_fields[] = {
     {RUN(mpi_ns), STW_WHOLE, STW_SUM},
     {RUN(gpu_busy_ns), STW_WHOLE, STW_SUM},
     {RUN(gpu_wait_ns), STW_WHOLE, STW_SUM},
+    ACTIVITY(stw_run, STW_SUM),
+    {RUN(activity_estimated), STW_FLAG, STW_MOST, .is_usage = true},
+    {RUN(one_core_ns), STW_WHOLE, STW_MOST},
+    {RUN(cores), STW_WHOLE, STW_MOST},
     {RUN(pid), STW_WHOLE},
     {RUN(rank), STW_WHOLE},
     {RUN(ranks), STW_WHOLE, STW_MOST},
@@ -89,11 +105,31 @@ static const struct stw_field region_fields[] = {
     {DEVICE(max_ns)},
     {DEVICE(p50_ns), .at_most = {"device_p99_ns"}},
     {DEVICE(p99_ns), .at_most = {"device_max_ns"}},
+    {ROW(cpu_ns), STW_WHOLE, STW_INCLUSIVE, .heading = "cpu", .of_total = true, .is_usage = true},
+    ACTIVITY(stw_row, STW_INCLUSIVE),
+    {ROW(usage_estimated), STW_FLAG, STW_MOST, .is_usage = true},
+    {0},
+};
+
+static const struct stw_field program_fields[] = {
+    {ROW(count), STW_TALLY, STW_SUM, STW_ALWAYS},
+    {NAMED("wall_ns", stw_row, total_ns), STW_TALLY, STW_SUM, STW_REQUIRED},
+    {ROW(cpu_ns), STW_WHOLE, STW_SUM, .heading = "cpu", .is_usage = true},
+    {ROW(max_rss_bytes), STW_WHOLE, STW_MOST, .heading = "memory", .is_usage = true},
+    ACTIVITY(stw_row, STW_SUM),
+    {ROW(alone_ns), STW_TALLY, STW_SUM},
+    {ROW(longest_file), STW_TEXT, STW_MOST, .goes_with = "longest_ns"},
+    {ROW(longest_ns), STW_WHOLE, STW_MOST},
+    {ROW(estimated), STW_FLAG, STW_MOST},
+    {ROW(usage_estimated), STW_FLAG, STW_MOST, .is_usage = true},
     {0},
 };
 
 const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
-    [STW_REGIONS] = {"region", "regions", region_fields, .nested = true, .has_calls = true},
+    [STW_REGIONS] = {"region", "regions", region_fields, "total", "calls", 60, .nested = true,
+                     .has_calls = true},
+    [STW_PROGRAMS] = {"program", "programs", program_fields, "wall", "runs", 12,
+                      .by_default = true},
 };
 
 #define REPORT(member) NAMED(#member, stw_report, member)
@@ -205,7 +241,15 @@ bool stw_fields_merge(const struct stw_field *fields, void *into, const void *fr
         } else if (field->type == STW_TEXT) {
             char **kept = &STW_MEMBER(char *, field, into);
             const char *text = STW_VALUE(char *, field, from);
+            const struct stw_field *leader =
+                field->goes_with ? stw_field_named(fields, field->goes_with) : NULL;
 
+            if (leader && stw_field_get(leader, from) <= stw_field_get(leader, into))
+                continue;
+            if (leader) {
+                free(*kept);
+                *kept = NULL;
+            }
             if (!*kept && text && !(*kept = strdup(text)))
                 return false;
         } else {

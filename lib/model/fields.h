@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* With the type of the member, and the value that it has when it is empty. */
 enum stw_field_type {
@@ -40,6 +41,10 @@ struct stw_field {
     enum stw_merge_rule merge;
     enum stw_presence presence;
     const char *heading;        /* makes a row's whole number a column, and a key for --sort */
+    bool of_total;              /* that column shows it as a percentage of the row's total */
+    bool is_usage;              /* it comes from looks at the processes; CSV has it */
+    const char *group;          /* the JSON has it in an object of this name, with its neighbours */
+    const char *goes_with;      /* of a text: merging keeps that of the part with more of this */
     const char *at_most[2];     /* names of fields that it cannot exceed */
     const char *const *choices; /* the JSON's word for each value of an enum */
     int choice_count;
@@ -65,6 +70,11 @@ static inline int64_t stw_field_get(const struct stw_field *field, const void *o
 {
     return field->type == STW_FLAG ? STW_VALUE(bool, field, object)
                                    : STW_VALUE(int64_t, field, object);
+}
+
+static inline bool stw_field_is_in(const struct stw_field *field, const char *group)
+{
+    return field->group && strcmp(field->group, group) == 0;
 }
 
 /* NULL if there is none. */

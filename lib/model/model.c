@@ -215,6 +215,28 @@ void stw_run_finish(struct stw_run *run)
     }
 }
 
+bool stw_run_rows_matter(const struct stw_run *run, enum stw_row_kind kind)
+{
+    const struct stw_tree *tree = &run->trees[kind];
+    int64_t named_ns = 0;
+    size_t named = 0;
+
+    if (!tree->count || !stw_row_types[kind].by_default)
+        return tree->count > 0;
+    STW_EACH_ROW(row, tree) {
+        if (strcmp(row->name, STW_BRIEF) != 0) {
+            named++;
+            named_ns = stw_sum(named_ns, row->total_ns);
+        }
+    }
+
+    int64_t runs = tree->root->first_child->spread.count;
+
+    if (!named || run->wall_ns / (runs ? runs : 1) < STW_SHORT_RUN_NS)
+        return false;
+    return named > 1 || named_ns < run->wall_ns / 10 * 9;
+}
+
 bool stw_run_failed(const struct stw_run *run)
 {
     return run->timed_out || run->signal != STW_ABSENT || run->exit_code > 0;

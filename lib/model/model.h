@@ -15,7 +15,8 @@
 #include "model/rows.h"
 
 enum {
-    STW_REPORT_VERSION = 1
+    STW_REPORT_VERSION = 1,
+    STW_SHORT_RUN_NS = 250000000, /* a shorter run has had too few looks to show what they saw */
 };
 
 /* One call on the timeline. */
@@ -76,6 +77,9 @@ struct stw_run {
     int64_t mpi_ns;      /* in MPI calls, summed over threads and processes */
     int64_t gpu_busy_ns; /* these two with --gpu, summed over processes */
     int64_t gpu_wait_ns;
+    struct stw_activity activity; /* adds up to wall_ns */
+    int64_t one_core_ns;          /* the longest stretch in which about one core was busy */
+    int64_t cores;                /* that it could have used then */
     int64_t pid;
     int64_t rank;
     int64_t ranks;
@@ -84,6 +88,7 @@ struct stw_run {
     int64_t order;    /* its place among all the runs of a benchmark, from 0 */
     int64_t round;
     int64_t started_us; /* since 1970; exact in a double, as nanoseconds would not be */
+    bool activity_estimated;
     bool timed_out;
     bool running;         /* the report was made before the end */
     bool failure_ignored; /* it failed, but counts in the statistics */
@@ -208,6 +213,9 @@ void stw_run_add_gpu(struct stw_run *run, int64_t busy_ns, int64_t wait_ns);
 
 /* Works out what follows from the regions, once they and wall_ns are in. */
 void stw_run_finish(struct stw_run *run);
+
+/* Whether its rows of this kind say more than its totals do. */
+bool stw_run_rows_matter(const struct stw_run *run, enum stw_row_kind kind);
 
 /* Whether it timed out, was killed, or exited with a status other than 0. */
 bool stw_run_failed(const struct stw_run *run);

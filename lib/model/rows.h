@@ -5,18 +5,28 @@
 #include <math.h>
 
 #include "base/hash_table.h"
+#include "model/activity.h"
 #include "model/fields.h"
 #include "model/times.h"
 
 enum stw_row_kind {
     STW_REGIONS,
+    STW_PROGRAMS,
     STW_ROW_KINDS
 };
+
+/* The row of the programs that were too brief to be seen. */
+#define STW_BRIEF "(brief)"
 
 struct stw_row_type {
     const char *singular; /* heads the column of names, and begins a metric as in "region:solve" */
     const char *plural;   /* names the list in the JSON */
     const struct stw_field *fields;
+    const char *total_heading;
+    const char *count_heading;
+    size_t most_rows; /* a longer table is folded */
+    /* Every run has such rows, so they are shown and compared only where they say something. */
+    bool by_default;
     bool nested;    /* The JSON gives each row a "path", and not a "name". */
     bool has_calls; /* Its rows have `times`, `device` and `work`. */
 };
@@ -79,6 +89,13 @@ struct stw_row {
     int64_t device_lost;
     struct stw_work *work; /* one for each unit, in the units' order */
     size_t work_count;
+    int64_t cpu_ns;
+    int64_t max_rss_bytes;
+    struct stw_activity activity; /* adds up to total_ns */
+    bool usage_estimated;         /* those three are estimates */
+    int64_t alone_ns;             /* of total_ns: it computed on one core, and nothing else did */
+    int64_t longest_ns;           /* a program's longest run, and the file that it worked on */
+    char *longest_file;
     struct stw_spread spread;
     char name[];
 };

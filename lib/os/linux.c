@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -69,6 +70,16 @@ int64_t stw_linux_labelled(const char *text, const char *label)
     const char *at = text ? strstr(text, label) : NULL;
 
     return at ? strtoll(at + strlen(label), NULL, 10) : 0;
+}
+
+int64_t stw_linux_cpu_ns(int pid)
+{
+    struct timespec used;
+    clockid_t clock;
+
+    if (!pid || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return -1;
+    return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
 char *stw_os_command_line(size_t *size)

@@ -21,6 +21,10 @@ int64_t stw_linux_stat_field(const char *line, int number);
 /* The number after a label such as "\nVmHWM:". */
 int64_t stw_linux_labelled(const char *text, const char *label);
 
+/* The CPU time of all of a process's threads, without its children's; -1 if it is gone. For a
+ * thread that is on a core, it is as of the last timer tick. */
+int64_t stw_linux_cpu_ns(int pid);
+
 /* Returns the size of the address. */
 socklen_t stw_linux_abstract_address(struct sockaddr_un *address, const char *name);
 

@@ -8,6 +8,7 @@
 #include "render/columns.h"
 #include "render/remarks.h"
 #include "render/units.h"
+#include "render/views.h"
 
 #define NONE ((double)NAN)
 
@@ -61,8 +62,9 @@ static void put_rate(struct stw_buffer *out, double rate, const char *unit, cons
 /* Programs get every stored figure, and people those that have a heading. A time that was summed
  * over runs is shown as its mean, as a row's total is. */
 static void add_stored_cells(struct stw_document *document, const struct stw_field *fields,
-                             const void *object, const struct stw_spread *spread)
+                             const void *object, const struct stw_row *row)
 {
+    const struct stw_spread *spread = row ? &row->spread : NULL;
     bool program = stw_is_for(document, STW_PROGRAM);
 
     STW_EACH_FIELD(field, fields) {
@@ -79,6 +81,15 @@ static void add_stored_cells(struct stw_document *document, const struct stw_fie
             cell.unit = STW_BYTES;
         if (ending && strcmp(ending, "_ns") == 0)
             cell.unit = STW_TIME;
+        if (field->is_usage && row && row->usage_estimated)
+            cell.mark = "~";
+        if (program && field->is_usage)
+            cell.heading = field->name;
+        if (!program && field->of_total && row) {
+            cell.unit = STW_PERCENT;
+            cell.value =
+                row->total_ns ? 100 * when(value >= 0, value) / (double)row->total_ns : NONE;
+        }
         if (cell.unit == STW_TIME && spread && spread->count && field->merge != STW_MOST)
             cell.value /= (double)spread->count;
         stw_add_cells(document, &cell, 1);
@@ -121,15 +132,17 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     for (size_t i = 0; i < row->work_count; i++)
         put_rate(&rates, stw_row_rate(row, &row->work[i]), row->work[i].unit, each);
     stw_put_remarks(&remarks, row, scope->run->running);
+    stw_put_usage_remarks(&remarks, scope->run, row);
     add_work_cells(document, row, &remarks);
 
     const struct stw_cell cells[] = {
         {type->singular, "region", STW_NAME, NONE, .lines = lines,
          .words = label ? label : row->name,
          .ink = label ? STW_DIM : (row->unfinished ? STW_YELLOW : STW_PLAIN)},
-        {"total", "total_ns", STW_TIME, on_host ? spread_mean(spread, row->total_ns) : NONE,
-         .mark = mark, .ink = label ? STW_DIM : STW_BOLD,
-         .meaning = "Time with the rows inside it"},
+        {type->total_heading, "total_ns", STW_TIME,
+         on_host ? spread_mean(spread, row->total_ns) : NONE, .mark = mark,
+         .ink = label ? STW_DIM : STW_BOLD,
+         .meaning = type->nested ? "Time with the rows inside it" : "Its share of the time"},
         {"self", "self_ns", STW_TIME,
          type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
          .spare = 1, .meaning = "Time without the rows inside it"},
@@ -145,11 +158,15 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .meaning = "The slowest rank's total over the mean"},
         {"slowest", NULL, STW_WORDS, slowest_rank, stw_buffer_text(&slowest),
          .meaning = "The rank with the greatest total"},
-        {scope->of_ranks ? "ranks" : "runs", NULL, STW_NUMBER,
+        {scope->of_ranks   ? "ranks"
+         : type->has_calls ? "runs"
+                           : "in runs",
+         NULL, STW_NUMBER,
          when(spread->count && (size_t)spread->count < scope->merged, spread->count),
          .meaning = "How many have this row, if not all do"},
-        {"calls", "count", STW_NUMBER, when(type->has_calls, row->count),
-         .meaning = "All calls, finished or not"},
+        {type->count_heading, "count", STW_NUMBER, when(type->has_calls || row->count, row->count),
+         .mark = !type->has_calls && row->usage_estimated ? "~" : NULL,
+         .meaning = type->has_calls ? "All calls, finished or not" : "How many were seen"},
         {"mean", NULL, STW_TIME, stw_times_mean(times), .spare = 2,
          .meaning = "The mean of a finished call"},
         {"p99", "p99_ns", STW_TIME, (double)times->p99_ns, .spare = 3,
@@ -171,7 +188,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     };
 
     stw_add_cells(document, cells, STW_COUNT(cells));
-    add_stored_cells(document, type->fields, row, spread);
+    add_stored_cells(document, type->fields, row, row);
     STW_ADD_CELLS(document,
                   {"rate", NULL, STW_REMARK, row->work_count ? stw_row_rate(row, row->work) : NONE,
                    stw_buffer_text(&rates), .ink = STW_ACCENT,
@@ -222,9 +239,9 @@ void stw_add_counter_cells(struct stw_document *document, const struct stw_scope
     const char *mark = stw_flags_mark(scope->run->counters_estimated ? STW_ESTIMATED : 0);
 
     STW_EACH_COUNTER(which)
-        STW_ADD_CELLS(document, {stw_counter_names[which], names[which], STW_NUMBER,
-                                 (double)scope->run->counters[which], .mark = mark, .ink = STW_BOLD,
-                                 .qualifier = scope->of_ranks ? "sum" : NULL});
+    STW_ADD_CELLS(document, {stw_counter_names[which], names[which], STW_NUMBER,
+                             (double)scope->run->counters[which], .mark = mark, .ink = STW_BOLD,
+                             .qualifier = scope->of_ranks ? "sum" : NULL});
 }
 
 void stw_add_run_cells(struct stw_document *document, const struct stw_scope *scope)

@@ -154,8 +154,19 @@ static void put_field(struct stw_buffer *out, const struct stw_field *field, con
 
 static void put_fields(struct stw_buffer *out, const struct stw_field *fields, const void *object)
 {
-    STW_EACH_FIELD(field, fields)
+    const char *group = NULL; /* whose object is open */
+
+    STW_EACH_FIELD(field, fields) {
+        if (field->group && !group && stw_field_get(field, object) != STW_ABSENT) {
+            key(out, group = field->group);
+            stw_put_char(out, '{');
+        }
         put_field(out, field, object);
+        if (group && !stw_field_is_in(&field[1], group)) {
+            stw_put_char(out, '}');
+            group = NULL;
+        }
+    }
 }
 
 /* An array has each item on a line of its own, so that reports can be read and compared. */

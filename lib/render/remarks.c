@@ -62,7 +62,8 @@ void stw_put_remarks(struct stw_buffer *out, const struct stw_row *row, bool run
     put_count(out, row->recursive, "recursive");
     put_count(out, row->device_lost, running ? "pending on device" : "lost on device");
     /* The calls that are unfinished say why a total is a lower bound. */
-    stw_put_flags(out, stw_row_flags(row) & ~(unsigned)STW_LOWER_BOUND);
+    if (!stw_row_types[row->kind].by_default)
+        stw_put_flags(out, stw_row_flags(row) & ~(unsigned)STW_LOWER_BOUND);
 }
 
 bool stw_row_is_alarming(const struct stw_row *row)

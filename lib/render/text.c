@@ -231,4 +231,5 @@ void stw_text_write_run(struct stw_buffer *out, const struct stw_result *result,
     write_heading(&document, 1, stw_run_is_rank(run) ? rank : NULL, result->name);
     stw_view_figures(&document, &(struct stw_scope){.run = run});
     view_contents(&document, run);
+    stw_view_hint(&document, run);
 }

@@ -7,7 +7,6 @@
 #include "render/views.h"
 
 enum {
-    MOST_ROWS = 60, /* a tree of up to this many rows is shown whole */
     LONGEST_KEPT = 40,
     ALARMING_KEPT = 20,
     DEEPEST_DRAWN = 16, /* below this, the depth is a number */
@@ -40,9 +39,10 @@ static bool *choose(const struct stw_tree *tree)
 {
     const struct stw_row *best[LONGEST_KEPT + ALARMING_KEPT] = {NULL};
     bool *shown = calloc(tree->ids, sizeof *shown);
+    size_t room = stw_row_types[tree->kind].most_rows * 2 / 3;
 
     STW_EACH_ROW(row, tree) {
-        offer(best, LONGEST_KEPT, row);
+        offer(best, room < LONGEST_KEPT ? room : LONGEST_KEPT, row);
         if (stw_row_is_alarming(row))
             offer(best + LONGEST_KEPT, ALARMING_KEPT, row);
     }
@@ -88,41 +88,59 @@ static void add_row(struct walk *walk, const struct stw_row *row, const char *li
     document->row = row;
     stw_add_row_cells(document, document->scope, row, lines, label);
     stw_end_row(document);
+    document->row = NULL;
     walk->summed |= row->threads > 1;
 }
 
-/* A row that has only a total, and perhaps one on the device and a spread. */
-static void add_total(struct walk *walk, const char *lines, const char *label, int64_t total_ns,
-                      int64_t device_ns, const struct stw_spread *spread)
+/* A made-up row with no figure but a total. */
+static void init_total(const struct walk *walk, struct stw_row *row, int64_t total_ns)
 {
-    struct stw_spread unknown = {(int64_t)walk->document->scope->merged, STW_ABSENT, STW_ABSENT,
-                                 STW_ABSENT};
-    struct stw_row row = {.kind = walk->kind,
-                          .count = STW_ABSENT,
-                          .total_ns = total_ns,
-                          .self_ns = STW_ABSENT,
-                          .times = STW_NO_TIMES,
-                          .device = STW_NO_TIMES,
-                          .spread = spread ? *spread : unknown};
+    *row = (struct stw_row){
+        .kind = walk->kind,
+        .times = STW_NO_TIMES,
+        .device = STW_NO_TIMES,
+        .spread = {(int64_t)walk->document->scope->merged, STW_ABSENT, STW_ABSENT, STW_ABSENT}};
+    stw_fields_init(stw_row_types[walk->kind].fields, row);
+    row->count = row->self_ns = STW_ABSENT;
+    row->total_ns = total_ns;
+}
 
-    row.device.total_ns = device_ns;
-    row.device.count = device_ns > 0;
-    add_row(walk, &row, lines, label);
-    walk->document->row = NULL;
+/* `spread` may be NULL. */
+static void add_total(struct walk *walk, const char *label, int64_t total_ns,
+                      const struct stw_spread *spread)
+{
+    struct stw_row row;
+
+    init_total(walk, &row, total_ns);
+    if (spread)
+        row.spread = *spread;
+    add_row(walk, &row, NULL, label);
+}
+
+/* Only in a flat table do the CPU times add up to the run's. */
+static void fold_into(struct stw_row *sum, const struct stw_row *row)
+{
+    sum->total_ns = stw_sum(sum->total_ns, row->total_ns);
+    sum->device.total_ns = stw_sum(sum->device.total_ns, device_ns_within(row));
+    sum->device.count = sum->device.total_ns > 0;
+    if (stw_row_types[row->kind].nested || row->cpu_ns == STW_ABSENT)
+        return;
+    sum->cpu_ns = stw_sum(sum->cpu_ns == STW_ABSENT ? 0 : sum->cpu_ns, row->cpu_ns);
+    sum->estimated |= row->estimated;
+    sum->usage_estimated |= row->usage_estimated;
 }
 
 static void add_children(struct walk *walk, const struct stw_row *parent)
 {
     size_t trunk = walk->lines.size;
     size_t folded = 0;
-    int64_t folded_ns = 0;
-    int64_t folded_device_ns = 0;
+    struct stw_row sum;
 
+    init_total(walk, &sum, 0);
     STW_EACH_CHILD(child, parent) {
         if (walk->shown && !walk->shown[child->id]) {
             folded += count_within(child);
-            folded_ns = stw_sum(folded_ns, child->total_ns);
-            folded_device_ns = stw_sum(folded_device_ns, device_ns_within(child));
+            fold_into(&sum, child);
             continue;
         }
 
@@ -135,9 +153,8 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
         add_children(walk, child);
     }
     if (folded)
-        add_total(walk, branch(walk, trunk, parent, true),
-                  stw_show_between("(", stw_show_count(folded).text, " more)").text, folded_ns,
-                  folded_device_ns, NULL);
+        add_row(walk, &sum, branch(walk, trunk, parent, true),
+                stw_show_between("(", stw_show_count(folded).text, " more)").text);
     walk->folded += folded;
 }
 
@@ -155,7 +172,7 @@ static void add_mpi_total(struct walk *walk)
         if (ns > spread.max_ns)
             spread = (struct stw_spread){spread.count, spread.min_ns, ns, (int64_t)i};
     }
-    add_total(walk, NULL, "(in MPI)", walk->document->scope->run->mpi_ns, 0, &spread);
+    add_total(walk, "(in MPI)", walk->document->scope->run->mpi_ns, &spread);
 }
 
 static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
@@ -165,8 +182,10 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
 
     if (scope->merged > 1)
         stw_putf(&document->text,
-                 "Total and self are means over %s %s, min and max the extremes of the total. "
-                 "Calls are summed.",
+                 stw_row_types[walk->kind].nested
+                     ? "Total and self are means over %s %s, min and max the extremes of the "
+                       "total. Calls are summed."
+                     : "Times are means over %s %s, min and max the extremes.",
                  stw_show_count(scope->merged).text, scope->of_ranks ? "ranks" : "runs");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
     if (walk->summed || tree->root->threads > 1)
@@ -176,7 +195,7 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
     if (document->columns_left_out)
         stw_put(&document->text, "Some columns are left out for lack of room; --all shows them.");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
-    if (walk->folded)
+    if (walk->folded && !stw_row_types[walk->kind].by_default)
         stw_putf(&document->text, "%s of %s %s are folded; --all or a JSON report has them all.",
                  stw_show_count(walk->folded).text, stw_show_count(tree->count).text,
                  stw_row_types[walk->kind].plural);
@@ -188,7 +207,7 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
     const struct stw_scope *scope = document->scope;
     const struct stw_tree *tree = &scope->run->trees[kind];
     bool browser = stw_is_for(document, STW_BROWSER), regions = kind == STW_REGIONS;
-    bool all = browser || document->style->all || tree->count <= MOST_ROWS;
+    bool all = browser || document->style->all || tree->count <= stw_row_types[kind].most_rows;
     struct walk walk = {document, kind, .shown = all ? NULL : choose(tree)};
 
     document->row_type = &stw_row_types[kind];
@@ -196,13 +215,13 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
         walk.folded = 0;
         stw_buffer_truncate(&walk.lines, 0);
         if (regions && scope->of_ranks && scope->wall.count && stw_is_for(document, STW_TERMINAL))
-            add_total(&walk, NULL, "(wall)", scope->run->wall_ns, 0, &scope->wall);
+            add_total(&walk, "(wall)", scope->run->wall_ns, &scope->wall);
         if (regions && scope->of_ranks && scope->run->mpi_ns != STW_ABSENT && !browser)
             add_mpi_total(&walk);
         if (tree->count)
             add_children(&walk, tree->root);
         if (regions && tree->count && scope->run->outside_ns != STW_ABSENT && !browser)
-            add_total(&walk, NULL, "(outside)", scope->run->outside_ns, 0, NULL);
+            add_total(&walk, "(outside)", scope->run->outside_ns, NULL);
     }
     free(walk.shown);
     stw_release_text(document, &walk.lines);
@@ -214,14 +233,16 @@ void stw_view_trees(struct stw_document *document, const struct stw_scope *scope
 {
     document->scope = scope;
     STW_EACH_KIND(kind)
-        view_tree(document, kind);
+        if (!stw_row_types[kind].by_default || stw_run_rows_matter(scope->run, kind) ||
+            (document->style->all && scope->run->wall_ns >= STW_SHORT_RUN_NS))
+            view_tree(document, kind);
     document->scope = NULL;
 }
 
 bool stw_run_has_rows(const struct stw_run *run)
 {
     STW_EACH_KIND(kind)
-        if (run->trees[kind].count)
+        if (stw_run_rows_matter(run, kind))
             return true;
     return false;
 }

@@ -14,6 +14,7 @@ void stw_view_figures(struct stw_document *document, const struct stw_scope *sco
         stw_add_run_cells(document, scope);
         stw_end_row(document);
     }
+    stw_view_activity(document, scope);
     while (stw_table_pass(document, STW_FIGURES)) {
         stw_add_counter_cells(document, scope);
         stw_end_row(document);

@@ -8,6 +8,21 @@
 /* Its wall time, CPU time and memory, and how it ended. */
 void stw_view_figures(struct stw_document *document, const struct stw_scope *scope);
 
+extern const char *const stw_part_words[STW_PARTS];
+
+/* Whether the run was long enough to tell its activity, and did more than compute. */
+bool stw_activity_matters(const struct stw_scope *scope);
+
+/* The parts of its wall time if they matter, and a long stretch on one core. */
+void stw_view_activity(struct stw_document *document, const struct stw_scope *scope);
+
+/* "network 40%, longest 3.10 s, parser.c", after a comma if `out` is not empty. */
+void stw_put_usage_remarks(struct stw_buffer *out, const struct stw_run *run,
+                           const struct stw_row *row);
+
+/* On a terminal, how to learn more about a run. */
+void stw_view_hint(struct stw_document *document, const struct stw_run *run);
+
 /* A table for each kind of row that it has. A large tree is folded to the rows that matter. */
 void stw_view_trees(struct stw_document *document, const struct stw_scope *scope);
 

@@ -10,3 +10,11 @@ void self_set_name(const char *name)
 {
     (void)name;
 }
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns)
+{
+    (void)pid;
+    (void)cpu_ns;
+    (void)wait_ns;
+}

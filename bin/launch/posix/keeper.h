@@ -25,8 +25,12 @@ struct keeper_state {
     atomic_int stepwatch_stopped; /* or it is about to stop itself */
     atomic_int sync_requested;
     atomic_int ended;
+    atomic_int orphans; /* that it has waited for */
     uint64_t started_ns;
     uint64_t ended_ns;
+    /* The command's own CPU time, and its first thread's wait for a core; 0 if unknown. */
+    int64_t command_cpu_ns;
+    int64_t command_wait_ns;
     int error;          /* why the command could not be started */
     int status;         /* as wait() gives it */
     bool suspended;     /* it was stopped by SIGTSTP at some time */

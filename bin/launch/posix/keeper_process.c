@@ -21,6 +21,7 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): not all hea
 
 enum {
     SPIN_NS = 100000,
+    SHORT_RUN_NS = 2000000,
     MOST_PIDS = 1 << 22, /* on Linux, the only system on which a keeper adopts orphans */
     EXIT_WAIT_MS = 10,
     EXIT_RELEASED = 1 /* a keeper's exit status when another is to replace it */
@@ -172,6 +173,20 @@ static void continue_stepwatch(const struct server *server)
     }
 }
 
+/* What the kernel has counted for the command goes when it is waited for. Reading it takes some
+ * microseconds, which the shortest commands are spared. */
+static void read_before_reaping(struct keeper_state *state)
+{
+    siginfo_t info = {0};
+
+    if (state->ended_ns || stw_system_clock_ns() - state->started_ns < SHORT_RUN_NS ||
+        waitid(P_PID, (id_t)state->command, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        !info.si_pid)
+        return;
+    state->ended_ns = stw_system_clock_ns();
+    self_read_zombie(state->command, &state->command_cpu_ns, &state->command_wait_ns);
+}
+
 static void reap(const struct server *server)
 {
     struct keeper_state *state = server->state;
@@ -179,15 +194,17 @@ static void reap(const struct server *server)
     int status;
     pid_t pid;
 
+    read_before_reaping(state);
     while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
         bool is_command = pid == state->command && !state->ended;
 
         if (WIFEXITED(status) || WIFSIGNALED(status)) {
             if (is_command) {
-                state->ended_ns = stw_system_clock_ns();
+                state->ended_ns = state->ended_ns ? state->ended_ns : stw_system_clock_ns();
                 state->status = status;
                 state->ended = true;
             }
+            state->orphans += !is_command;
             add_usage(&state->usage, &usage);
         }
         if (is_command && WIFSTOPPED(status)) {

@@ -1,0 +1,365 @@
+/* Each look adds up what the processes have done, has balance.c split the time since the last look,
+ * and gives each piece to a program: busy time to those that were busy, in proportion, and a stall
+ * to the one that holdup.c names. The run's activity is the sum of its programs'. */
+#include "config.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "observe/activity.h"
+#include "observe/holdup.h"
+#include "observe/lifetimes.h"
+#include "observe/procfs.h"
+#include "os/unix.h"
+#include "util/cli.h"
+
+enum {
+    WINDOW_NS = 200000000, /* over which the number of busy cores is taken */
+    FILES_A_LOOK = 4,
+};
+
+/* The longest stretch in which about one core was busy. */
+struct stretch {
+    int64_t window_ns;
+    int64_t window_cpu_ns;
+    int64_t length_ns;
+    int64_t longest_ns;
+};
+
+struct activity {
+    const struct keeper_state *state;
+    struct lifetimes lifetimes;
+    struct stw_tree exact;
+    struct balance balance;
+    struct stall latest; /* what the last look found going on */
+    struct stretch one_core;
+    int64_t cores;
+    int64_t booked_cpu_ns;
+    int64_t ignored_cpu_ns; /* of children whose parent ignored SIGCHLD */
+    int64_t ignored_system_ns;
+    int orphans;   /* that the keeper had waited for at the last look */
+    bool is_blind; /* /proc shows nothing of the run */
+    bool is_finished;
+};
+
+struct activity *activity_new(const struct keeper_state *state)
+{
+    struct activity *activity = calloc(1, sizeof *activity);
+
+    need(activity);
+    activity->state = state;
+    activity->lifetimes.table = activity->exact = PROGRAMS_EMPTY;
+    activity->lifetimes.exits = -1;
+    return activity;
+}
+
+static int64_t count_cores(void)
+{
+    cpu_set_t set;
+
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
+                                                       : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static int64_t reaped_cpu_ns(const struct activity *activity)
+{
+    struct stw_usage usage = stw_unix_usage(&activity->state->usage);
+
+    return usage.user_ns + usage.system_ns;
+}
+
+static struct stw_row *program_of(struct activity *activity, const struct process *process)
+{
+    if (process && process->notes->program)
+        return process->notes->program;
+    return programs_row(&activity->lifetimes.table, STW_BRIEF);
+}
+
+/* If the parent is gone too, the child may have outlived it and been waited for by the keeper. */
+static bool was_ignored(const struct activity *activity, const struct process *gone)
+{
+    return gone->is_ignored &&
+           (gone->parent != SIZE_MAX || activity->state->orphans == activity->orphans);
+}
+
+/* Sets its demand to what it did after the last look, and adds that to its CPU time. `unbooked_ns`
+ * is the CPU time that the kernel has counted and no process has been given yet. */
+static void take_gone(struct activity *activity, struct process *gone, int64_t unbooked_ns)
+{
+    const struct keeper_state *state = activity->state;
+    const struct lifetimes *lifetimes = &activity->lifetimes;
+    struct process_notes *notes = gone->notes;
+    bool is_command = gone->pid == state->command && state->ended;
+    bool is_ignored = was_ignored(activity, gone);
+
+    if (is_command) {
+        notes->ended_ns = state->ended_ns;
+        notes->last_cpu_ns = state->command_cpu_ns ? state->command_cpu_ns : -1;
+    }
+    if (!notes->ended_ns)
+        notes->ended_ns = lifetimes->before_ns + (lifetimes->now_ns - lifetimes->before_ns) / 2;
+    if (notes->ended_ns > lifetimes->now_ns)
+        notes->ended_ns = lifetimes->now_ns;
+    /* A parent's counts of user and system time are each rounded down to a tick. */
+    notes->demand = lifetimes_last_demand(
+        lifetimes, gone,
+        is_ignored ? 0 : unbooked_ns + (activity->is_finished ? 0 : 4 * procfs()->tick_ns));
+    if (is_command && gone->listed_threads == 1 && state->command_cpu_ns &&
+        state->command_wait_ns >= gone->threads->all_waited_ns) {
+        notes->demand.waited_ns = state->command_wait_ns - gone->threads->all_waited_ns;
+        notes->demand.longest_ns = notes->demand.ran_ns + notes->demand.waited_ns;
+    }
+    gone->cpu_ns += notes->demand.ran_ns;
+    if (is_ignored) {
+        activity->ignored_cpu_ns += gone->cpu_ns + gone->children_cpu_ns;
+        activity->ignored_system_ns += gone->system_ns;
+    }
+}
+
+static struct demand sum_demands(struct activity *activity, struct process_tree *tree,
+                                 int64_t reaped_ns)
+{
+    struct demand sum = {0};
+    int64_t counted_ns = reaped_ns;
+
+    activity->lifetimes.files_to_find = FILES_A_LOOK;
+    for (struct process *process = tree->processes; process < tree->processes + tree->count;
+         process++) {
+        lifetimes_update(&activity->lifetimes, tree, process);
+        demand_add(&sum, &process->notes->demand);
+        counted_ns += process->cpu_ns + process->children_cpu_ns;
+    }
+    for (struct process *gone = tree->gone; gone < tree->gone + tree->gone_count; gone++) {
+        if (!gone->notes)
+            continue;
+        take_gone(activity, gone,
+                  counted_ns + activity->ignored_cpu_ns - activity->booked_cpu_ns - sum.ran_ns);
+        demand_add(&sum, &gone->notes->demand);
+    }
+    activity->booked_cpu_ns += sum.ran_ns;
+    counted_ns += activity->ignored_cpu_ns;
+    if (counted_ns > activity->booked_cpu_ns) {
+        sum.unseen_ns = counted_ns - activity->booked_cpu_ns;
+        activity->booked_cpu_ns = counted_ns;
+    }
+    return sum;
+}
+
+static void book_busy_time(struct stw_row *program, const struct booking *booking, double share)
+{
+    programs_add_time(program, STW_COMPUTING, (int64_t)((double)booking->computing_ns * share));
+    programs_add_time(program, STW_CORE_WAIT, (int64_t)((double)booking->core_wait_ns * share));
+}
+
+static void book_processes(struct activity *activity, const struct process *processes, size_t count,
+                           const struct booking *booking, int64_t all_ns)
+{
+    for (const struct process *process = processes; process < processes + count; process++) {
+        const struct demand *own = process->notes ? &process->notes->demand : NULL;
+
+        if (!own || !own->threads)
+            continue;
+
+        struct stw_row *program = program_of(activity, process);
+        double share = (double)(own->ran_ns + own->waited_ns) / (double)all_ns;
+
+        book_busy_time(program, booking, share);
+        if (share > 0.9 && own->threads == 1 && activity->cores > 1)
+            program->alone_ns += (int64_t)((double)booking->computing_ns * share);
+    }
+}
+
+static void book(struct activity *activity, const struct process_tree *tree,
+                 const struct demand *demand, const struct booking *booking)
+{
+    int64_t all_ns = demand->ran_ns + demand->waited_ns + demand->unseen_ns;
+
+    if (all_ns) {
+        book_processes(activity, tree->processes, tree->count, booking, all_ns);
+        book_processes(activity, tree->gone, tree->gone_count, booking, all_ns);
+    }
+    if (demand->unseen_ns)
+        book_busy_time(program_of(activity, NULL), booking,
+                       (double)demand->unseen_ns / (double)all_ns);
+    for (const struct stall *stall = booking->stalls;
+         stall < booking->stalls + STW_COUNT(booking->stalls); stall++)
+        if (stall->ns)
+            programs_add_time(stall->program ? stall->program : program_of(activity, NULL),
+                              stall->part, stall->ns);
+}
+
+static void extend_stretch(struct stretch *stretch, int64_t interval_ns, int64_t cpu_ns)
+{
+    stretch->window_ns += interval_ns;
+    stretch->window_cpu_ns += cpu_ns;
+    if (stretch->window_ns < WINDOW_NS)
+        return;
+
+    double cores = (double)stretch->window_cpu_ns / (double)stretch->window_ns;
+
+    stretch->length_ns = cores > 0.7 && cores < 1.3 ? stretch->length_ns + stretch->window_ns : 0;
+    if (stretch->length_ns > stretch->longest_ns)
+        stretch->longest_ns = stretch->length_ns;
+    stretch->window_ns = stretch->window_cpu_ns = 0;
+}
+
+static int64_t begin_interval(struct activity *activity, uint64_t now_ns)
+{
+    struct lifetimes *lifetimes = &activity->lifetimes;
+
+    lifetimes->before_ns = lifetimes->now_ns ? lifetimes->now_ns : activity->state->started_ns;
+    lifetimes->now_ns = now_ns > lifetimes->before_ns ? now_ns : lifetimes->before_ns;
+    if (!activity->cores)
+        activity->cores = count_cores();
+    return (int64_t)(lifetimes->now_ns - lifetimes->before_ns);
+}
+
+static void retire_gone(struct activity *activity, struct process_tree *tree)
+{
+    for (struct process *gone = tree->gone; gone < tree->gone + tree->gone_count; gone++) {
+        if (gone->notes)
+            lifetimes_add_run(&activity->lifetimes, gone, &activity->lifetimes.table);
+        lifetimes_forget(&activity->lifetimes, gone);
+    }
+}
+
+static struct process *find_command(const struct activity *activity, struct process_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->processes[i].pid == activity->state->command)
+            return &tree->processes[i];
+    return NULL;
+}
+
+/* Time that cannot be explained goes to a program that wants a core, or else to the command. */
+static struct stw_row *find_suspect(const struct process_tree *tree, const struct process *command)
+{
+    for (size_t i = tree->count; i-- > 0;)
+        if (tree->processes[i].is_runnable)
+            return tree->processes[i].notes->program;
+    return command ? command->notes->program : NULL;
+}
+
+static void take_look(struct activity *activity, struct process_tree *tree, uint64_t now_ns,
+                      int64_t reaped_ns)
+{
+    int64_t interval_ns = begin_interval(activity, now_ns);
+    struct demand demand = sum_demands(activity, tree, reaped_ns);
+    struct process *command = find_command(activity, tree);
+
+    if (command && !demand.is_runnable && !activity->is_finished)
+        holdup_explain(tree, command, &demand);
+    if (!demand.stall.program && !demand.is_stalled)
+        demand.stall.program = find_suspect(tree, command);
+    for (size_t i = 0; activity->is_finished && i < tree->gone_count; i++)
+        if (tree->gone[i].pid == activity->state->command && tree->gone[i].notes)
+            demand.stall.program = tree->gone[i].notes->program;
+
+    struct booking booking = (activity->is_finished ? balance_close : balance_step)(
+        &activity->balance, &demand, interval_ns, activity->cores);
+
+    book(activity, tree, &demand, &booking);
+    activity->latest = demand.stall;
+    extend_stretch(&activity->one_core, interval_ns, demand.ran_ns + demand.unseen_ns);
+    retire_gone(activity, tree);
+    activity->orphans = activity->state->orphans;
+}
+
+void activity_look(struct activity *activity, struct process_tree *tree)
+{
+    const struct keeper_state *state = activity->state;
+    /* This comes first, so that a process that ends meanwhile is not counted twice. */
+    int64_t reaped_ns = reaped_cpu_ns(activity);
+    uint64_t now_ns = stw_system_clock_ns();
+
+    tree_walk(tree, state->keeper, state->command);
+    activity->is_blind = !tree->keeper_id;
+    take_look(activity, tree, state->ended ? state->ended_ns : now_ns, reaped_ns);
+}
+
+int activity_exits(const struct activity *activity)
+{
+    return activity->lifetimes.exit_count ? activity->lifetimes.exits : -1;
+}
+
+void activity_notice_exits(struct activity *activity)
+{
+    lifetimes_notice_exits(&activity->lifetimes);
+}
+
+struct stw_tree *activity_exact_programs(struct activity *activity)
+{
+    return &activity->exact;
+}
+
+/* A run that was over before the first look has only the keeper's figures. */
+static void book_unseen_run(struct activity *activity)
+{
+    const struct keeper_state *state = activity->state;
+    int64_t cpu_ns = reaped_cpu_ns(activity);
+    struct demand demand = {.ran_ns = cpu_ns,
+                            .waited_ns = state->command_wait_ns,
+                            .longest_ns = cpu_ns + state->command_wait_ns,
+                            .threads = 1};
+    struct booking booking = balance_close(&activity->balance, &demand,
+                                           (int64_t)(state->ended_ns - state->started_ns), 1);
+
+    book_busy_time(program_of(activity, NULL), &booking, 1);
+}
+
+void activity_finish(struct activity *activity, struct process_tree *tree)
+{
+    activity->is_finished = true;
+    if (activity->state->has_leftovers) {
+        activity_look(activity, tree);
+    } else if (activity->lifetimes.now_ns) {
+        if (activity_exits(activity) >= 0)
+            activity_notice_exits(activity);
+        tree_end(tree);
+        take_look(activity, tree, activity->state->ended_ns, reaped_cpu_ns(activity));
+    } else {
+        book_unseen_run(activity);
+    }
+}
+
+void activity_store(const struct activity *activity, const struct process_tree *tree,
+                    struct stw_run *run)
+{
+    struct stw_tree *table = &run->trees[STW_PROGRAMS];
+    const struct balance *balance = &activity->balance;
+
+    if (activity->is_blind || run->user_ns == STW_ABSENT)
+        return;
+    run->user_ns += activity->ignored_cpu_ns - activity->ignored_system_ns;
+    run->system_ns += activity->ignored_system_ns;
+    run->cpu_lower_bound |= activity->ignored_cpu_ns > 0;
+    need(stw_tree_merge(table, &activity->lifetimes.table));
+    for (size_t i = 0; i < tree->count; i++)
+        lifetimes_add_run(&activity->lifetimes, &tree->processes[i], table);
+    /* In a run so far, the time since the last look is taken to have gone on as it ended. */
+    if (!activity->is_finished && activity->lifetimes.now_ns)
+        programs_add_time(
+            programs_row(table,
+                         activity->latest.program ? activity->latest.program->name : STW_BRIEF),
+            activity->latest.part,
+            run->wall_ns - (int64_t)(activity->lifetimes.now_ns - activity->state->started_ns) +
+                balance->unbooked_ns);
+    if (activity->exact.count)
+        programs_make_exact(table, &activity->exact);
+    programs_complete(run);
+    if (activity->cores > 1 && activity->one_core.longest_ns) {
+        run->cores = activity->cores;
+        run->one_core_ns = activity->one_core.longest_ns;
+    }
+}
+
+void activity_free(struct activity *activity, struct process_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        lifetimes_forget(&activity->lifetimes, &tree->processes[i]);
+    if (activity->lifetimes.exits >= 0)
+        close(activity->lifetimes.exits);
+    stw_tree_clear(&activity->lifetimes.table);
+    stw_tree_clear(&activity->exact);
+    free(activity);
+}

@@ -1,0 +1,140 @@
+#include "config.h"
+
+#include "base/internal.h"
+#include "observe/balance.h"
+
+enum {
+    /* Time is left unbooked for so many looks at most. By then a look would probably have caught
+     * the threads blocked, had they been. */
+    HELD_INTERVALS = 4,
+    LEAST_HELD_NS = 30000000,
+    RECENT_NS = 1000000000, /* a stall of this age may be recurring between the looks */
+};
+
+static int64_t min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+void demand_add(struct demand *sum, const struct demand *more)
+{
+    sum->ran_ns += more->ran_ns;
+    sum->waited_ns += more->waited_ns;
+    sum->longest_ns = max(sum->longest_ns, more->longest_ns);
+    sum->threads += more->threads;
+    sum->lacks_waits |= more->lacks_waits;
+    sum->is_runnable |= more->is_runnable;
+}
+
+/* How long at least one thread was runnable. That is the sum of their times if they took turns,
+ * and the longest if they went in step. Where they must have overlapped, the looks decide. */
+static int64_t find_active_ns(struct balance *balance, const struct demand *demand,
+                              int64_t interval_ns)
+{
+    int64_t sum = demand->ran_ns + demand->waited_ns + demand->unseen_ns;
+    int64_t least = demand->longest_ns + demand->unseen_ns;
+    int64_t most = max(least, min(sum, interval_ns));
+    bool is_idle = demand->is_stalled && demand->stall.part != STW_OTHER;
+
+    if (sum <= interval_ns || least >= most) {
+        balance->active_ns = 0;
+        return min(most, balance->unbooked_ns);
+    }
+    balance->active_ns += is_idle ? 0 : interval_ns;
+
+    int64_t active = max(least, min(most, balance->active_ns));
+
+    balance->active_ns = max(balance->active_ns - active, -HELD_INTERVALS * interval_ns);
+    return min(active, balance->unbooked_ns);
+}
+
+/* Threads that wait only for each other's cores lose nothing: the cores are all in use. */
+static struct booking book_active(struct balance *balance, const struct demand *demand,
+                                  int64_t interval_ns, int64_t cores)
+{
+    balance->unbooked_ns += interval_ns;
+
+    int64_t active = find_active_ns(balance, demand, interval_ns);
+    int64_t used = demand->ran_ns + demand->unseen_ns;
+    int64_t usable = min(cores, demand->threads + (demand->unseen_ns > 0));
+    int64_t spare = balance->spare_ns + usable * active - used;
+    int64_t lost = max(0, min(spare, demand->waited_ns));
+    int64_t core_wait = lost ? (int64_t)((double)active * (double)lost / (double)(lost + used)) : 0;
+
+    balance->spare_ns = max(min(spare, 0), -interval_ns);
+    balance->unbooked_ns -= active;
+    if (balance->was_stalled)
+        balance->last.ns = balance->unbooked_ns;
+    balance->last.ns = min(balance->last.ns, balance->unbooked_ns);
+    return (struct booking){.computing_ns = active - core_wait, .core_wait_ns = core_wait};
+}
+
+static void book_last_stall(struct balance *balance, struct booking *booking, int64_t ns)
+{
+    booking->stalls[0] = balance->last;
+    booking->stalls[0].ns = ns;
+    balance->unbooked_ns -= ns;
+    balance->last.ns = 0;
+}
+
+static void book_rest(struct balance *balance, struct booking *booking, struct stall stall)
+{
+    booking->stalls[1] = stall;
+    booking->stalls[1].ns = balance->unbooked_ns;
+    balance->unbooked_ns = 0;
+    balance->lacks_waits = false;
+}
+
+/* For time that no count has claimed, although the looks found no stall. */
+static struct stall guess_cause(const struct balance *balance, const struct demand *demand)
+{
+    if (demand->is_runnable && (balance->lacks_waits || !demand->ran_ns))
+        return (struct stall){STW_CORE_WAIT, demand->stall.program, 0};
+    if (balance->last.part != STW_COMPUTING && balance->since_stall_ns < RECENT_NS)
+        return balance->last;
+    return (struct stall){STW_OTHER, demand->stall.program, 0};
+}
+
+struct booking balance_step(struct balance *balance, const struct demand *demand,
+                            int64_t interval_ns, int64_t cores)
+{
+    struct booking booking = book_active(balance, demand, interval_ns, cores);
+    int64_t held_ns = max(LEAST_HELD_NS, HELD_INTERVALS * interval_ns);
+
+    balance->lacks_waits |= demand->lacks_waits || demand->unseen_ns;
+    balance->since_stall_ns = demand->is_stalled ? 0 : balance->since_stall_ns + interval_ns;
+    if (demand->is_stalled) {
+        /* Where one stall follows another between two looks, each gets half. */
+        book_last_stall(balance, &booking, balance->last.ns / (balance->was_stalled ? 2 : 1));
+        book_rest(balance, &booking, demand->stall);
+        balance->last = demand->stall;
+    } else if (balance->unbooked_ns - balance->last.ns > held_ns) {
+        book_last_stall(balance, &booking, balance->last.ns);
+        book_rest(balance, &booking, guess_cause(balance, demand));
+    }
+    balance->was_stalled = demand->is_stalled;
+    return booking;
+}
+
+struct booking balance_close(struct balance *balance, const struct demand *demand,
+                             int64_t interval_ns, int64_t cores)
+{
+    struct booking booking = book_active(balance, demand, interval_ns, cores);
+
+    book_last_stall(balance, &booking, balance->last.ns);
+    book_rest(balance, &booking, (struct stall){STW_OTHER, demand->stall.program, 0});
+    return booking;
+}
+
+void booking_add_to(const struct booking *booking, struct stw_activity *activity)
+{
+    activity->ns[STW_COMPUTING] += booking->computing_ns;
+    activity->ns[STW_CORE_WAIT] += booking->core_wait_ns;
+    for (size_t i = 0; i < STW_COUNT(booking->stalls); i++)
+        activity->ns[booking->stalls[i].part] += booking->stalls[i].ns;
+}
