@@ -19,7 +19,10 @@ struct rescuer rescuer_start(const struct outputs *outputs, struct stw_report *r
 struct launcher;
 void rescuer_watch(const struct rescuer *rescuer, const struct launcher *launcher);
 
-/* Tells it that the report is written, and waits for it to end. */
+/* Tells it that only the directory is left to remove. */
+void rescuer_note_written(const struct rescuer *rescuer);
+
+/* Waits for it to end. Call it after the launcher is closed. */
 void rescuer_dismiss(const struct rescuer *rescuer);
 
 #endif

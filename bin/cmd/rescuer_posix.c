@@ -1,5 +1,5 @@
 /* The rescuer sends a byte once it has left the process group. Stepwatch sends the directory's path
- * with its NUL, and later one more byte to dismiss it. */
+ * with its NUL, and later one more byte if the report is written. */
 #include "config.h"
 
 #include <limits.h>
@@ -43,6 +43,18 @@ static void rescue(const char *directory, const struct outputs *outputs, struct 
     collector_close(&collector, !done || waits == MOST_WAITS);
 }
 
+/* Stepwatch was killed after it had written the report, unless the directory is gone. */
+static void tidy(const char *path)
+{
+    struct directory directory;
+    int waits = 0;
+
+    while (!directory_take(&directory, path))
+        if (access(path, F_OK) != 0 || !wait_again(&waits))
+            return;
+    directory_close(&directory, false);
+}
+
 _Noreturn static void serve(int socket, const struct outputs *outputs, struct stw_report *report)
 {
     char message[PATH_MAX + 2] = "";
@@ -54,11 +66,12 @@ _Noreturn static void serve(int socket, const struct outputs *outputs, struct st
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid();
     send(socket, "", 1, MSG_NOSIGNAL);
-    for (ssize_t got; size <= strlen(message) + 1 &&
-                      (got = read(socket, message + size, sizeof message - 1 - size)) > 0;)
+    for (ssize_t got; (got = read(socket, message + size, sizeof message - 1 - size)) > 0;)
         size += (size_t)got;
     if (*message && size == strlen(message) + 1)
         rescue(message, outputs, report);
+    else if (*message)
+        tidy(message);
     _exit(EXIT_SUCCESS);
 }
 
@@ -87,11 +100,18 @@ void rescuer_watch(const struct rescuer *rescuer, const struct launcher *launche
         send(rescuer->socket, path, strlen(path) + 1, MSG_NOSIGNAL);
 }
 
+void rescuer_note_written(const struct rescuer *rescuer)
+{
+    if (rescuer->pid)
+        send(rescuer->socket, "", 1, MSG_NOSIGNAL);
+}
+
 void rescuer_dismiss(const struct rescuer *rescuer)
 {
     if (!rescuer->pid)
         return;
-    send(rescuer->socket, "", 1, MSG_NOSIGNAL);
+    /* Forked helpers have copies of the descriptor, so closing it would not do. */
+    shutdown(rescuer->socket, SHUT_WR);
     close(rescuer->socket);
     waitpid(rescuer->pid, NULL, 0);
 }

@@ -14,6 +14,11 @@ void rescuer_watch(const struct rescuer *rescuer, const struct launcher *launche
     (void)rescuer, (void)launcher;
 }
 
+void rescuer_note_written(const struct rescuer *rescuer)
+{
+    (void)rescuer;
+}
+
 void rescuer_dismiss(const struct rescuer *rescuer)
 {
     (void)rescuer;

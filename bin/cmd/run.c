@@ -274,8 +274,9 @@ int run_main(int argc, char **argv)
     /* GNU time prints its figures even for a command that never started. */
     if ((!error || request.in_gnu_format) && !outputs_write(&request.outputs, &report, stderr))
         status = EXIT_OWN_FAILURE;
-    rescuer_dismiss(&rescuer);
+    rescuer_note_written(&rescuer);
     launcher_close(launcher);
+    rescuer_dismiss(&rescuer);
     stw_buffer_clear(&plan);
     stw_report_clear(&report);
     outputs_clear(&request.outputs);

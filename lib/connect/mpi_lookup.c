@@ -83,8 +83,10 @@ stw_function *stw_mpi_lookup(struct stw_mpi_symbol *symbol, const void *caller)
     for (const struct stw_mpi_binding *known = symbol->bindings; known; known = known->older)
         if (known->caller == caller)
             return known->next;
-    if (stw_library_find(RTLD_NEXT, symbol->name, &next))
-        return symbol->next = next;
+    if (stw_library_find(RTLD_NEXT, symbol->name, &next)) {
+        symbol->next = next;
+        return next;
+    }
     if (dladdr(caller, &object))
         next = find_through(object.dli_fname, symbol->name);
     if (!next)
