@@ -30,9 +30,11 @@ refused() {
     holds r.json '[.results[].name] == ["old", "true"] and .comparisons[0].verdict == "faster"'
 }
 
-@test "rounds come in random order, and share an environment that varies between them" {
-    stepwatch bench -r 40 -o r.json -L who a,b 'echo {who} ${#STEPWATCH_PADDING} >>log'
-    paste -d ' ' - - <log >rounds
+@test "after two runs each, rounds come in random order, with an environment that varies" {
+    stepwatch bench -r 40 --order rounds -o r.json -L who a,b 'echo {who} ${#STEPWATCH_PADDING} >>log'
+    [[ $(head -n 4 log | xargs) =~ ^a( [0-9]+)" a"( [0-9]+)" b"( [0-9]+)" b"( [0-9]+)$ ]]
+    [ "${BASH_REMATCH[*]:1:2}" = "${BASH_REMATCH[*]:3:2}" ]
+    tail -n +5 log | paste -d ' ' - - >rounds
     awk '$1 == $3 || $2 != $4 { exit 1 }' rounds
     [ "$(cut -d ' ' -f 1 rounds | sort -u | xargs)" = "a b" ]
     [ "$(cut -d ' ' -f 2 rounds | sort -u | wc -l)" -gt 20 ]
@@ -41,22 +43,83 @@ refused() {
 }
 
 @test "the budget ends it, but not before a verdict is possible" {
-    stepwatch bench --budget 1us -o r.json true true
+    # The second is slower in every other round, so there never is one.
+    open=('sleep 0.01' 'sleep 0.0$((HYPERFINE_ITERATION % 2 * 3))')
+    stepwatch bench --budget 1us -o r.json "${open[@]}"
     holds r.json '[.results[].runs | length] == [11, 11] and .comparisons[0].method == "paired"'
-    stepwatch bench --budget 1us --confidence 99.99 -o r.json true true
-    holds r.json '(.results[0].runs | length) == 18 and .comparisons[0].confidence > 0.9998'
+    stepwatch bench --budget 1us --confidence 99.99 -o r.json "${open[@]}"
+    holds r.json '(.results[0].runs | length) == 19 and .comparisons[0].confidence > 0.9998'
     stepwatch bench --budget 1us -o r.json true
     holds r.json '(.results[0].runs | length) == 10 and .comparisons == []'
 }
 
 @test "it stops as soon as it knows" {
     stepwatch bench --budget 1h --margin 90 --metric memory -o r.json true true
-    holds r.json '(.results[0].runs | length) == 11 and .comparisons[0].verdict == "same"'
+    holds r.json '(.results[0].runs | length) == 6 and .comparisons[0].verdict == "same"'
+    stepwatch bench --metric memory -o r.json true 'dd if=/dev/zero of=/dev/null bs=32768k count=1'
+    holds r.json '(.results[0].runs | length) == 6 and .comparisons[0].verdict == "slower"'
+}
+
+# Like a build, it takes long only if the last one was made with another option.
+REBUILD='[ "$(cat built)" = {o} ] || { sleep 0.25; echo {o} >built; }'
+
+@test "commands that change each other's time are measured apart" {
+    run -0 stepwatch bench -w 1 -r 4 -L o 1,2 -o r.json "$REBUILD"
+    contains "$output" "disturb each other, so they were measured apart: this one took"
+    contains "$output" "one command after another"
+    holds r.json 'all(.results[]; [.runs[].wall_ns] | sort | length == 4 and .[2] < 250e6)
+        and [.results[].runs[].order] == [range(8)] and run.round == null
+        and [.results[].runs[].notes[]?.kind] == ["measured_apart"]'
+}
+
+@test "but not with --order rounds, nor if only some rounds are slow" {
+    stepwatch bench -r 3 --order rounds -L o 1,2 -o r.json "$REBUILD"
+    holds r.json 'run.round == 0 and any(.results[].runs[2]; .wall_ns >= 250e6)'
+    stepwatch bench -r 3 -o r.json true '[ $HYPERFINE_ITERATION -lt 2 ] || sleep 0.1' \
+        '[ $HYPERFINE_ITERATION -lt 2 ] || sleep 0.1'
+    holds r.json 'run.round == 0 and [.results[].runs | length] == [3, 3, 3]'
+}
+
+@test "a command finds what the one before it made" {
+    for _ in 1 2 3 4 5; do
+        rm -f made
+        stepwatch bench -w 1 -r 3 'touch made' 'cat made'
+    done
+    run -0 stepwatch bench -r 30 -o r.json 'touch file' 'cat file' 'rm -f file'
+    contains "$output" "measured apart: this one failed out of the given order, with exit status 1"
+    holds r.json '[.results[].runs | length] == [30, 30, 30] and all(.results[].runs[]; .exit_code == 0)'
+    stepwatch bench -r 12 -L v a,b 'echo {v} >state' 'cat state >>seen'
+    [ "$(uniq -c seen | xargs)" = "12 a 12 b" ]
+}
+
+@test "a failure by chance or for good is not taken for that" {
+    run -1 stepwatch bench -r 9 -o r.json true '[ $HYPERFINE_ITERATION != 4 ] || ! mkdir once'
+    holds r.json '[.results[1].runs[].exit_code] == [0, 0, 0, 0, 1]'
+    run -1 stepwatch bench -r 9 -o r.json -C 'echo C >>log' 'echo ran >>log' \
+        'echo ran >>log; echo why >&2; [ $HYPERFINE_ITERATION != 4 ]'
+    holds r.json '[.results[1].runs[].exit_code] == [0, 0, 0, 0, 1]'
+    [ "$(paste - - <log | uniq | xargs)" = "ran C" ]
+}
+
+@test "set-ups that would overwrite each other are refused in rounds" {
+    run -125 stepwatch bench --order rounds -L v a,b -s 'echo {v} >built' -c 'rm built' \
+        'touch ran; grep -q {v} built'
+    contains "$output" "another may have overwritten 'echo a >built'"
+    [ ! -e ran ]
+    [ ! -e built ]
+    stepwatch bench -r 3 --order rounds -L v 1,10 -s 'echo {v} >built-{v}' 'grep -q {v} ./built-{v}'
+    stepwatch bench -r 3 --order rounds -L v 1,10 -s 'mkdir -p dir-{v}' \
+        'touch dir-{v}/file'
+}
+
+@test "a scan saves the template of each command" {
+    stepwatch bench -r 1 -o r.json --reference true -L n 1,2 -n 'name {n}' 'true {n}' ': {n}'
+    holds r.json '[.results[].template] == [null, "true {n}", ": {n}", "true {n}", ": {n}"]'
 }
 
 @test "too few runs give no verdict" {
     run -0 stepwatch bench -r 3 -o r.json --fail-if-slower 0 true 'sleep 0.05'
-    contains "$output" "too few runs"
+    contains "$output" "too few runs for an interval, which takes 6 of each"
     holds r.json '.comparisons[0] | .verdict == "inconclusive" and .low == null'
 }
 

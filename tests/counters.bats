@@ -77,7 +77,7 @@ needs_events() {
 
 @test "bench judges a counter, and counts each run without its hooks" {
     needs_events
-    run -0 counting bench -r 11 --metric instructions -p 'contender 0 32' -o r.json \
+    run -0 counting bench -r 6 --metric instructions -p 'contender 0 32' -o r.json \
         true 'contender 0 16 | cat'
     contains "$output" "more instructions than"
     holds r.json '.comparisons[0] | .metric == "instructions" and .verdict == "slower"'
@@ -89,7 +89,7 @@ needs_events() {
 
 @test "a counter is a gate's metric" {
     needs_events
-    run -1 counting bench -r 11 --metric instructions --fail-if-slower 5 true 'contender 0 16'
+    run -1 counting bench -r 6 --metric instructions --fail-if-slower 5 true 'contender 0 16'
     counting bench -r 6 --counters -n job -o old.json true
     counting bench -r 6 --counters -n job -o new.json 'contender 0 16'
     run -1 stepwatch compare --metric instructions --fail-if-slower 5 old.json new.json

@@ -73,7 +73,7 @@ shape() {
 
 @test "each run reads all of --input, and --output goes where it is sent" {
     echo hello >in
-    stepwatch bench -r 3 --input in --output ./one --output pipe cat '[ -p /dev/stdout ] && cat >>two'
+    stepwatch bench -r 3 --order rounds --input in --output ./one --output pipe cat '[ -p /dev/stdout ] && cat >>two'
     [ "$(<one)" = hello ]
     [ "$(xargs <two)" = "hello hello hello" ]
     echo unread | stepwatch bench -r 1 --output ./one cat

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/judge.h"
+#include "analysis/paired.h"
 #include "util/cli.h"
 
 bool is_benchmark(const struct stw_result *result)
@@ -115,28 +116,29 @@ static struct stw_estimate paired_ratio(const struct stw_result *a, const double
                                         const struct stw_result *b, const double *b_values,
                                         const struct compare_options *options)
 {
-    double alpha = compare_alpha(options);
-    double *ratios = calloc(a->run_count + 1, sizeof *ratios);
+    double *baseline = calloc(a->run_count + 1, sizeof *baseline);
+    double *candidate = calloc(a->run_count + 1, sizeof *candidate);
     size_t count = 0;
 
-    need(ratios);
+    need(baseline && candidate);
     for (size_t i = 0, j = 0; i < a->run_count; i++) {
         int64_t round = a->runs[i].round;
 
         while (j < b->run_count && b->runs[j].round < round)
             j++;
         if (round != STW_ABSENT && j < b->run_count && b->runs[j].round == round &&
-            !isnan(a_values[i]) && !isnan(b_values[j]))
-            ratios[count++] = stw_ratio(b_values[j], a_values[i]);
+            !isnan(a_values[i]) && !isnan(b_values[j])) {
+            baseline[count] = a_values[i];
+            candidate[count++] = b_values[j];
+        }
     }
 
-    struct stw_estimate ratio = stw_sign_interval(ratios, count, alpha);
+    struct stw_estimate ratio =
+        paired_interval((struct rounds){baseline, candidate, count}, compare_alpha(options),
+                        options->metric.row != NULL);
 
-    /* Rows share the confidence, so a fixed count of rounds can fall just short for them. The
-     * extremes miss the median only if all rounds lie on one side of it. */
-    if (options->metric.row && isnan(ratio.low) && pow(0.5, (double)count - 1) <= alpha)
-        ratio = (struct stw_estimate){ratio.value, ratios[0], ratios[count - 1]};
-    free(ratios);
+    free(baseline);
+    free(candidate);
     return ratio;
 }
 
@@ -194,6 +196,9 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         .method = isnan(ratio.low) ? STW_SINGLE : method,
     };
 
+    if (comparison.method == STW_SINGLE && !isnan(ratio.value))
+        comparison.runs_needed =
+            (int64_t)(options->paired ? paired_fewest(alpha) : stw_unpaired_fewest(alpha));
     /* Without an interval, the ratio is that of the two medians that are shown beside it. */
     if (comparison.method == STW_SINGLE && !isnan(ratio.value))
         comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);

@@ -187,13 +187,39 @@ static void choose_shell(struct plan *plan, const char *asked, struct stw_report
     }
 }
 
+static bool any_mentions(const struct texts *texts, const char *name)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        if (mentions(texts->items[i], name))
+            return true;
+    return false;
+}
+
+/* Whether a parameter can reach a command only through what an earlier one leaves behind, as in
+ * 'gzip -{level} -c data >d.gz' 'gzip -dc d.gz'. */
+static bool inherits_parameter(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->parameter_count; i++) {
+        const char *name = settings->parameters[i].name;
+
+        if (any_mentions(&settings->hooks[HOOK_PREPARE], name))
+            continue;
+        for (size_t j = 1; j < settings->commands.count; j++)
+            if (mentions(settings->commands.items[j - 1], name) &&
+                !mentions(settings->commands.items[j], name))
+                return true;
+    }
+    return false;
+}
+
 void plan_make(struct plan *plan, const struct settings *settings, struct stw_report *report)
 {
     size_t listed = count_commands(settings);
     size_t all = listed + (settings->reference != NULL);
     const struct texts *names = &settings->names;
     /* Even a shared --setup may make files that one command changes before the next runs. */
-    bool stateful = settings->hooks[HOOK_SETUP].count || settings->hooks[HOOK_CLEANUP].count;
+    bool stateful = settings->hooks[HOOK_SETUP].count || settings->hooks[HOOK_CLEANUP].count ||
+                    inherits_parameter(settings);
 
     check_counts(settings, listed, all);
     *plan = (struct plan){calloc(all + 1, sizeof *plan->contenders), 0, settings->compare};
@@ -225,10 +251,18 @@ static void command_clear(struct command_line *command)
     words_clear(&command->words);
 }
 
+static void times_clear(struct times_by_turn *times)
+{
+    free(times->after_self.ns);
+    free(times->after_other.ns);
+}
+
 void plan_clear(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
         free(plan->contenders[i].name);
+        times_clear(&plan->contenders[i].wall);
+        times_clear(&plan->contenders[i].cpu);
         command_clear(&plan->contenders[i].command);
         for (size_t hook = 0; hook < HOOKS; hook++)
             command_clear(&plan->contenders[i].hooks[hook]);

@@ -11,6 +11,17 @@ struct command_line {
     struct words words;
 };
 
+struct times {
+    double *ns;
+    size_t count;
+};
+
+/* The times of a command's timed runs in rounds, but for its very first, by what ran before. */
+struct times_by_turn {
+    struct times after_self;
+    struct times after_other;
+};
+
 /* Contender i has result i of the report. The first is the baseline. */
 struct contender {
     char *name; /* without the parameters that its result's name may add */
@@ -19,6 +30,9 @@ struct contender {
     const char *destination; /* null, pipe, inherit or a path */
     bool sets_output;  /* for --check-output: those up to the next such one must print the same */
     bool noisy_stderr; /* it writes so much to standard error that keeping it would show */
+    bool has_run;
+    struct times_by_turn wall;
+    struct times_by_turn cpu;
 };
 
 struct plan {

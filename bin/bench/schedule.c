@@ -2,7 +2,9 @@
 
 #include "base/hash.h"
 #include "bench/checkpoint.h"
+#include "bench/disturbance.h"
 #include "bench/schedule.h"
+#include "bench/setups.h"
 #include "clock/clock.h"
 #include "util/cli.h"
 
@@ -40,16 +42,73 @@ static bool run_hook(struct bench *bench, struct group group, size_t index, enum
     return trial_hook(bench, index, hook);
 }
 
-static bool get_ready(struct bench *bench, struct group group)
+static bool check_setups(struct bench *bench)
+{
+    const struct contender *contender =
+        bench->plan->compare.paired ? find_overwritten_setup(bench->plan) : NULL;
+
+    if (!contender)
+        return true;
+    progress_erase(&bench->progress);
+    complain("--order rounds needs all set-ups in force at once, and another may have overwritten "
+             "'%.200s'; leave --order out, or give one --setup that serves all commands",
+             contender->hooks[HOOK_SETUP].line);
+    bench->status = EXIT_OWN_FAILURE;
+    return false;
+}
+
+static bool check_outputs(struct bench *bench, struct group group)
 {
     for (size_t i = group.first; bench->settings->check_output && i < group.end; i++)
         if (!trial_check_output(bench, i))
             return false;
-    for (size_t i = group.first; bench->settings->warmups && i < group.end; i++) {
-        progress_say(&bench->progress, "warming up", bench->report->results[i].name);
-        for (int64_t number = 0; number < bench->settings->warmups; number++)
-            if (!trial_warm_up(bench, i, number))
+    return true;
+}
+
+static bool warm_up(struct bench *bench, size_t index)
+{
+    if (bench->settings->warmups)
+        progress_say(&bench->progress, "warming up", bench->report->results[index].name);
+    for (int64_t number = 0; number < bench->settings->warmups; number++)
+        if (!trial_warm_up(bench, index, number))
+            return false;
+    return true;
+}
+
+static bool time_run(struct bench *bench, struct series *series, size_t index, trial_excuse *excuse)
+{
+    uint64_t start = stw_system_clock_ns();
+
+    if (!trial_time(bench, index, series->rounds, excuse))
+        return false;
+    checkpoint_after_run(bench);
+    series->elapsed_ns += (int64_t)(stw_system_clock_ns() - start);
+    return true;
+}
+
+/* The environment's size moves the stack, which can favour one program by some percent. */
+static size_t draw_padding(uint64_t *random)
+{
+    return random_below(random, MOST_PADDING);
+}
+
+static bool run_opening(struct bench *bench, struct group group, struct series *series,
+                        uint64_t *random)
+{
+    int64_t rounds = series->compare->paired && series->limits->max_runs != 1 ? OPENING_ROUNDS : 1;
+    size_t paddings[OPENING_ROUNDS];
+
+    for (int64_t round = 0; round < rounds; round++)
+        paddings[round] = draw_padding(random);
+    for (size_t i = group.first; i < group.end; i++) {
+        if (!warm_up(bench, i))
+            return false;
+        for (series->rounds = 0; series->rounds < rounds; series->rounds++) {
+            progress_show(&bench->progress, series);
+            bench->padding = paddings[series->rounds];
+            if (!time_run(bench, series, i, NULL))
                 return false;
+        }
     }
     return true;
 }
@@ -61,27 +120,29 @@ static bool run_rounds(struct bench *bench, struct group group, uint64_t *random
                             .compare = &bench->plan->compare,
                             .limits = &bench->settings->limits,
                             .only = group.first};
+    bool watchful = series.compare->paired && bench->settings->order == ORDER_AUTO;
     size_t count = group.end - group.first;
     size_t *turns = calloc(count, sizeof *turns);
-    uint64_t start = stw_system_clock_ns();
-    bool going = true;
+    bool going = run_opening(bench, group, &series, random);
+    bool done = going && series_is_done(&series);
+    int64_t next_look = INT64_C(2) * OPENING_ROUNDS;
 
     need(turns);
     for (size_t i = 0; i < count; i++)
         turns[i] = group.first + i;
-    do {
+    while (going && !done) {
         progress_show(&bench->progress, &series);
         shuffle(random, turns, count);
-        /* The environment's size moves the stack, which can favour one program by some percent. */
-        bench->padding = random_below(random, MOST_PADDING);
-        for (size_t i = 0; going && i < count; i++) {
-            going = trial_time(bench, turns[i], series.rounds);
-            if (going)
-                checkpoint_after_run(bench);
-        }
+        bench->padding = draw_padding(random);
+        for (size_t i = 0; going && i < count; i++)
+            going = time_run(bench, &series, turns[i], watchful ? find_missing_state : NULL);
         series.rounds++;
-        series.elapsed_ns = (int64_t)(stw_system_clock_ns() - start);
-    } while (going && !series_is_done(&series));
+        done = going && series_is_done(&series);
+        if (going && watchful && (done || series.rounds == next_look)) {
+            going = !find_changed_time(bench, series.rounds - 1) && !bench->status;
+            next_look *= 2;
+        }
+    }
     bench->padding = 0;
     free(turns);
     return going;
@@ -93,7 +154,8 @@ static void run_group(struct bench *bench, struct group group, uint64_t *random)
 
     while (ready < group.end && run_hook(bench, group, ready, HOOK_SETUP))
         ready++;
-    if (ready == group.end && get_ready(bench, group) && run_rounds(bench, group, random)) {
+    if (ready == group.end && check_setups(bench) && check_outputs(bench, group) &&
+        run_rounds(bench, group, random)) {
         bench->finished = group.end;
         checkpoint_after_command(bench);
     }
@@ -103,11 +165,17 @@ static void run_group(struct bench *bench, struct group group, uint64_t *random)
 
 void schedule_run(struct bench *bench)
 {
-    size_t size = bench->plan->compare.paired ? bench->plan->count : 1;
+    struct plan *plan = bench->plan;
     uint64_t random = stw_mix(stw_system_clock_ns());
 
     bench->started_ns = stw_system_clock_ns();
-    for (size_t first = 0; first < bench->plan->count && !bench->status; first += size)
-        run_group(bench, (struct group){first, first + size}, &random);
+    if (plan->compare.paired)
+        run_group(bench, (struct group){0, plan->count}, &random);
+    if (bench->disturbance.size) {
+        trials_forget(bench);
+        plan->compare.paired = false;
+    }
+    for (size_t i = 0; !plan->compare.paired && i < plan->count && !bench->status; i++)
+        run_group(bench, (struct group){i, i + 1}, &random);
     progress_erase(&bench->progress);
 }

@@ -4,6 +4,12 @@
 
 #include "bench/trial.h"
 
+/* Commands that take turns begin with this many runs each, one command after another in the given
+ * order. So each finds what the ones before it left, and follows itself at least once. */
+enum {
+    OPENING_ROUNDS = 2
+};
+
 /* Runs the whole benchmark, or as much of it as it can. */
 void schedule_run(struct bench *bench);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/paired.h"
 #include "bench/stop.h"
 
 enum {
@@ -24,18 +25,40 @@ static double budget_ns(const struct series *series)
     return series->compare->paired ? each * commands : each;
 }
 
-/* The fewest rounds that allow a verdict, on the regions too, unless the user has said. */
+/* The fewest rounds that allow a verdict, unless the user has said. */
 static int64_t fewest_rounds(const struct series *series)
 {
     if (series->limits->min_runs)
         return series->limits->min_runs;
-    if (!series->compare->paired)
-        return DEFAULT_RUNS;
+    return series->compare->paired ? (int64_t)paired_fewest(compare_alpha(series->compare))
+                                   : DEFAULT_RUNS;
+}
 
+/* Whether there have been too few rounds for narrow intervals, on the regions too. */
+static bool is_early(const struct series *series)
+{
     double alpha = compare_alpha(series->compare) / fmax((double)count_rows(series->report), 1);
-    int64_t fewest = (int64_t)stw_sign_fewest(alpha);
 
-    return fewest > DEFAULT_RUNS ? fewest : DEFAULT_RUNS;
+    return series->rounds < (int64_t)paired_fewest_narrow(alpha);
+}
+
+/* Whether more rounds would add little: nobody needs "3 times slower" to within 2%. The interval of
+ * the first rounds is far wider than the error of the ratio, and more rounds would widen it. */
+static bool is_precise(const struct series *series, const struct stw_comparison *comparison)
+{
+    bool wide = series->rounds < (int64_t)paired_fewest_narrow(compare_alpha(series->compare));
+    double width = log(comparison->high / comparison->low);
+
+    return comparison->verdict == STW_SAME ||
+           !(width > fmax(quotable, fabs(log(comparison->ratio)) / (wide ? 1 : 8)));
+}
+
+/* Whether the budget has no room for another round. */
+static bool is_out_of_time(const struct series *series)
+{
+    double elapsed = (double)series->elapsed_ns;
+
+    return elapsed + elapsed / (double)series->rounds > budget_ns(series);
 }
 
 static bool is_settled(const struct stw_comparison *comparison, double gate_percent)
@@ -44,16 +67,15 @@ static bool is_settled(const struct stw_comparison *comparison, double gate_perc
         return false;
     if (comparison->high > 1 + gate_percent / 100 && !is_shown_slower(comparison, gate_percent))
         return false;
-    /* Nobody needs "3 times slower" to within 2%. */
-    return comparison->verdict == STW_SAME || !(log(comparison->high / comparison->low) >
-                                                fmax(quotable, fabs(log(comparison->ratio)) / 8));
+    return true;
 }
 
 bool series_is_settled(const struct series *series, struct stw_comparison *comparison)
 {
     for (size_t i = 1; i < series->report->result_count; i++) {
         *comparison = judge(series->report, 0, i, series->compare);
-        if (!is_settled(comparison, series->limits->gate_percent))
+        if (!is_settled(comparison, series->limits->gate_percent) ||
+            !(is_precise(series, comparison) || is_out_of_time(series)))
             return false;
     }
     return true;
@@ -109,16 +131,16 @@ static bool is_known(const struct series *series)
 
 bool series_is_done(struct series *series)
 {
-    double elapsed = (double)series->elapsed_ns;
-
     if (!series->fewest)
         series->fewest = fewest_rounds(series);
     if (series->rounds == series->limits->max_runs)
         return true;
     if (series->rounds < series->fewest)
         return false;
-    if (elapsed + elapsed / (double)series->rounds > budget_ns(series))
-        return true;
+    /* Past the budget, rounds go on only to reach a verdict that the first ones could not give. */
+    if (is_out_of_time(series))
+        return !series->compare->paired || series->limits->min_runs || !is_early(series) ||
+               is_known(series);
     if (series->rounds < series->next_check)
         return false;
     /* A check sorts all runs, so checks get rarer as the runs add up. */

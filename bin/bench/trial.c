@@ -29,6 +29,7 @@ struct attempt {
     size_t index;
     char iteration[48]; /* the setting of HYPERFINE_ITERATION */
     bool timed;
+    trial_excuse *excuse;
     FILE *output; /* to take standard output in place of its destination */
     struct stw_run run;
     struct stw_buffer tail;
@@ -48,8 +49,24 @@ void trials_open(struct bench *bench)
         bench->events_left = bench->settings->trace_limit;
 }
 
+void trials_forget(struct bench *bench)
+{
+    for (size_t i = 0; i < bench->report->result_count; i++) {
+        struct stw_result *result = &bench->report->results[i];
+
+        while (result->run_count)
+            stw_run_clear(&result->runs[--result->run_count]);
+        free(result->runs);
+        result->runs = NULL;
+    }
+    bench->runs = 0;
+    bench->next_save_ns = 0;
+    bench->events_left = bench->events_left ? bench->settings->trace_limit : 0;
+}
+
 void trials_close(struct bench *bench)
 {
+    stw_buffer_clear(&bench->disturbance);
     stream_close(bench->nothing_in);
     stream_close(bench->nothing_out);
     drain_close(bench->errors);
@@ -200,6 +217,29 @@ static bool is_ignored(const struct ignored_exits *ignored_exits, const struct s
     return ignored_exits->all;
 }
 
+static void add_time(struct times_by_turn *by_turn, bool after_self, double ns)
+{
+    struct times *times = after_self ? &by_turn->after_self : &by_turn->after_other;
+
+    if (isnan(ns))
+        return;
+    need(STW_APPEND(times->ns, times->count));
+    times->ns[times->count - 1] = ns;
+}
+
+static void note_turn(struct bench *bench, const struct attempt *attempt)
+{
+    struct contender *contender = &bench->plan->contenders[attempt->index];
+    bool after_self = bench->last == attempt->index;
+
+    if (attempt->timed && contender->has_run && bench->plan->compare.paired) {
+        add_time(&contender->wall, after_self, metric_value(METRIC(METRIC_WALL), &attempt->run));
+        add_time(&contender->cpu, after_self, metric_value(METRIC(METRIC_CPU), &attempt->run));
+    }
+    contender->has_run = true;
+    bench->last = attempt->index;
+}
+
 static bool launch_contender(struct bench *bench, struct attempt *attempt, int in, int out)
 {
     struct contender *contender = &bench->plan->contenders[attempt->index];
@@ -220,6 +260,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
 
     bool done = launch(bench, &job, false, &attempt->run);
 
+    note_turn(bench, attempt);
     if (bench->output)
         drain_take(bench->output, &attempt->tail);
     contender->noisy_stderr |= drain_take(bench->errors, &attempt->tail) > NOISY_BYTES;
@@ -315,6 +356,9 @@ static void keep_run(struct bench *bench, struct attempt *attempt, int64_t round
     stw_run_init(&attempt->run);
     run->order = bench->runs++;
     run->round = bench->plan->compare.paired ? round : STW_ABSENT;
+    if (bench->disturbance.size && attempt->index == bench->disturbed &&
+        run == bench->report->results[attempt->index].runs)
+        need(stw_run_note(run, STW_NOTE_MEASURED_APART, bench->disturbance.data, 1));
     free(run->memory);
     run->memory = NULL;
     run->memory_count = 0;
@@ -352,8 +396,12 @@ static bool run_attempt(struct bench *bench, struct attempt *attempt, int64_t ro
         return false;
 
     bool failed = !run_counts(&attempt->run);
+    bool concluded = failed && attempt->excuse;
     bool repeat = false;
 
+    if (concluded && trial_hook(bench, index, HOOK_CONCLUDE) &&
+        attempt->excuse(bench, index, round, &attempt->run))
+        return false;
     if (failed) {
         report_failure(bench, "the command", bench->report->results[index].name, &attempt->run,
                        attempt->run.timed_out ? "" : " (--ignore-failure would count it)");
@@ -369,7 +417,7 @@ static bool run_attempt(struct bench *bench, struct attempt *attempt, int64_t ro
     }
     if (failed || attempt->timed)
         keep_run(bench, attempt, round);
-    if (!trial_hook(bench, index, HOOK_CONCLUDE))
+    if (!concluded && !trial_hook(bench, index, HOOK_CONCLUDE))
         return false;
     if (repeat)
         repeat_for_output(bench, index);
@@ -383,6 +431,17 @@ bool trial_warm_up(struct bench *bench, size_t index, int64_t number)
 
     attempt_clear(&attempt);
     return done;
+}
+
+double trial_probe(struct bench *bench, size_t index, int64_t number)
+{
+    struct attempt attempt = new_attempt(index, "", number);
+    bool done = !bench->status && run_undisturbed(bench, &attempt) &&
+                trial_hook(bench, index, HOOK_CONCLUDE) && run_counts(&attempt.run);
+    double wall_ns = done ? (double)attempt.run.wall_ns : (double)NAN;
+
+    attempt_clear(&attempt);
+    return wall_ns;
 }
 
 static bool has_metric(struct bench *bench, const struct stw_result *result)
@@ -413,11 +472,12 @@ static bool has_metric(struct bench *bench, const struct stw_result *result)
     return false;
 }
 
-bool trial_time(struct bench *bench, size_t index, int64_t number)
+bool trial_time(struct bench *bench, size_t index, int64_t number, trial_excuse *excuse)
 {
     struct attempt attempt = new_attempt(index, "", number);
 
     attempt.timed = true;
+    attempt.excuse = excuse;
 
     bool done = run_attempt(bench, &attempt, number);
 

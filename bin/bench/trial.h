@@ -21,6 +21,11 @@ struct bench {
     int64_t runs;
     size_t padding;  /* of the environment */
     size_t finished; /* the contenders before this one have made all their runs */
+    size_t last;     /* the contender that ran last */
+
+    /* Why the rounds were given up for blocks, if they were, and which contender showed it. */
+    struct stw_buffer disturbance;
+    size_t disturbed;
 
     /* Writes the report so far. NULL if there is no file for it. */
     void (*save)(const struct bench *bench);
@@ -41,12 +46,23 @@ struct bench {
 void trials_open(struct bench *bench);
 void trials_close(struct bench *bench);
 
+/* Drops all runs so far. */
+void trials_forget(struct bench *bench);
+
+/* The wall time of a run that is not kept. NaN if the benchmark has ended, or if the run failed,
+ * which does not end it. */
+double trial_probe(struct bench *bench, size_t index, int64_t number);
+
+typedef bool trial_excuse(struct bench *bench, size_t index, int64_t number,
+                          const struct stw_run *failed);
+
 /* These return whether the benchmark can go on, and have said why if it cannot. */
 
 bool trial_hook(struct bench *bench, size_t index, enum hook hook);
 bool trial_warm_up(struct bench *bench, size_t index, int64_t number);
-/* Adds a run to the result, unless it was interrupted. */
-bool trial_time(struct bench *bench, size_t index, int64_t number);
+/* Adds a run to the result, unless it was interrupted. A run that fails is first shown to `excuse`,
+ * unless that is NULL. If it returns true, the run is dropped and nothing is said. */
+bool trial_time(struct bench *bench, size_t index, int64_t number, trial_excuse *excuse);
 /* An untimed run whose output must equal that of the last contender that sets it. */
 bool trial_check_output(struct bench *bench, size_t index);
 

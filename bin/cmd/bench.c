@@ -184,11 +184,10 @@ int bench_main(int argc, char **argv)
 
     int signal = bench.signal ? bench.signal : launcher_interrupted(bench.launcher);
 
-    if (signal) {
-        mark_unfinished(&bench);
+    mark_unfinished(&bench);
+    if (signal)
         complain("interrupted after %s finished run%s", stw_show_count((uint64_t)bench.runs).text,
                  bench.runs == 1 ? "" : "s");
-    }
 
     int status = finish(&bench);
 

@@ -40,6 +40,9 @@ void add_change_cells(struct report_view *view, const char *title,
     const char *mark = old_flags | new_flags ? "~" : "";
 
     stw_put_flags(remarks, old_flags | new_flags);
+    if (change->runs_needed && !before->side)
+        stw_putf(remarks, "%s%lld needed", remarks->size ? ", " : "",
+                 (long long)change->runs_needed);
     if (!isnan(change->low) && !isnan(change->high))
         stw_putf(&interval, "%s to %s", show_change(change->low).text,
                  show_change(change->high).text);

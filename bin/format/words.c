@@ -137,7 +137,11 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
         put_claim(out, comparison, &metric);
     put_name(out, report, comparison->baseline, comparison->candidate);
 
-    if (isnan(comparison->ratio) || isnan(comparison->low)) {
+    if (comparison->runs_needed && comparison->verdict == STW_INCONCLUSIVE) {
+        stw_putf(out,
+                 ": inconclusive, with too few runs for an interval, which takes %lld of each.",
+                 (long long)comparison->runs_needed);
+    } else if (isnan(comparison->ratio) || isnan(comparison->low)) {
         stw_put(out, comparison->verdict != STW_INCONCLUSIVE ? "."
                      : isnan(comparison->ratio)
                          ? ": there is too little to go by."

@@ -190,6 +190,7 @@ const struct stw_field stw_comparison_fields[] = {
     {COMPARISON(verdict), CHOICES(stw_verdict_names), .presence = STW_REQUIRED},
     {COMPARISON(confidence), STW_SIZE, .presence = STW_ALWAYS},
     {COMPARISON(method), CHOICES(stw_method_names), .presence = STW_ALWAYS},
+    {COMPARISON(runs_needed), STW_TALLY},
     {COMPARISON(baseline_value), STW_SIZE, .presence = STW_ALWAYS},
     {COMPARISON(candidate_value), STW_SIZE, .presence = STW_ALWAYS},
     {0},

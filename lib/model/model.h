@@ -174,6 +174,7 @@ struct stw_comparison {
     double low;
     double high;
     double confidence;
+    int64_t runs_needed; /* of each, for an interval; 0 if there is one */
     enum stw_verdict verdict;
     enum stw_method method;
     bool headline; /* of the metric that was judged, and not just a row of a table */

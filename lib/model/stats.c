@@ -117,6 +117,15 @@ static size_t pair_rank(size_t m, size_t n, double alpha)
     return rank;
 }
 
+size_t stw_unpaired_fewest(double alpha)
+{
+    size_t count = 1;
+
+    while (count < MOST_BATCHES && !pair_rank(count, count, alpha))
+        count++;
+    return count;
+}
+
 static void batch_medians(double *values, size_t count, double *medians, size_t batches)
 {
     for (size_t i = 0; i < batches; i++) {

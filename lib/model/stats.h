@@ -37,4 +37,7 @@ struct stw_estimate stw_sign_interval(double *values, size_t count, double alpha
 struct stw_estimate stw_unpaired_interval(double *baseline, size_t baseline_count,
                                           double *candidate, size_t candidate_count, double alpha);
 
+/* The least count of both series that gives it an interval. */
+size_t stw_unpaired_fewest(double alpha);
+
 #endif
