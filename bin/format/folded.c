@@ -113,8 +113,18 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
         stw_put(out, "(outside)");
         put_count(out, mean_of_runs(&merged, outside_ns));
     }
-    /* A command with no regions is one frame. */
-    if (!run->trees[STW_REGIONS].count && mean_of_runs(&merged, run->wall_ns)) {
+    /* A command with no regions has a frame for each program, or else is one frame. */
+    bool by_program = !run->trees[STW_REGIONS].count && stw_run_rows_matter(run, STW_PROGRAMS);
+
+    STW_EACH_ROW(program, &run->trees[STW_PROGRAMS]) {
+        if (by_program && mean_of_runs(&merged, program->total_ns)) {
+            stw_put_bytes(out, base.data, base.size);
+            stw_put(out, program->estimated ? "~" : "");
+            put_frame(out, program->name);
+            put_count(out, mean_of_runs(&merged, program->total_ns));
+        }
+    }
+    if (!run->trees[STW_REGIONS].count && !by_program && mean_of_runs(&merged, run->wall_ns)) {
         if (base.size)
             stw_put_bytes(out, base.data, base.size - 1);
         else

@@ -66,6 +66,8 @@ static void view_merged(struct report_view *view, const struct stw_scope *scope)
     view_setting(view, result);
     if (!has_statistics(result))
         stw_view_figures(document, scope);
+    else
+        stw_view_activity(document, scope);
     view_jobs(document, result);
     view_other_commands(document, result);
     stw_view_notes(document, STW_NOTE, "", &missing);
@@ -89,7 +91,7 @@ void view_result(struct report_view *view, const struct stw_result *result)
     bool has_chart =
         typical && stw_is_for(&view->document, STW_BROWSER) && typical->memory_count > 1;
 
-    if (!has_statistics(result) || stw_run_has_rows(merged.run) || merged.run->note_count ||
+    if (!has_statistics(result) || stw_run_has_rows(merged.run) || stw_activity_matters(&(struct stw_scope){merged.run, .merged = merged.count}) || merged.run->note_count ||
         has_chart || (typical && typical->measurement_count))
         view_merged(view,
                     &(struct stw_scope){merged.run, merged.count, result_kind(result) == KIND_RANKS,

@@ -269,6 +269,8 @@ void view_summary(struct report_view *view, const struct stw_result *result, boo
         add_counter_cells(view, result);
         stw_end_row(document);
     }
+    if (typical)
+        stw_view_activity(document, &(struct stw_scope){.run = typical});
     if (document->style->width)
         write_histogram(view, &view->options.metric, result);
     stw_put(document->out, result->run_count ? "" : "  not run\n");

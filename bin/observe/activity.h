@@ -4,6 +4,7 @@
 #define STW_ACTIVITY_H
 
 #include "launch/posix/keeper.h"
+#include "observe/balance.h"
 #include "observe/tree.h"
 
 struct activity;
@@ -12,6 +13,9 @@ struct activity *activity_new(const struct keeper_state *state);
 
 /* Walks the tree, and books the time since the last look. */
 void activity_look(struct activity *activity, struct process_tree *tree);
+
+/* NULL if /proc shows nothing of the run. Linux only. */
+const struct look *activity_last_look(const struct activity *activity);
 
 /* A descriptor that becomes readable when activity_notice_exits() is due, or -1. */
 int activity_exits(const struct activity *activity);

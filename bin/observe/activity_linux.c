@@ -31,7 +31,7 @@ struct activity {
     struct lifetimes lifetimes;
     struct stw_tree exact;
     struct balance balance;
-    struct stall latest; /* what the last look found going on */
+    struct look look; /* the last */
     struct stretch one_core;
     int64_t cores;
     int64_t booked_cpu_ns;
@@ -259,7 +259,7 @@ static void take_look(struct activity *activity, struct process_tree *tree, uint
         &activity->balance, &demand, interval_ns, activity->cores);
 
     book(activity, tree, &demand, &booking);
-    activity->latest = demand.stall;
+    activity->look = (struct look){activity->lifetimes.now_ns, interval_ns, activity->cores, demand, booking};
     extend_stretch(&activity->one_core, interval_ns, demand.ran_ns + demand.unseen_ns);
     retire_gone(activity, tree);
     activity->orphans = activity->state->orphans;
@@ -275,6 +275,11 @@ void activity_look(struct activity *activity, struct process_tree *tree)
     tree_walk(tree, state->keeper, state->command);
     activity->is_blind = !tree->keeper_id;
     take_look(activity, tree, state->ended ? state->ended_ns : now_ns, reaped_ns);
+}
+
+const struct look *activity_last_look(const struct activity *activity)
+{
+    return activity->is_blind ? NULL : &activity->look;
 }
 
 int activity_exits(const struct activity *activity)
@@ -327,6 +332,7 @@ void activity_store(const struct activity *activity, const struct process_tree *
 {
     struct stw_tree *table = &run->trees[STW_PROGRAMS];
     const struct balance *balance = &activity->balance;
+    const struct stall *latest = &activity->look.demand.stall;
 
     if (activity->is_blind || run->user_ns == STW_ABSENT)
         return;
@@ -340,8 +346,8 @@ void activity_store(const struct activity *activity, const struct process_tree *
     if (!activity->is_finished && activity->lifetimes.now_ns)
         programs_add_time(
             programs_row(table,
-                         activity->latest.program ? activity->latest.program->name : STW_BRIEF),
-            activity->latest.part,
+                         latest->program ? latest->program->name : STW_BRIEF),
+            latest->part,
             run->wall_ns - (int64_t)(activity->lifetimes.now_ns - activity->state->started_ns) +
                 balance->unbooked_ns);
     if (activity->exact.count)

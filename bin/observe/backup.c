@@ -6,10 +6,13 @@
 #include "analysis/read.h"
 #include "base/hash.h"
 #include "observe/backup.h"
+#include "observe/programs.h"
+#include "observe/region_usage.h"
 #include "os/os.h"
 #include "render/json.h"
 
 #define CHECKPOINT_NAME "checkpoint"
+#define LOOKS_NAME "looks"
 #define DRAFT_NAME "draft"
 #define STATE_MAGIC UINT64_C(0x316e757277747300)
 
@@ -84,6 +87,23 @@ void backup_write_state(const struct backup *backup)
     }
 }
 
+/* Clears the text. */
+static bool replace_file(const struct directory *directory, const char *name,
+                         struct stw_buffer *text)
+{
+    char *draft = path_in(directory->path, DRAFT_NAME);
+    char *path = path_in(directory->path, name);
+    bool done = !text->failed && directory_append(draft, text->data, text->size) &&
+                stw_os_replace(draft, path);
+
+    if (!done)
+        directory_remove(directory, DRAFT_NAME, false);
+    stw_buffer_clear(text);
+    free(draft);
+    free(path);
+    return done;
+}
+
 static bool write_checkpoint(struct backup *backup, const struct directory *directory,
                              const struct known_ledgers *known, const char *line_step)
 {
@@ -91,8 +111,6 @@ static bool write_checkpoint(struct backup *backup, const struct directory *dire
     struct checkpoint start = {known->count, regions->count,
                                regions->root ? regions->root->threads : 0, backup->line_step_ns};
     struct stw_buffer text = {0};
-    char *draft = path_in(directory->path, DRAFT_NAME);
-    char *path = path_in(directory->path, CHECKPOINT_NAME);
 
     need(backup->report.version || (backup->report.version = strdup(PACKAGE_VERSION)));
     stw_tree_finish(regions);
@@ -103,16 +121,19 @@ static bool write_checkpoint(struct backup *backup, const struct directory *dire
         stw_put_bytes(&text, (const char *)&row->order, sizeof row->order);
     stw_putf(&text, "%s%c", line_step ? line_step : "", 0);
     stw_json_write(&text, &backup->report);
+    return replace_file(directory, CHECKPOINT_NAME, &text);
+}
 
-    bool done = !text.failed && directory_append(draft, text.data, text.size) &&
-                stw_os_replace(draft, path);
+void backup_save_looks(const struct backup *backup, const struct directory *directory,
+                       struct stw_run *so_far)
+{
+    struct stw_result result = {.name = (char[]){""}, .runs = so_far, .run_count = 1};
+    struct stw_buffer text = {0};
 
-    if (!done)
-        directory_remove(directory, DRAFT_NAME, false);
-    stw_buffer_clear(&text);
-    free(draft);
-    free(path);
-    return done;
+    if (!backup->path || !so_far->trees[STW_PROGRAMS].count)
+        return;
+    stw_json_write(&text, &(struct stw_report){.results = &result, .result_count = 1});
+    replace_file(directory, LOOKS_NAME, &text);
 }
 
 void backup_update(struct backup *backup, const struct directory *directory,
@@ -282,6 +303,24 @@ void backup_restore(struct backup *backup, struct stw_run *run, uint64_t end_ns)
          stw_run_note(run, STW_NOTE_EVENTS_LOST, NULL,
                       state->most_events && folded->trees[STW_REGIONS].count));
     stw_run_finish(run);
+}
+
+void backup_restore_looks(const struct directory *directory, struct stw_run *run)
+{
+    struct stw_buffer text, fault = {0};
+    struct backup saved = {0};
+
+    read_file(directory, LOOKS_NAME, &text);
+    if (text.size)
+        reports_parse(text.data, text.size, &(struct receiver){take_report, &saved}, &fault);
+    if (saved.folded && run->user_ns != STW_ABSENT) {
+        need(stw_tree_merge(&run->trees[STW_PROGRAMS], &saved.folded->trees[STW_PROGRAMS]));
+        programs_complete(run);
+        region_usage_apply(&saved.folded->trees[STW_REGIONS], run);
+    }
+    backup_clear(&saved);
+    stw_buffer_clear(&text);
+    stw_buffer_clear(&fault);
 }
 
 void backup_clear(struct backup *backup)

@@ -1,8 +1,8 @@
 /* What stepwatch keeps in the run's directory so that `report --recover` can finish its work.
  *
- * The journal and the ledgers that have not been removed are there anyway. Two files add the rest.
+ * The journal and the ledgers that have not been removed are there anyway. Three files add the rest.
  * "run" describes the run, and its figures are overwritten in place at each pass. "checkpoint" has
- * the regions that were folded in, and is replaced whole. A ledger is removed only after a
+ * the regions that were folded in, and "looks" the activity; each is replaced whole. A ledger is removed only after a
  * checkpoint has it, and a checkpoint lists the ledgers it has, so each is counted exactly once.
  */
 #ifndef STW_BACKUP_H
@@ -77,6 +77,13 @@ void backup_begin(struct backup *backup, const struct directory *directory,
 
 /* Takes the process figures that the next update will save. */
 void backup_set_usage(struct backup *backup, const struct stw_run *so_far);
+
+/* Saves a run that has the programs so far, and as its regions what the looks have seen of them. */
+void backup_save_looks(const struct backup *backup, const struct directory *directory,
+                       struct stw_run *so_far);
+
+/* Gives those figures to a run that backup_restore() has completed. */
+void backup_restore_looks(const struct directory *directory, struct stw_run *run);
 
 /* After a pass. Ledgers go from LEDGER_FOLDED to LEDGER_SAVED here. */
 void backup_update(struct backup *backup, const struct directory *directory,

@@ -46,6 +46,15 @@ struct booking {
     struct stall stalls[2]; /* the one that has ended, and the present one */
 };
 
+/* One look at some threads, and what it booked. */
+struct look {
+    uint64_t now_ns;
+    int64_t interval_ns; /* since the look before */
+    int64_t cores;
+    struct demand demand;
+    struct booking booking;
+};
+
 /* Adds a thread's figures, or those of several. */
 void demand_add(struct demand *sum, const struct demand *more);
 

@@ -399,6 +399,17 @@ size_t collector_pass(struct collector *collector)
     return pass.folded;
 }
 
+bool collector_catch_up(struct collector *collector)
+{
+    int64_t before_us = collector->changed_us;
+
+    if (collector->journal >= 0)
+        read_journal(&(struct pass){.collector = collector});
+    if (collector->directory.path)
+        collector->changed_us = file_written_us(collector->directory.path);
+    return collector->changed_us != before_us;
+}
+
 static void add_regions_and_notes(struct stw_run *into, const struct stw_run *from)
 {
     need(stw_tree_merge(&into->trees[STW_REGIONS], &from->trees[STW_REGIONS]));
@@ -492,6 +503,7 @@ bool collector_recover(struct collector *collector, struct stw_run *run)
 
     finish_journal(collector, CALL_KILLED, end_ns);
     backup_restore(backup, run, end_ns);
+    backup_restore_looks(&collector->directory, run);
     note_open_at_end(run);
     return pass.any_alive;
 }

@@ -22,6 +22,7 @@ struct collector {
     struct journal_reader calls;
     uint64_t read_ns; /* the journal has been read up to this moment */
     struct steps steps;
+    int64_t changed_us; /* the directory, as of the last collector_catch_up() */
     struct known_ledgers known;
     struct backup backup;
     struct ledger_watcher watcher; /* all zeros if there is none */
@@ -42,6 +43,10 @@ void collector_serve(struct collector *collector);
 /* Folds the ledgers of processes that have ended into the run and removes them. Returns how many.
  */
 size_t collector_pass(struct collector *collector);
+
+/* Takes the calls that scripts have made since the last pass. Returns whether files have come or
+ * gone since it was last called, so that a pass would find news. */
+bool collector_catch_up(struct collector *collector);
 
 /* Fills an empty run with the regions and notes up to now, the open ones too. */
 void collector_copy(struct collector *collector, struct stw_run *copy, uint64_t now_ns);

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "clock/clock.h"
+
 /* The CPU time that this thread has used. */
 static inline int64_t thread_time_ns(void)
 {
@@ -12,6 +14,18 @@ static inline int64_t thread_time_ns(void)
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+/* For a task that may use one part in `parts` of the time, and is within that by `paid_ns`: returns
+ * when it will be after `cost_ns` more. It can save up for half a second. */
+static inline uint64_t budget_spend(uint64_t paid_ns, int64_t cost_ns, int64_t parts)
+{
+    const uint64_t most_saved_ns = 500000000;
+    uint64_t now_ns = stw_system_clock_ns();
+
+    if (paid_ns + most_saved_ns < now_ns)
+        paid_ns = now_ns - most_saved_ns;
+    return paid_ns + (uint64_t)(cost_ns * parts);
 }
 
 #endif

@@ -12,7 +12,7 @@ struct thread_notes {
     char state;       /* the thread's, when that was read */
     int64_t ran_ns;   /* its all_ran_ns then */
     uint64_t read_ns; /* and the time */
-    struct balance balance;
+    uint64_t stalled_ns; /* when a look into a region last found it blocked */
 };
 
 /* Makes them if it has none yet. */

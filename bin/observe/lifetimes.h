@@ -20,7 +20,7 @@ struct process_notes {
     bool has_file; /* that has been looked for */
     char *file;
     struct demand recent; /* its times, of which each look keeps half */
-    struct demand demand; /* since the last look; after it, its descendants' too */
+    struct demand demand; /* since the last look */
 
     /* Its end, if that was noticed between two looks. */
     int exit_fd;

@@ -326,6 +326,16 @@ const char *steps_innermost(const struct steps *steps, uint64_t *start_ns)
     return NULL;
 }
 
+void steps_visit_open(const struct steps *steps,
+                      void (*visit)(void *context, int pid, const struct stw_row *region,
+                                    uint64_t start_ns),
+                      void *context)
+{
+    for (const struct scope *scope = steps->open; scope; scope = scope->next_open)
+        for (size_t i = 0; i < scope->depth && (!scope->pid || scope->pid_is_ours); i++)
+            visit(context, scope->pid, scope->frames[i].region, scope->frames[i].start_ns);
+}
+
 void steps_check_alive(struct steps *steps, uint64_t now_ns)
 {
     for (struct scope *scope = steps->open; scope; scope = scope->next_open)

@@ -29,6 +29,12 @@ bool steps_place(struct steps *steps, uint64_t scope, uint64_t at_ns, struct stw
 /* The innermost open call of the run's own scope, and when it began. NULL if there is none. */
 const char *steps_innermost(const struct steps *steps, uint64_t *start_ns);
 
+/* Visits each open call. `pid` is that of its scope's process, or 0 in the run's own scope. */
+void steps_visit_open(const struct steps *steps,
+                      void (*visit)(void *context, int pid, const struct stw_row *region,
+                                    uint64_t start_ns),
+                      void *context);
+
 /* Notes which scopes still have their process. */
 void steps_check_alive(struct steps *steps, uint64_t now_ns);
 

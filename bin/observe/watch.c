@@ -6,11 +6,12 @@
 
 #include "base/hash.h"
 #include "clock/clock.h"
-#include "observe/activity.h"
 #include "observe/cpu_time.h"
+#include "observe/inside.h"
 #include "observe/live.h"
 #include "observe/memory.h"
 #include "observe/open_regions.h"
+#include "observe/region_usage.h"
 #include "observe/relay.h"
 #include "observe/sampled.h"
 #include "observe/timeout.h"
@@ -43,6 +44,7 @@ struct watch {
     bool ended;
     struct process_tree tree;
     struct activity *activity;
+    struct inside *inside;
     struct sampler sampler;
     struct sampled_regions sampled;
     struct relay relays[2];
@@ -55,6 +57,7 @@ struct watch {
     uint64_t walk_ns;
     uint64_t sample_ns;
     uint64_t fold_ns;
+    uint64_t early_fold_ns; /* if the directory changes */
     uint64_t survey_ns;
     uint64_t draw_ns;
     uint64_t timeout_ns;
@@ -130,15 +133,18 @@ static void walk(struct watch *watch)
     int64_t before = thread_time_ns();
 
     walk_tree(watch);
+    /* The sooner a new ledger is found, the more of its regions the looks see. */
+    if (collector_catch_up(&watch->launcher->collector))
+        watch->fold_ns = sooner(watch->fold_ns, watch->early_fold_ns);
 
     int64_t cost_ns = thread_time_ns() - before + WAKING_NS;
     uint64_t now = stw_system_clock_ns();
     uint64_t period_ns = (uint64_t)clamp(elapsed_ns(watch) / 500, 10 * MS, 20 * MS);
 
-    watch->paid_ns =
-        later(watch->paid_ns, now - sooner(now, 500 * MS)) + (uint64_t)cost_ns * LOOKING_PARTS;
+    watch->paid_ns = budget_spend(watch->paid_ns, cost_ns, LOOKING_PARTS);
     watch->walk_ns =
         later(watch->paid_ns, now + period_ns * 3 / 4 + stw_mix(now) % (period_ns / 2));
+    inside_look(watch->inside, watch->activity, &watch->tree);
     if (now >= watch->sample_ns)
         sample(watch);
 }
@@ -173,6 +179,10 @@ static void survey(struct watch *watch)
     stw_run_init(&so_far);
     store_usage_so_far(watch, &so_far);
     backup_set_usage(&collector->backup, &so_far);
+    if (so_far.wall_ns >= STW_SHORT_RUN_NS) {
+        region_usage_copy(inside_regions(watch->inside), &so_far.trees[STW_REGIONS]);
+        backup_save_looks(&collector->backup, &collector->directory, &so_far);
+    }
     listener_find_unreached(&collector->listener, &watch->tree, watch->run);
     stw_run_clear(&so_far);
     watch->survey_ns = next_due(clamp(elapsed_ns(watch) / 10, 40 * MS, 1000 * MS),
@@ -192,6 +202,7 @@ static void fold(struct watch *watch)
     else
         watch->fold_ns = next_due(clamp(elapsed_ns(watch) / 10, 50 * MS, 100 * MS),
                                   thread_time_ns() - before, FOLDING_PARTS);
+    watch->early_fold_ns = next_due(20 * MS, thread_time_ns() - before, SAMPLING_PARTS);
 }
 
 static void copy_so_far(struct watch *watch, struct stw_run *copy)
@@ -206,6 +217,7 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
     copy->rank = watch->run->rank;
     copy->ranks = watch->run->ranks;
     store_usage_so_far(watch, copy);
+    region_usage_apply(inside_regions(watch->inside), copy);
     stw_run_finish(copy);
 }
 
@@ -415,12 +427,19 @@ static void store_ending(struct watch *watch)
 
 static void forget_ledgers(void *context)
 {
-    sampled_forget(&((struct watch *)context)->sampled);
+    struct watch *watch = context;
+
+    sampled_forget(&watch->sampled);
+    inside_forget(watch->inside);
 }
 
 static void add_ledger(void *context, const struct ledger_file *file, const struct ledger *ledger)
 {
-    sampled_add(&((struct watch *)context)->sampled, file, ledger);
+    struct watch *watch = context;
+
+    sampled_add(&watch->sampled, file, ledger);
+    if (ledger->pid_namespace == watch->launcher->collector.pid_namespace)
+        inside_add(watch->inside, file, ledger);
 }
 
 static void start(struct watch *watch)
@@ -472,6 +491,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
         .timeout_ns = NEVER,
     };
 
+    watch.inside = inside_new(&launcher->collector.steps, &watch.line_steps);
     start(&watch);
     wait_for_end(&watch);
     store_ending(&watch);
@@ -487,10 +507,12 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
         stw_run_note(run, STW_NOTE_NO_MATCH, NULL, job->step_on && !watch.line_steps.scopes.count));
     steps_finish(&watch.line_steps, ending, watch.state->ended_ns);
     sampler_store(&watch.sampler, run);
+    region_usage_apply(inside_regions(watch.inside), run);
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
     launcher->collector.watcher = (struct ledger_watcher){0};
     sampler_clear(&watch.sampler);
+    inside_free(watch.inside);
     activity_free(watch.activity, &watch.tree);
     tree_clear(&watch.tree);
     free(watch.timeout.hidden_pids);
