@@ -2,7 +2,7 @@
 # What the looks at a command's activity cost, and how right they are.
 # shellcheck source=bench/figures.bash disable=SC2016
 . "$SOURCE_DIR/bench/figures.bash"
-build ../tests/programs/waiter.c -D_GNU_SOURCE
+build ../tests/programs/waiter.c
 
 # watching NAME SCRIPT: the first figure of schedstat is stepwatch's CPU time so far.
 watching() {

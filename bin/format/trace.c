@@ -9,6 +9,7 @@
 #include "format/format.h"
 #include "format/lanes.h"
 #include "render/text.h"
+#include "render/views.h"
 #include "util/cli.h"
 
 struct trace {
@@ -155,6 +156,28 @@ static void put_instant(struct trace *trace)
 }
 
 /* The command's own track: its span, how it ended, the notes, and its memory. */
+/* The looks keep no timeline, so their figures describe the run's own span. */
+static void put_activity(struct trace *trace)
+{
+    const struct stw_run *run = trace->run;
+    bool has_programs = stw_run_rows_matter(run, STW_PROGRAMS);
+
+    if (!has_programs && !stw_activity_matters(&(struct stw_scope){.run = run}))
+        return;
+    for (enum stw_part part = 0; part < STW_PARTS; part++)
+        if (run->activity.ns[part] > 0)
+            stw_putf(&trace->text, "%s%s %s", trace->text.size ? ", " : "", stw_part_words[part],
+                     stw_show_time((double)run->activity.ns[part]).text);
+    stw_put(trace->out, ",\"args\":{\"activity (estimated)\":");
+    put_scratch(trace->out, &trace->text, put_json_text);
+    STW_EACH_ROW(program, &run->trees[STW_PROGRAMS])
+        stw_putf(&trace->text, "%s%s %s", trace->text.size ? ", " : "", program->name,
+                 stw_show_time((double)program->total_ns).text);
+    stw_put(trace->out, ",\"programs (estimated)\":");
+    put_scratch(trace->out, &trace->text, put_json_text);
+    stw_put_char(trace->out, '}');
+}
+
 static void put_command(struct trace *trace)
 {
     const struct stw_run *run = trace->run;
@@ -166,6 +189,7 @@ static void put_command(struct trace *trace)
         stw_put(trace->out, ",\"cat\":\"run\"");
         put_moment(trace, 0);
         put_time(trace->out, ",\"dur\":", run->wall_ns);
+        put_activity(trace);
         stw_put_char(trace->out, '}');
     }
     stw_put_status(&trace->text, run);

@@ -182,6 +182,8 @@ void view_verdict(struct report_view *view, const struct stw_comparison *headlin
     stw_end_paragraph(document, STW_NOTE, STW_YELLOW);
     if (before->side)
         view_totals(view, headline);
+    if (before->side)
+        view_activity_changes(document, before, after);
     STW_EACH_KIND(kind)
         view_rows(view, headline, kind);
 }

@@ -66,4 +66,8 @@ void view_caveats(struct report_view *view);
  * missing in rank 3". Nothing if they are. */
 void put_flaws(struct stw_buffer *out, const struct stw_result *result);
 
+/* The mean of each part of the wall time on both sides, unless both only computed. */
+void view_activity_changes(struct stw_document *document, const struct stw_result *before,
+                           const struct stw_result *after);
+
 #endif
