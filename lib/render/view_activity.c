@@ -58,7 +58,9 @@ void stw_put_usage_remarks(struct stw_buffer *out, const struct stw_run *run,
     for (size_t i = 0; i < STW_PARTS && percent_of(&row->activity, order[i]) >= 15; i++) {
         double percent = percent_of(&row->activity, order[i]);
 
-        if (order[i] == STW_COMPUTING || order[i] == STW_OTHER)
+        /* On a busy machine all rows wait for a core alike, which the run's own line says. */
+        if (order[i] == STW_COMPUTING || order[i] == STW_OTHER ||
+            (order[i] == STW_CORE_WAIT && percent < percent_of(&run->activity, order[i]) + 15))
             continue;
         begin_remark(out);
         stw_put(out, stw_part_words[order[i]]);

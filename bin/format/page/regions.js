@@ -65,11 +65,11 @@ function cellOf(columns, title) {
  * @param {RegionsData} data
  * @returns {Region[]}
  */
-function plant({ name, runs, wall, columns, rows }) {
+function plant({ name, noun, runs, wall, columns, rows }) {
     /** @type {Region[]} */
     const latest = [];
     const end = 3 * columns.length;
-    const total = cellOf(columns, "total");
+    const total = cellOf(columns, noun === "program" ? "wall" : "total");
     const device = cellOf(columns, "device");
     /** @type {(cells: any[], i: number) => Region} */
     const make = (cells, i) => {
@@ -151,11 +151,12 @@ function details(region, columns) {
         ...distribution("On the device", device ?? [], seriesColour(region.hue)),
     ];
     const remarks = columns.map(({ kind }, i) => kind === "remark" && cells[3 * i]);
+    const empty = calls.text ? [html("p", { class: "dim" }, "No finished call was timed.")] : [];
     const about = [calls.text && plural(calls.key, "call"), ...remarks].filter(Boolean).join(" · ");
 
     return [
         html("h3", {}, html("code", {}, pathOf(region)), html("span", { class: "dim" }, about)),
-        ...(parts.length ? parts : [html("p", { class: "dim" }, "No finished call was timed.")]),
+        ...(parts.length ? parts : empty),
     ];
 }
 
