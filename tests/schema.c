@@ -111,6 +111,8 @@ static void run_object(void)
     property("notes", LIST(REF("note")));
     property("measurements", LIST(REF("measurement")));
     property("memory", TUPLES(2));
+    property("processes", LIST(REF("process")));
+    property("cpu_samples", TUPLES(2));
     property("events", TUPLES(6));
 }
 
@@ -147,6 +149,10 @@ static void objects(void)
     property("slowest_run", REF("whole"));
     property("slowest_rank", REF("whole"));
     property("imbalance", REF("size"));
+
+    object("process", stw_process_fields, "\"name\"", NULL);
+    property("name", STRING);
+    property("command", LIST(STRING));
 
     object("note", stw_note_fields, "", NULL);
     object("measurement", stw_measurement_fields, "", NULL);

@@ -156,8 +156,51 @@ static const struct stw_row *row_of(const struct stw_comparison *comparison,
     return metric.row_kind == tree->kind ? stw_tree_find_path(tree, metric.path) : NULL;
 }
 
+static bool names_process(const struct filter *filter, const struct stw_process *process)
+{
+    bool named = !filter->path_count;
+
+    for (size_t i = 0; i < filter->path_count; i++)
+        named |= strcmp(filter->paths[i].text, process->command->name) == 0;
+    return named;
+}
+
+/* A process stays if it runs a program that is named, or descends from one that does. */
+static void filter_processes(const struct filter *filter, struct stw_run *run)
+{
+    struct stw_processes *list = &run->processes;
+    size_t *parents = stw_processes_parents(list);
+    struct lineage {
+        unsigned depth;
+        bool is_named;
+    } *lineages = calloc(list->count + 1, sizeof *lineages);
+    size_t kept = 0;
+
+    need(parents && lineages);
+    for (size_t i = 0; i < list->count; i++) {
+        struct stw_process *process = &list->items[i];
+        struct lineage above = parents[i] == SIZE_MAX ? (struct lineage){0} : lineages[parents[i]];
+
+        lineages[i] =
+            (struct lineage){above.depth + 1, above.is_named || names_process(filter, process)};
+        if (lineages[i].is_named && (!filter->depth || lineages[i].depth <= filter->depth) &&
+            (double)process->length_ns * 100 >= filter->least_percent * (double)run->wall_ns)
+            list->items[kept++] = *process;
+        else
+            stw_fields_free(stw_process_fields, process);
+    }
+    need(stw_run_note(run, STW_NOTE_FILTERED, NULL, kept < list->count));
+    list->count = kept;
+    free(lineages);
+    free(parents);
+}
+
 void filter_runs(const struct filter *filter, struct stw_report *report)
 {
+    for (size_t i = 0; i < report->result_count; i++)
+        for (size_t j = 0; j < report->results[i].run_count; j++)
+            if (report->results[i].runs[j].processes.count)
+                filter_processes(filter, &report->results[i].runs[j]);
     if (!filter->path_count && !filter->depth && !filter->flat)
         return;
 

@@ -66,6 +66,7 @@ static void read_run(const struct value *source, struct stw_run *run)
         value_fault(source, "is inconsistent: rank must be below ranks, and that at most 10^9");
     read_words(MEMBER(source, "command"), &run->command, &run->command_count);
     read_rows(source, run);
+    read_processes(source, &run->processes);
     read_memory(MEMBER(source, "memory"), run);
     EACH_OBJECT(note, &notes)
         read_note(&note, run);

@@ -34,7 +34,7 @@ static const char help[] =
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
     "      --input FILE         standard input; --check-output: outputs must agree\n"
     "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
-    "      --counters           count instructions, cycles, cache and branch misses\n"
+    "      --counters           count instructions and more; --processes: list all\n"
     "Verdict\n"
     "      --metric WHAT        wall, cpu, memory, instructions, region:PATH...\n"
     "      --confidence PERCENT of the intervals (99); --margin PERCENT of 'same' (1)\n"
@@ -67,6 +67,7 @@ enum {
     OPTION_MPI,
     OPTION_ORDER,
     OPTION_OUTPUT,
+    OPTION_PROCESSES,
     OPTION_REFERENCE,
     OPTION_REFERENCE_NAME,
     OPTION_SHOW_OUTPUT,
@@ -112,6 +113,7 @@ static const struct option options[] = {
     {"parameter-scan", required_argument, NULL, 'P'},
     {"parameter-step-size", required_argument, NULL, 'D'},
     {"prepare", required_argument, NULL, 'p'},
+    {"processes", no_argument, NULL, OPTION_PROCESSES},
     {"reference", required_argument, NULL, OPTION_REFERENCE},
     {"reference-name", required_argument, NULL, OPTION_REFERENCE_NAME},
     {"report", required_argument, NULL, 'o'},
@@ -225,6 +227,8 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
         settings->counters = ALL_COUNTERS;
     else if (option == OPTION_CHECK_OUTPUT)
         settings->check_output = true;
+    else if (option == OPTION_PROCESSES)
+        settings->processes = true;
     else if (option == OPTION_GPU)
         settings->modules |= MODULE_GPU;
     else if (option == OPTION_MPI)

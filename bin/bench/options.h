@@ -71,6 +71,7 @@ struct settings {
     int64_t warmups;
     int64_t timeout_ns;
     int64_t trace_limit;
+    bool processes;
     bool check_output;
     enum order order;
     enum look look;

@@ -252,6 +252,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
         .streams = {in, out, out == LAUNCH_INHERIT ? LAUNCH_INHERIT : errors},
         .timeout_ns = bench->settings->timeout_ns,
         .counters = bench->settings->counters,
+        .processes = bench->settings->processes,
         .most_events = attempt->timed ? (size_t)bench->events_left : 0,
     };
 

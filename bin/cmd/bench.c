@@ -164,6 +164,8 @@ int bench_main(int argc, char **argv)
     check_files(&settings);
     modules_turn_on(settings.modules);
     need(stw_report_init(&report));
+    if (settings.processes)
+        launcher_check_tracing();
     plan_make(&plan, &settings, &report);
 
     struct bench bench = {.settings = &settings,

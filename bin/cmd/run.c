@@ -35,6 +35,7 @@ static const char help[] =
     "      --all              show every region of a large tree\n"
     "      --trace-limit N    calls to keep for a timeline (1000000)\n"
     "      --step-on REGEX    begin a step at each matching line of output\n"
+    "      --processes        list every process, with a timeline; saves commands\n"
     "      --gpu              time each GPU kernel and copy, with no rebuild\n"
     "      --mpi              time each MPI function, with no rebuild\n"
     "      --counters         count instructions, cycles, cache and branch misses\n"
@@ -60,6 +61,7 @@ enum {
     OPTION_LABEL,
     OPTION_TRACE_LIMIT,
     OPTION_STEP_ON,
+    OPTION_PROCESSES,
     OPTION_GPU,
     OPTION_MPI,
     OPTION_COUNTERS,
@@ -76,6 +78,7 @@ static const struct option options[] = {
     {"label", required_argument, NULL, OPTION_LABEL},
     {"trace-limit", required_argument, NULL, OPTION_TRACE_LIMIT},
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
+    {"processes", no_argument, NULL, OPTION_PROCESSES},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"mpi", no_argument, NULL, OPTION_MPI},
     {"counters", no_argument, NULL, OPTION_COUNTERS},
@@ -132,6 +135,9 @@ static void take_option(struct request *request, int option)
         if (request->step_on)
             fail("--step-on is given twice; join the two expressions with |");
         request->job.step_on = request->step_on = pattern_new(optarg);
+        break;
+    case OPTION_PROCESSES:
+        request->job.processes = true;
         break;
     case OPTION_GPU:
         request->modules |= MODULE_GPU;
@@ -221,6 +227,8 @@ int run_main(int argc, char **argv)
         fail("no command to run; see 'stepwatch --help'");
     if (job->grace_ns && !job->timeout_ns)
         fail("--kill-after needs --timeout");
+    if (job->processes)
+        launcher_check_tracing();
     choose_formats(&request);
     outputs_check(&request.outputs);
     counters_require(job->counters);

@@ -6,6 +6,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/views.h"
+#include "render/view_processes.h"
 #include "util/cli.h"
 
 /* Scripts rely on the places of these columns, and a file must have them for -a to add to it. */
@@ -204,6 +205,10 @@ static void put_run(struct csv *csv, size_t index, const struct stw_run *run)
             put_record(csv, stw_row_types[kind].singular);
         }
     }
+    for (size_t i = 0; i < run->processes.count; i++) {
+        stw_add_process_cells(document, &run->processes.items[i]);
+        put_record(csv, "process");
+    }
     for (size_t i = 0; i < run->measurement_count; i++) {
         stw_add_measurement_cells(document, NULL, &run->measurements[i]);
         put_record(csv, "measurement");
@@ -222,6 +227,7 @@ static void add_further_columns(struct csv *csv)
     STW_EACH_KIND(kind)
         stw_add_row_cells(document, &(struct stw_scope){.run = &run},
                           &(struct stw_row){.kind = kind}, NULL, "");
+    stw_add_process_cells(document, &(struct stw_process){0});
     for (size_t i = 0; i < csv->view.report->result_count; i++)
         set_parameters(csv, &csv->view.report->results[i]);
     csv->open = false;

@@ -18,4 +18,8 @@ void chart_runs(struct stw_buffer *out, const struct stw_report *report);
 /* The wall time of each rank, and memory over time. */
 void chart_result(struct stw_buffer *out, const struct stw_scope *scope);
 
+/* The timeline of a run's processes. `where` ends its title, and must be safe in JSON. */
+void chart_processes(struct stw_buffer *out, const struct stw_processes *list,
+                     const struct stw_tree *programs, const char *where);
+
 #endif

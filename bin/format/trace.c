@@ -8,6 +8,7 @@
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/lanes.h"
+#include "format/process_lanes.h"
 #include "render/text.h"
 #include "render/views.h"
 #include "util/cli.h"
@@ -27,7 +28,7 @@ struct trace {
 
 static bool lacks_events(const struct stw_run *run)
 {
-    return run->trees[STW_REGIONS].count && !run->event_count &&
+    return run->trees[STW_REGIONS].count && !run->event_count && !run->processes.count &&
            !stw_run_has_note(run, STW_NOTE_EVENTS_CUT);
 }
 
@@ -206,6 +207,58 @@ static void put_command(struct trace *trace)
     }
 }
 
+static void put_process_span(struct trace *trace, const struct stw_process *process)
+{
+    struct stw_buffer *out = trace->out;
+
+    stw_putf(&trace->text, "%s%s%s", process->command->name, process->file ? " " : "",
+             process->file ? process->file : "");
+    begin_event(trace, "X", stw_buffer_text(&trace->text));
+    stw_buffer_truncate(&trace->text, 0);
+    stw_put(out, ",\"cat\":\"process\"");
+    put_moment(trace, process->start_ns);
+    put_time(out, ",\"dur\":", process->length_ns);
+    stw_put(out, ",\"args\":{\"command\":");
+    stw_put_command(&trace->text, process->command);
+    put_scratch(out, &trace->text, put_json_text);
+    STW_EACH_FIELD(field, stw_process_fields) {
+        int64_t value = field->type == STW_TEXT ? STW_ABSENT : stw_field_get(field, process);
+
+        if (field->type == STW_FLAG && value)
+            stw_putf(out, ",\"%s\":true", field->name);
+        else if (field->type != STW_FLAG && value != STW_ABSENT)
+            stw_putf(out, ",\"%s\":%lld", field->name, (long long)value);
+    }
+    stw_put(out, "}}");
+}
+
+/* The process tree, on lanes beside the command's own track, and the cores that it kept busy. */
+static void put_processes(struct trace *trace)
+{
+    const struct stw_processes *list = &trace->run->processes;
+    int64_t first_id = trace->spare_id + 1;
+    size_t lanes;
+    struct process_place *places = process_lanes_place(list, &lanes);
+
+    for (size_t i = 0; i < list->sample_count; i++) {
+        begin_event(trace, "C", "busy cores");
+        put_moment(trace, i ? list->samples[i - 1].at_ns : 0);
+        stw_put(trace->out, ",\"args\":{\"cores\":");
+        stw_put_double(trace->out, round(stw_busy_cores(list, i) * 100) / 100);
+        stw_put(trace->out, "}}");
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        stw_putf(&trace->text, "processes, lane %zu", lane + 1);
+        begin_thread(trace, 0);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        trace->tid = first_id + (int64_t)places[i].lane;
+        put_process_span(trace, &list->items[i]);
+        stw_buffer_drain(trace->out);
+    }
+    free(places);
+}
+
 static void put_run(struct trace *trace)
 {
     const struct stw_run *run = trace->run;
@@ -226,6 +279,7 @@ static void put_run(struct trace *trace)
     }
     begin_process(trace, run->pid);
     put_command(trace);
+    put_processes(trace);
 
     int64_t own = trace->pid;
 

@@ -5,6 +5,7 @@
 #include "analysis/jobs.h"
 #include "analysis/setting.h"
 #include "format/html_data.h"
+#include "render/view_processes.h"
 
 void put_setting(struct stw_buffer *out, const struct stw_report *report,
                  const struct stw_result *result)
@@ -52,6 +53,24 @@ static void view_jobs(struct stw_document *document, const struct stw_result *re
     stw_result_clear(&samples);
 }
 
+/* The tables are of all ranks, or of the median run. The timeline can show only one run. */
+static void view_processes(struct stw_document *document, const struct stw_scope *scope)
+{
+    const struct stw_result *result = scope->result;
+    const struct stw_run *run =
+        scope->of_ranks ? &result->runs[scope->wall.slowest] : typical_run(result);
+    const char *where = result->run_count == 1 ? ""
+                        : scope->of_ranks      ? " in the slowest rank"
+                                               : " in the median run";
+
+    if (run && run->processes.count && stw_is_for(document, STW_BROWSER))
+        chart_processes(document->out, &run->processes, &scope->run->trees[STW_PROGRAMS], where);
+    if (scope->of_ranks)
+        stw_view_processes(document, result->runs, result->run_count, " in all ranks");
+    else if (run)
+        stw_view_processes(document, run, 1, where);
+}
+
 /* The notes stand last on a terminal, where the end is what stays in sight. */
 static void view_merged(struct report_view *view, const struct stw_scope *scope)
 {
@@ -74,6 +93,7 @@ static void view_merged(struct report_view *view, const struct stw_scope *scope)
     if (!terminal)
         stw_view_notes(document, STW_NOTE, "", scope->run);
     stw_view_trees(document, scope);
+    view_processes(document, scope);
     if (scope->of_ranks || result->run_count == 1)
         stw_view_measurements(document, "measured", result->runs, result->run_count);
     else if (typical)
@@ -91,8 +111,10 @@ void view_result(struct report_view *view, const struct stw_result *result)
     bool has_chart =
         typical && stw_is_for(&view->document, STW_BROWSER) && typical->memory_count > 1;
 
-    if (!has_statistics(result) || stw_run_has_rows(merged.run) || stw_activity_matters(&(struct stw_scope){merged.run, .merged = merged.count}) || merged.run->note_count ||
-        has_chart || (typical && typical->measurement_count))
+    if (!has_statistics(result) || stw_run_has_rows(merged.run) ||
+        stw_activity_matters(&(struct stw_scope){merged.run, .merged = merged.count}) ||
+        merged.run->note_count || has_chart ||
+        (typical && (typical->measurement_count || typical->processes.count)))
         view_merged(view,
                     &(struct stw_scope){merged.run, merged.count, result_kind(result) == KIND_RANKS,
                                         merged.wall, result, view->report});

@@ -327,6 +327,25 @@ void activity_finish(struct activity *activity, struct process_tree *tree)
     }
 }
 
+/* The kernel's totals miss the children of a parent that ignores SIGCHLD. What the looks have not
+ * seen of those is known only as a sum, and is divided as the rest was. */
+static void add_exact_cpu(struct stw_run *run, const struct stw_tree *exact)
+{
+    int64_t counted_ns = run->user_ns + run->system_ns, missing_ns = -counted_ns;
+
+    STW_EACH_ROW(row, exact)
+        missing_ns += row->cpu_ns;
+    if (missing_ns <= 0)
+        return;
+
+    int64_t system_ns =
+        counted_ns ? (int64_t)((double)missing_ns * (double)run->system_ns / (double)counted_ns)
+                   : 0;
+
+    run->system_ns += system_ns;
+    run->user_ns += missing_ns - system_ns;
+}
+
 void activity_store(const struct activity *activity, const struct process_tree *tree,
                     struct stw_run *run)
 {
@@ -338,7 +357,8 @@ void activity_store(const struct activity *activity, const struct process_tree *
         return;
     run->user_ns += activity->ignored_cpu_ns - activity->ignored_system_ns;
     run->system_ns += activity->ignored_system_ns;
-    run->cpu_lower_bound |= activity->ignored_cpu_ns > 0;
+    run->cpu_lower_bound |= activity->ignored_cpu_ns > 0 && !activity->exact.count;
+    add_exact_cpu(run, &activity->exact);
     need(stw_tree_merge(table, &activity->lifetimes.table));
     for (size_t i = 0; i < tree->count; i++)
         lifetimes_add_run(&activity->lifetimes, &tree->processes[i], table);

@@ -4,6 +4,7 @@
 
 #include "launch/launch.h"
 #include "model/model.h"
+#include "util/cli.h"
 
 struct pattern;
 
@@ -18,6 +19,7 @@ struct job {
     const struct stw_result *title; /* of reports during the run; NULL: there are none */
     const struct stw_buffer *recovery_plan; /* kept in case stepwatch is killed; may be NULL */
     unsigned counters;                      /* the set of hardware counters to read */
+    bool processes;                         /* list every process, after launcher_check_tracing() */
     bool live;                              /* keep such a report on the terminal */
     bool all;                               /* show every region in the report for SIGUSR1 */
 };
@@ -30,6 +32,15 @@ static inline struct invocation invocation_of(const struct job *job)
                                .environment = job->environment,
                                .counters = job->counters,
                                .streams = {job->streams[0], job->streams[1], job->streams[2]}};
+}
+
+/* Fails unless processes can be followed here. Call it before opening a launcher. */
+static inline void launcher_check_tracing(void)
+{
+    const char *reason = tracer_refusal();
+
+    if (reason)
+        fail("cannot use --processes: %s", reason);
 }
 
 struct launcher;

@@ -85,6 +85,9 @@ void programs_make_exact(struct stw_tree *table, const struct stw_tree *exact)
     STW_EACH_ROW(row, table) {
         const struct stw_row *twin = stw_tree_find(exact, NULL, row->name);
 
+        /* What the looks found of a process that was not traced is all that is known of it. */
+        if (!twin && stw_tree_find(exact, NULL, STW_UNTRACED))
+            continue;
         row->usage_estimated = false;
         row->cpu_ns = twin ? twin->cpu_ns : 0;
         if (twin) {
@@ -122,6 +125,8 @@ static struct stw_row *find_remainder(struct stw_tree *table, int64_t wall_ns, i
     STW_EACH_ROW(row, table)
         if (row != brief && (!busiest || row->cpu_ns > busiest->cpu_ns))
             busiest = row;
+    if (stw_tree_find(table, NULL, STW_UNTRACED))
+        busiest = stw_tree_find(table, NULL, STW_UNTRACED);
     if (!busiest ||
         (busiest->usage_estimated &&
          (cpu_ns >= NEGLIGIBLE_NS || wall_ns + (brief ? brief->total_ns : 0) >= NEGLIGIBLE_NS)))

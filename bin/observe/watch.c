@@ -45,6 +45,7 @@ struct watch {
     struct process_tree tree;
     struct activity *activity;
     struct inside *inside;
+    struct process_reader processes;
     struct sampler sampler;
     struct sampled_regions sampled;
     struct relay relays[2];
@@ -214,6 +215,7 @@ static void copy_so_far(struct watch *watch, struct stw_run *copy)
     steps_add_open(&watch->line_steps, copy, now);
     copy->running = true;
     copy->wall_ns = (int64_t)(now - watch->state->started_ns);
+    processes_lend(&watch->processes, copy);
     copy->rank = watch->run->rank;
     copy->ranks = watch->run->ranks;
     store_usage_so_far(watch, copy);
@@ -340,10 +342,16 @@ static uint64_t look_due(const struct watch *watch)
     return watch->sampled.count ? watch->sampled.due_ns : NEVER;
 }
 
+static uint64_t log_due(const struct watch *watch)
+{
+    return watch->processes.log && watch->started ? watch->processes.due_ns : NEVER;
+}
+
 static void wait_for_end(struct watch *watch)
 {
     while (!watch->ended || watch->timeout.has_survivors) {
-        uint64_t next_task_ns = sooner(sooner(watch->walk_ns, watch->fold_ns), watch->draw_ns);
+        uint64_t next_task_ns =
+            sooner(sooner(watch->walk_ns, watch->fold_ns), sooner(watch->draw_ns, log_due(watch)));
 
         if (!watch->state->ended)
             wait_for_event(watch, sooner(sooner(next_task_ns, look_due(watch)), watch->timeout_ns));
@@ -363,6 +371,8 @@ static void wait_for_end(struct watch *watch)
             continue;
         if (now >= look_due(watch))
             sampled_look(&watch->sampled);
+        if (now >= log_due(watch))
+            processes_read(&watch->processes);
         if (now >= watch->walk_ns)
             walk(watch);
         /* A pass that is nearly due is done now, which saves a wake-up. */
@@ -412,6 +422,7 @@ static void store_ending(struct watch *watch)
         run->exit_code = WEXITSTATUS(state->status);
     }
     need(stw_run_note(run, STW_NOTE_SUSPENDED, NULL, state->suspended));
+    processes_finish(&watch->processes);
     if (watch->launcher->measures) {
         watch->tree.is_thorough = true;
         activity_finish(watch->activity, &watch->tree);
@@ -462,6 +473,15 @@ static void start(struct watch *watch)
     }
     launcher->collector.backup.line_steps = &watch->line_steps;
     watch->line_steps.mirror = launcher->collector.backup.folded;
+    if (job->processes) {
+        watch->processes = (struct process_reader){
+            .state = watch->state,
+            .run = watch->run,
+            .programs = activity_exact_programs(watch->activity),
+            .budget = &launcher->process_budget,
+        };
+        processes_open(&watch->processes, &invocation);
+    }
     keeper_start(&launcher->keeper, &invocation);
     stw_buffer_clear(&invocation.settings);
     for (size_t i = 0; i < watch->relay_count; i++)

@@ -5,11 +5,13 @@
 #include "launch/posix/signals.h"
 #include "observe/collect.h"
 #include "observe/launcher.h"
+#include "observe/processes.h"
 
 struct launcher {
     struct keeper keeper;
     struct signals signals;
     struct collector collector;
+    struct process_budget process_budget;
     bool measures; /* if not, it has no collector */
     bool swept;    /* it has removed what killed runs left behind */
 };

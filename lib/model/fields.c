@@ -132,6 +132,26 @@ const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
                       .by_default = true},
 };
 
+#define PROCESS(member) NAMED(#member, stw_process, member)
+
+const struct stw_field stw_process_fields[] = {
+    {PROCESS(pid), STW_TALLY, .presence = STW_REQUIRED},
+    {PROCESS(parent), STW_TALLY, .presence = STW_ALWAYS},
+    {PROCESS(start_ns), STW_TALLY, .presence = STW_REQUIRED},
+    {PROCESS(length_ns), STW_TALLY, .presence = STW_REQUIRED},
+    {PROCESS(self_ns), STW_TALLY, .at_most = {"length_ns"}},
+    {PROCESS(alone_ns), STW_TALLY, .at_most = {"length_ns"}},
+    {PROCESS(cpu_ns), STW_WHOLE},
+    {PROCESS(max_rss_bytes), STW_WHOLE},
+    {PROCESS(exit_code), STW_WHOLE, .presence = STW_ALWAYS},
+    {PROCESS(signal), STW_WHOLE},
+    {PROCESS(file), STW_TEXT},
+    {PROCESS(forked), STW_FLAG},
+    {PROCESS(running), STW_FLAG},
+    {PROCESS(cpu_lower_bound), STW_FLAG},
+    {0},
+};
+
 #define REPORT(member) NAMED(#member, stw_report, member)
 
 const struct stw_field stw_report_fields[] = {

@@ -56,7 +56,7 @@ void stw_report_clear(struct stw_report *report)
     *report = (struct stw_report){0};
 }
 
-static void put_shell_word(struct stw_buffer *out, const char *word)
+void stw_put_shell_word(struct stw_buffer *out, const char *word)
 {
     if (*word && !word[strcspn(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")]) {
         stw_put(out, word);
@@ -78,7 +78,7 @@ bool stw_result_name_by_command(struct stw_result *result)
     stw_put(&line, "");
     for (size_t i = 0; i < result->command_count; i++) {
         stw_put(&line, i ? " " : "");
-        put_shell_word(&line, result->command[i]);
+        stw_put_shell_word(&line, result->command[i]);
     }
     result->name = line.data;
     return !line.failed;
@@ -157,6 +157,7 @@ void stw_run_clear(struct stw_run *run)
     free(run->measurements);
     free(run->memory);
     free(run->events);
+    stw_processes_clear(&run->processes);
     free(run->spill);
     STW_EACH_KIND(kind)
         stw_tree_clear(&run->trees[kind]);

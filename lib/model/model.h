@@ -12,6 +12,7 @@
 #include "ledger/layout.h"
 #include "model/notes.h"
 #include "model/pairs.h"
+#include "model/processes.h"
 #include "model/rows.h"
 
 enum {
@@ -107,6 +108,7 @@ struct stw_run {
     struct stw_pairs context; /* the machine and the thread-count variables */
     double load;              /* the machine's load average as the run began */
     struct stw_tree trees[STW_ROW_KINDS];
+    struct stw_processes processes;
     struct stw_note *notes;
     size_t note_count;
     struct stw_measurement *measurements;
@@ -198,6 +200,7 @@ void stw_report_clear(struct stw_report *report);
  */
 struct stw_result *stw_report_add_result(struct stw_report *report, const char *name,
                                          const char *const *command);
+void stw_put_shell_word(struct stw_buffer *out, const char *word);
 bool stw_result_name_by_command(struct stw_result *result);
 void stw_result_clear(struct stw_result *result);
 

@@ -17,6 +17,8 @@ enum stw_row_kind {
 
 /* The row of the programs that were too brief to be seen. */
 #define STW_BRIEF "(brief)"
+/* With --processes, the row of what is left where some processes could not be followed. */
+#define STW_UNTRACED "(untraced)"
 
 struct stw_row_type {
     const char *singular; /* heads the column of names, and begins a metric as in "region:solve" */

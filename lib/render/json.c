@@ -321,6 +321,33 @@ static void put_events(struct stw_buffer *out, const struct stw_run *run)
     free(places);
 }
 
+static void put_process(struct stw_buffer *out, const struct stw_process *process)
+{
+    stw_put_char(out, '{');
+    string(out, "name", process->command->name);
+    put_fields(out, stw_process_fields, process);
+    key(out, "command");
+    stw_put_char(out, '[');
+    STW_EACH_WORD(word, process->command)
+    {
+        stw_put(out, out->size && out->data[out->size - 1] == '[' ? "" : ", ");
+        stw_json_string(out, word);
+    }
+    stw_put(out, "]}");
+}
+
+static void put_processes(struct stw_buffer *out, const struct stw_processes *list)
+{
+    next_list(out, "processes", list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        item(out, 8);
+        put_process(out, &list->items[i]);
+    }
+    next_list(out, "cpu_samples", list->sample_count);
+    for (size_t i = 0; i < list->sample_count; i++)
+        put_tuple(out, !i, (int64_t[]){list->samples[i].at_ns, list->samples[i].cpu_ns}, 2);
+}
+
 static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
                           const struct stw_result *result)
 {
@@ -354,6 +381,7 @@ static void put_run_lists(struct stw_buffer *out, const struct stw_run *run,
     next_list(out, "memory", run->memory_count);
     for (size_t i = 0; i < run->memory_count; i++)
         put_tuple(out, !i, (int64_t[]){run->memory[i].at_ns, run->memory[i].bytes}, 2);
+    put_processes(out, &run->processes);
     next_list(out, "events", run->event_count);
     if (run->event_count)
         put_events(out, run);

@@ -4,6 +4,7 @@
 
 #include "render/text.h"
 #include "render/units.h"
+#include "render/view_processes.h"
 #include "render/width.h"
 
 enum {
@@ -211,6 +212,7 @@ const struct stw_layout stw_text_layout = {STW_TERMINAL, write_heading, write_pa
 static void view_contents(struct stw_document *document, const struct stw_run *run)
 {
     stw_view_trees(document, &(struct stw_scope){.run = run});
+    stw_view_processes(document, run, 1, "");
     stw_view_measurements(document, NULL, run, 1);
     stw_view_notes(document, STW_NOTE, "", run);
 }

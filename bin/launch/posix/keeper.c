@@ -42,11 +42,11 @@ _Noreturn static void fail_without_keeper(const struct keeper *keeper)
 }
 
 static void send_request(const struct keeper *keeper, const char *data, size_t size,
-                         const int *streams, size_t count)
+                         const int *descriptors, size_t count)
 {
-    union stream_message control = {.bytes = {0}};
+    union descriptor_message control = {.bytes = {0}};
 
-    control.header.cmsg_len = (socklen_t)CMSG_LEN(count * sizeof *streams);
+    control.header.cmsg_len = (socklen_t)CMSG_LEN(count * sizeof *descriptors);
     control.header.cmsg_level = SOL_SOCKET;
     control.header.cmsg_type = SCM_RIGHTS;
     for (size_t done = 0; done < size; count = 0) {
@@ -54,9 +54,9 @@ static void send_request(const struct keeper *keeper, const char *data, size_t s
         struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
 
         if (count) {
-            memcpy(CMSG_DATA(&control.header), streams, count * sizeof *streams);
+            memcpy(CMSG_DATA(&control.header), descriptors, count * sizeof *descriptors);
             message.msg_control = &control;
-            message.msg_controllen = (socklen_t)CMSG_SPACE(count * sizeof *streams);
+            message.msg_controllen = (socklen_t)CMSG_SPACE(count * sizeof *descriptors);
         }
 
         ssize_t sent = sendmsg(keeper->socket, &message, MSG_NOSIGNAL);
@@ -82,7 +82,7 @@ void keeper_start(struct keeper *keeper, const struct invocation *invocation)
                                      .own_group = invocation->own_group};
     const struct stw_buffer *settings = &invocation->settings;
     struct stw_buffer message = {0};
-    int streams[3];
+    int descriptors[REQUEST_DESCRIPTORS];
     size_t count = 0;
 
     stw_put_spaces(&message, sizeof request);
@@ -93,12 +93,14 @@ void keeper_start(struct keeper *keeper, const struct invocation *invocation)
     request.settings += put_list(&message, invocation->environment);
     request.size = message.size - sizeof request;
     for (size_t i = 0; i < 3; i++)
-        if ((request.has_stream[i] = invocation->streams[i] != LAUNCH_INHERIT))
-            streams[count++] = invocation->streams[i];
+        if ((request.has_descriptor[i] = invocation->streams[i] != LAUNCH_INHERIT))
+            descriptors[count++] = invocation->streams[i];
+    if ((request.has_descriptor[TRACE_LOG] = invocation->is_traced))
+        descriptors[count++] = invocation->trace_log;
     need(!message.failed && !settings->failed);
     memcpy(message.data, &request, sizeof request);
     memset(keeper->state, 0, sizeof *keeper->state);
-    send_request(keeper, message.data, message.size, streams, count);
+    send_request(keeper, message.data, message.size, descriptors, count);
     stw_buffer_clear(&message);
 }
 

@@ -14,6 +14,7 @@
 #include "launch/posix/keeper_process.h"
 #include "launch/posix/self.h"
 #include "launch/posix/signals.h"
+#include "launch/posix/tracer.h"
 #include "ledger/request.h"
 #include "util/cli.h"
 
@@ -35,7 +36,8 @@ struct server {
     sigset_t awaited;
     struct sigaction child_action; /* for SIGCHLD, as stepwatch inherited it */
     struct keeper_request request;
-    int streams[3];
+    int descriptors[REQUEST_DESCRIPTORS];
+    struct tracer *tracer; /* NULL unless the last command was traced */
     char *text;
     char **words; /* the words, NULL, the environment, NULL */
 };
@@ -47,7 +49,7 @@ static void send_message(const struct server *server, int message)
 
 static bool receive_request(struct server *server)
 {
-    union stream_message control;
+    union descriptor_message control;
     struct iovec part = {&server->request, sizeof server->request};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
@@ -56,13 +58,13 @@ static bool receive_request(struct server *server)
 
     if (recvmsg(server->socket, &message, MSG_WAITALL) != sizeof server->request)
         return false;
-    for (size_t i = 0, taken = 0; i < 3; i++) {
-        server->streams[i] = LAUNCH_INHERIT;
-        if (!server->request.has_stream[i])
+    for (size_t i = 0, taken = 0; i < REQUEST_DESCRIPTORS; i++) {
+        server->descriptors[i] = LAUNCH_INHERIT;
+        if (!server->request.has_descriptor[i])
             continue;
         if (message.msg_flags & MSG_CTRUNC)
             return false;
-        memcpy(&server->streams[i], CMSG_DATA(&control.header) + taken++ * sizeof(int),
+        memcpy(&server->descriptors[i], CMSG_DATA(&control.header) + taken++ * sizeof(int),
                sizeof(int));
     }
     return true;
@@ -121,9 +123,9 @@ _Noreturn static void exec_command(const struct server *server)
     if (server->request.own_group)
         setpgid(0, 0);
     for (int fd = 0; fd < 3; fd++) {
-        if (server->streams[fd] != LAUNCH_INHERIT) {
-            dup2(server->streams[fd], fd);
-            close(server->streams[fd]);
+        if (server->descriptors[fd] != LAUNCH_INHERIT) {
+            dup2(server->descriptors[fd], fd);
+            close(server->descriptors[fd]);
         }
     }
     if (server->child_action.sa_handler == SIG_IGN)
@@ -141,6 +143,17 @@ STW_NOINLINE static pid_t spawn(const struct server *server)
 
     if (pid == 0)
         exec_command(server); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return pid;
+}
+
+static pid_t spawn_traced(struct server *server)
+{
+    pid_t pid = tracer_fork(&server->tracer, server->descriptors[TRACE_LOG]);
+
+    if (pid == 0)
+        exec_command(server);
+    if (pid > 0)
+        server->state->command = pid;
     return pid;
 }
 
@@ -181,10 +194,16 @@ static void read_before_reaping(struct keeper_state *state)
 
     if (state->ended_ns || stw_system_clock_ns() - state->started_ns < SHORT_RUN_NS ||
         waitid(P_PID, (id_t)state->command, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-        !info.si_pid)
+        !info.si_pid || info.si_code == CLD_TRAPPED)
         return;
     state->ended_ns = stw_system_clock_ns();
     self_read_zombie(state->command, &state->command_cpu_ns, &state->command_wait_ns);
+}
+
+static pid_t next_change(const struct server *server, int *status, struct rusage *usage)
+{
+    return server->tracer ? tracer_wait(server->tracer, status, usage)
+                          : wait4(-1, status, WNOHANG | WUNTRACED | WCONTINUED, usage);
 }
 
 static void reap(const struct server *server)
@@ -195,7 +214,7 @@ static void reap(const struct server *server)
     pid_t pid;
 
     read_before_reaping(state);
-    while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
+    while ((pid = next_change(server, &status, &usage)) > 0) {
         bool is_command = pid == state->command && !state->ended;
 
         if (WIFEXITED(status) || WIFSIGNALED(status)) {
@@ -236,7 +255,7 @@ static int take_pending(void)
     return 0;
 }
 
-static void run_command(const struct server *server)
+static void run_command(struct server *server)
 {
     struct keeper_state *state = server->state;
     char **own_environment = environ;
@@ -244,22 +263,27 @@ static void run_command(const struct server *server)
     /* The command will not get signals that came before it, so they are not reported. */
     while (take_pending())
         continue;
+    tracer_close(server->tracer);
+    server->tracer = NULL;
     environ = server->words + server->request.words + 1;
     counters_start(&state->counters, server->request.counters);
     state->started_ns = stw_system_clock_ns();
-    if (spawn(server) < 0) {
+    if ((server->request.has_descriptor[TRACE_LOG] ? spawn_traced(server) : spawn(server)) < 0) {
         state->error = errno;
         state->ended_ns = state->started_ns;
         state->ended = true;
     }
     environ = own_environment;
     for (int fd = 0; fd < 3; fd++)
-        if (server->streams[fd] != LAUNCH_INHERIT)
-            close(server->streams[fd]);
+        if (server->descriptors[fd] != LAUNCH_INHERIT)
+            close(server->descriptors[fd]);
     while (!state->ended) {
         int signal = SIGCHLD;
 
-        sigwait(&server->awaited, &signal);
+        if (server->tracer)
+            tracer_sleep(server->tracer, &server->awaited, &signal, -1);
+        else
+            sigwait(&server->awaited, &signal);
         if (signal == SIGCHLD)
             reap(server);
         else
@@ -313,12 +337,26 @@ static void spin_for_request(const struct server *server)
         sched_yield();
 }
 
+/* Traced processes that outlive the command need the keeper until it gives them up. */
+static bool await_request(struct server *server)
+{
+    sigset_t child;
+    int signal;
+
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    while (server->tracer && server->state->has_leftovers &&
+           !tracer_sleep(server->tracer, &child, &signal, server->socket))
+        reap(server);
+    return receive_request(server);
+}
+
 _Noreturn static void serve(struct server *server, bool single_run)
 {
     pid_t pid = getpid();
 
     self_adopt_orphans();
-    while (receive_request(server)) {
+    while (await_request(server)) {
         if (server->request.kind == REQUEST_RELEASE)
             _exit(EXIT_RELEASED);
         if (server->request.kind == REQUEST_REAP) {

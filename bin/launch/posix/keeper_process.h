@@ -13,6 +13,12 @@ enum request_kind {
     REQUEST_RELEASE,
 };
 
+/* The descriptors that may go with a start: the standard streams, and the tracer's log. */
+enum {
+    TRACE_LOG = 3,
+    REQUEST_DESCRIPTORS
+};
+
 /* A start is followed by `size` bytes: the words and then the settings, each ended by a NUL. */
 struct keeper_request {
     enum request_kind kind;
@@ -22,13 +28,12 @@ struct keeper_request {
     size_t size;
     unsigned counters;
     bool own_group;
-    bool has_stream[3];
+    bool has_descriptor[REQUEST_DESCRIPTORS];
 };
 
-/* The descriptors of the standard streams that go with a start. */
-union stream_message {
+union descriptor_message {
     struct cmsghdr header;
-    char bytes[CMSG_SPACE(3 * sizeof(int))];
+    char bytes[CMSG_SPACE(REQUEST_DESCRIPTORS * sizeof(int))];
 };
 
 /* Serves requests until the socket is closed. `own` has the keeper's end of it. */

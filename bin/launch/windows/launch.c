@@ -60,3 +60,12 @@ void launch_die_of(int signal)
 {
     exit(signal == SIGINT ? (int)STATUS_CONTROL_C_EXIT : EXIT_SIGNALLED + signal);
 }
+
+const char *tracer_refusal(void)
+{
+    return "only Linux can follow every process";
+}
+
+void tracer_leave_outer(void)
+{
+}
