@@ -229,8 +229,8 @@ static void raise_ledger_bytes(struct stw_run *run, int64_t bytes)
 }
 
 /* Returns whether the ledger is no longer needed. */
-static bool visit_ledger(struct pass *pass, const struct ledger_file *file,
-                         const struct ledger *ledger, enum stw_writers writers)
+static bool visit_ledger(struct pass *pass, struct ledger_file *file, struct ledger *ledger,
+                         enum stw_writers writers)
 {
     struct collector *collector = pass->collector;
     struct stw_run *run = collector->steps.run;
@@ -246,6 +246,9 @@ static bool visit_ledger(struct pass *pass, const struct ledger_file *file,
                       (!ledger->pid_namespace || ledger->pid_namespace == collector->pid_namespace);
     bool exact = liveness == ALIVE || (pass->last && is_command);
 
+    /* The process may have gone on recording until just before it was found to have ended. */
+    if (liveness == ENDED && writers != STW_WRITERS_GONE)
+        ledger_refresh(file, ledger);
     if (exact)
         known->alive_ns = pass->now_ns;
     pass->any_alive |= liveness == ALIVE;

@@ -91,6 +91,15 @@ bool ledger_file_next(struct ledger_file *file, struct ledger *ledger)
     return false;
 }
 
+void ledger_refresh(struct ledger_file *file, struct ledger *ledger)
+{
+    int64_t granule = ledger->segments[0].offset / STW_OS_GRANULE;
+    struct stw_segment_header segment;
+
+    if (read_segment(file, granule, &segment))
+        follow_chain(file, granule, segment, ledger);
+}
+
 char *ledger_load(const struct ledger_file *file, const struct ledger *ledger, size_t *size)
 {
     char *copy = malloc(ledger->size + 1);

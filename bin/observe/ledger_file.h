@@ -31,6 +31,9 @@ bool ledger_file_begin(struct ledger_file *file, int fd);
 
 bool ledger_file_next(struct ledger_file *file, struct ledger *ledger);
 
+/* Takes in what the ledger has grown by since ledger_file_next() found it. */
+void ledger_refresh(struct ledger_file *file, struct ledger *ledger);
+
 /* A copy of the ledger, to free. */
 char *ledger_load(const struct ledger_file *file, const struct ledger *ledger, size_t *size);
 
