@@ -169,7 +169,8 @@ setup_file() {
 @test "the JSON is the same in a locale with a decimal comma" {
     needs localedef
     localedef -i de_DE -f ISO-8859-1 ./comma || skip "needs the locale sources"
-    LOCPATH=$PWD STEPWATCH_OUTPUT=r.json env LC_ALL=comma act locale begin a work B end a
+    # With LOCPATH set, glibc's newlocale() leaks a copy of it.
+    ASAN_OPTIONS=detect_leaks=0 LOCPATH=$PWD STEPWATCH_OUTPUT=r.json env LC_ALL=comma act locale begin a work B end a
     holds r.json 'region("a").work.amount == 1234.5'
 }
 
