@@ -64,7 +64,7 @@ int main(void)
         {"push + pop in a domain, a registered string", domain_registered, 1.5},
         {"push + pop in a domain, a plain string", domain_plain, 1.5},
         {"push + pop in a domain, a wide string", domain_wide, 1.5},
-        {"start + end", start_end, 0},
+        {"start + end", start_end, 2},
     };
 
     domain = nvtxDomainCreateA("solver");

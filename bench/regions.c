@@ -78,6 +78,34 @@ static void two_threads(long repeats)
     pthread_join(other, NULL);
 }
 
+static stepwatch_parent parent;
+
+static void *under_thread(void *repeats)
+{
+    for (long i = 0; i < *(const long *)repeats; i++) {
+        STEPWATCH_SCOPE_UNDER(parent, "task");
+    }
+    return NULL;
+}
+
+static void two_threads_under(long repeats)
+{
+    pthread_t other;
+
+    STEPWATCH_SCOPE("pool");
+    parent = stepwatch_current();
+    if (pthread_create(&other, NULL, under_thread, &repeats) != 0)
+        exit(EXIT_FAILURE);
+    under_thread(&repeats);
+    pthread_join(other, NULL);
+}
+
+static void span(long repeats)
+{
+    for (long i = 0; i < repeats; i++)
+        stepwatch_span_end(stepwatch_span_begin("request"));
+}
+
 static void timer(long repeats)
 {
     stepwatch_timer *clock = stepwatch_timer_new(NULL);
@@ -175,6 +203,8 @@ int main(int argc, char **argv)
         {"nested four deep", nested, 1.12},
         {"alternating siblings", siblings, 1.12},
         {"two threads at once", two_threads, 1.12},
+        {"two threads at once, under a parent", two_threads_under, 1.2},
+        {"span", span, 2},
         {"timer resume + pause", timer, 1.12},
         {"among 1,000 run-time names, in turn", many_names, 1.30},
         {"among 1,000 run-time names, in random order", random_names, 1.50},

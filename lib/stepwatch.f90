@@ -7,11 +7,21 @@ module stepwatch
   private
 
   public :: stepwatch_begin, stepwatch_end, stepwatch_step, stepwatch_work
+  public :: stepwatch_parent, stepwatch_current, stepwatch_begin_under
+  public :: stepwatch_span, stepwatch_span_begin, stepwatch_span_end
   public :: stepwatch_cuda_begin, stepwatch_cuda_end, stepwatch_opencl_begin, stepwatch_opencl_end
   public :: stepwatch_opencl_event, stepwatch_gpu_flush, stepwatch_gpu_error
   public :: stepwatch_enable, stepwatch_output, stepwatch_now_ns
   public :: stepwatch_timer, stepwatch_timer_new, stepwatch_timer_new_cuda
   public :: stepwatch_timer_new_opencl
+
+  type, bind(c) :: stepwatch_parent
+    type(c_ptr), private :: place = c_null_ptr
+  end type
+
+  type :: stepwatch_span
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
 
   ! A handle: copies of it are the same timer, which is freed once.
   type :: stepwatch_timer
@@ -50,6 +60,26 @@ module stepwatch
     integer(c_int64_t) function stepwatch_now_ns() bind(c, name='stepwatch_now_ns')
       import
     end function
+
+    type(stepwatch_parent) function stepwatch_current() bind(c, name='stepwatch_current')
+      import
+    end function
+
+    subroutine c_begin_under(parent, name) bind(c, name='stepwatch_begin_under')
+      import
+      type(stepwatch_parent), value :: parent
+      character(kind=c_char), intent(in) :: name(*)
+    end subroutine
+
+    type(c_ptr) function c_span_begin(name) bind(c, name='stepwatch_span_begin')
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+
+    subroutine c_span_end(span) bind(c, name='stepwatch_span_end')
+      import
+      type(c_ptr), value :: span
+    end subroutine
 
     subroutine c_begin(name) bind(c, name='stepwatch_begin')
       import
@@ -256,6 +286,27 @@ contains
 
   subroutine step_unnamed()
     call c_step(c_null_ptr)
+  end subroutine
+
+  subroutine stepwatch_begin_under(parent, name)
+    type(stepwatch_parent), intent(in) :: parent
+    character(*), intent(in) :: name
+    character(len(name) + 1, c_char) :: text
+    call to_c(name, text)
+    call c_begin_under(parent, text)
+  end subroutine
+
+  type(stepwatch_span) function stepwatch_span_begin(name) result(span)
+    character(*), intent(in) :: name
+    character(len(name) + 1, c_char) :: text
+    call to_c(name, text)
+    span%handle = c_span_begin(text)
+  end function
+
+  subroutine stepwatch_span_end(span)
+    type(stepwatch_span), intent(inout) :: span
+    call c_span_end(span%handle)
+    span%handle = c_null_ptr
   end subroutine
 
   subroutine work_double(amount, unit)

@@ -56,6 +56,13 @@ typedef enum stepwatch_format {
     STEPWATCH_JSON
 } stepwatch_format;
 
+/* A place in the tree of regions, valid for the life of the process. All zeros is the top level. */
+typedef struct stepwatch_parent {
+    void *place_;
+} stepwatch_parent;
+
+typedef struct stepwatch_span stepwatch_span;
+
 /* A null CUDA stream is the one that the caller's kernels use. */
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define STEPWATCH_DEFAULT_STREAM_ ((void *)2) /* cudaStreamPerThread */
@@ -87,8 +94,20 @@ STEPWATCH_HOT_ void stepwatch_step(const char *name_);
 /* Credits work to the innermost region, which the report turns into a rate. */
 STEPWATCH_API_ void stepwatch_work(double amount_, const char *unit_);
 
-/* The calls behind STEPWATCH_SCOPE and STEPWATCH_SCOPE_SAMPLED. Pass what a begin returned (NULL
- * when regions are off) to the matching end, once, in the same thread. */
+/* The calling thread's innermost region, to hand to another thread. */
+STEPWATCH_API_ stepwatch_parent stepwatch_current(void);
+
+/* As stepwatch_begin(), but the report shows the region inside `parent`. */
+STEPWATCH_HOT_ void stepwatch_begin_under(stepwatch_parent parent_, const char *name_);
+
+/* A call that may overlap others: it is inside the innermost region, but nothing nests in it. Any
+ * thread may end it, once. The begin returns NULL when regions are off, which the end allows. */
+STEPWATCH_HOT_ stepwatch_span *stepwatch_span_begin(const char *name_);
+STEPWATCH_HOT_ void stepwatch_span_end(stepwatch_span *span_);
+
+/* The calls behind the STEPWATCH_SCOPE macros. Pass what a begin returned (NULL when regions are
+ * off) to the matching end, once. A sampled scope must end in the thread that began it. */
+STEPWATCH_HOT_ void *stepwatch_scope_begin_under(stepwatch_parent parent_, const char *name_);
 STEPWATCH_HOT_ void *stepwatch_scope_begin(const char *name_);
 STEPWATCH_HOT_ void stepwatch_scope_end(void *scope_);
 STEPWATCH_HOT_ void *stepwatch_sampled_begin(const char *name_, size_t length_);
@@ -240,6 +259,11 @@ STEPWATCH_INLINE_ void *stepwatch_scope_enter_(const char *name_)
     return scope_ ? scope_ : stepwatch_scope_begin(name_);
 }
 
+STEPWATCH_INLINE_ void *stepwatch_under_enter_(stepwatch_parent parent_, const char *name_)
+{
+    return STEPWATCH_ON_ ? stepwatch_scope_begin_under(parent_, name_) : NULL;
+}
+
 STEPWATCH_INLINE_ void stepwatch_scope_leave_(void *const *scope_)
 {
     if (*scope_)
@@ -294,6 +318,10 @@ class stepwatch_guard_
 #define STEPWATCH_SCOPE(...)                                                                       \
     STEPWATCH_GUARD_(stepwatch_scope_enter_(__VA_ARGS__), stepwatch_scope_leave_)
 
+/* The same inside a parent: STEPWATCH_SCOPE_UNDER(parent, name). */
+#define STEPWATCH_SCOPE_UNDER(...)                                                                 \
+    STEPWATCH_GUARD_(stepwatch_under_enter_(__VA_ARGS__), stepwatch_scope_leave_)
+
 /* The same for very hot code: every call is counted, and a random few are timed. */
 #define STEPWATCH_SCOPE_SAMPLED(...)                                                               \
     STEPWATCH_GUARD_(stepwatch_sampled_enter_(__VA_ARGS__), stepwatch_sampled_leave_)
@@ -305,6 +333,11 @@ STEPWATCH_INLINE_ void stepwatch_begin(const char *name_) { (void)name_; }
 STEPWATCH_INLINE_ void stepwatch_end(const char *name_) { (void)name_; }
 STEPWATCH_INLINE_ void stepwatch_step(const char *name_) { (void)name_; }
 STEPWATCH_INLINE_ void stepwatch_work(double amount_, const char *unit_) { (void)amount_; (void)unit_; }
+STEPWATCH_INLINE_ stepwatch_parent stepwatch_current(void) { stepwatch_parent top_ = {NULL}; return top_; }
+STEPWATCH_INLINE_ void stepwatch_begin_under(stepwatch_parent parent_, const char *name_) { (void)parent_; (void)name_; }
+STEPWATCH_INLINE_ stepwatch_span *stepwatch_span_begin(const char *name_) { (void)name_; return NULL; }
+STEPWATCH_INLINE_ void stepwatch_span_end(stepwatch_span *span_) { (void)span_; }
+STEPWATCH_INLINE_ void *stepwatch_scope_begin_under(stepwatch_parent parent_, const char *name_) { (void)parent_; (void)name_; return NULL; }
 STEPWATCH_INLINE_ void *stepwatch_scope_begin(const char *name_) { (void)name_; return NULL; }
 STEPWATCH_INLINE_ void stepwatch_scope_end(void *scope_) { (void)scope_; }
 STEPWATCH_INLINE_ void *stepwatch_sampled_begin(const char *name_, size_t length_) { (void)name_; (void)length_; return NULL; }
@@ -321,6 +354,7 @@ STEPWATCH_INLINE_ int stepwatch_report(FILE *stream_, stepwatch_format format_) 
 /* clang-format on */
 
 #define STEPWATCH_SCOPE(...) stepwatch_begin(__VA_ARGS__)
+#define STEPWATCH_SCOPE_UNDER(...) stepwatch_begin_under(__VA_ARGS__)
 #define STEPWATCH_SCOPE_SAMPLED(...) stepwatch_begin(__VA_ARGS__)
 
 #endif /* STEPWATCH_DISABLE */

@@ -1,4 +1,4 @@
-// A timer class for C++11 and later. See stepwatch-cxx(3).
+// Timer and span classes for C++11 and later. See stepwatch-cxx(3).
 // SPDX-License-Identifier: MIT
 #ifndef STEPWATCH_HPP
 #define STEPWATCH_HPP
@@ -136,6 +136,49 @@ inline std::ostream &operator<<(std::ostream &stream_, const timer &shown_)
 {
     return stream_ << shown_.str();
 }
+
+// Owns a stepwatch_span, which ends when this is destroyed, in whichever thread that is.
+class span
+{
+  public:
+    span() noexcept = default;
+
+    explicit span(const char *name_) noexcept : open_(stepwatch_span_begin(name_))
+    {
+    }
+
+    explicit span(const std::string &name_) noexcept : span(name_.c_str())
+    {
+    }
+
+    span(span &&other_) noexcept : open_(other_.open_)
+    {
+        other_.open_ = nullptr;
+    }
+
+    span &operator=(span &&other_) noexcept
+    {
+        span replaced_(std::move(other_));
+
+        std::swap(open_, replaced_.open_);
+        return *this;
+    }
+
+    ~span()
+    {
+        end();
+    }
+
+    void end() noexcept
+    {
+        if (open_)
+            stepwatch_span_end(open_);
+        open_ = nullptr;
+    }
+
+  private:
+    stepwatch_span *open_ = nullptr;
+};
 
 } // namespace stepwatch
 

@@ -131,6 +131,15 @@ setup() {
     holds r.json 'run.regions | all(.count == 1 and .unfinished == 0)'
 }
 
+@test "NVTX: an OpenMP worker's ranges go inside the one in which the section began" {
+    needs_toolkit
+    [[ $CFLAGS != *-fsanitize=thread* ]] || skip "TSan does not see how OpenMP synchronises"
+    compile nvtx_team nvtx_team.c -isystem "$(configured CUDA_INCLUDE)" -fopenmp
+    OMP_WAIT_POLICY=passive timed nvtx_team
+    holds r.json '(paths | sort) == ["even", "even/kernel", "even/request", "odd", "odd/kernel", "odd/request"]
+        and region("odd/kernel").count == 200 and region("even/request").count == 200'
+}
+
 @test "Kokkos: regions and kernels, with the same output and no more fences" {
     kokkos plain_kokkos
     run -0 timed "${old_kokkos[@]}" plain_kokkos
@@ -144,6 +153,13 @@ setup() {
     [[ $output == *KOKKOS_TOOLS_LIBS=* && $output != *KOKKOS_PROFILE_LIBRARY=* ]]
     run -0 timed sh -c env --kokkos-tools-library=/their.so
     [[ $output != *KOKKOS_TOOLS_LIBS=* ]]
+}
+
+@test "Kokkos: sections, which may overlap, and deep copies" {
+    kokkos sections -DSECTIONS
+    timed "${old_kokkos[@]}" sections
+    holds r.json 'region("read").count == 3 and region("write").count == 3 and run.notes == null
+        and (region("deep_copy(to, from)") | .count == 3 and .work == {amount: 24000, unit: "B"})'
 }
 
 @test "Kokkos and linked regions nest in one tree" {

@@ -30,7 +30,7 @@ setup_file() {
 @test "threads are summed, and the report says so" {
     run stepwatch -o r.json -o - act threads t threads t
     holds r.json 'region("t") | .count == 16000 and .threads == 16'
-    holds r.json 'run | has("outside_ns") | not'
+    holds r.json 'run.outside_ns == run.wall_ns - region("t").elapsed_ns'
     contains "$output" threads
     contains "$output" "summed over threads"
 }

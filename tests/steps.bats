@@ -88,7 +88,8 @@ subprocess.run(["act", "call", "c"], check=True)'
         stepwatch region short -- sh -c "stepwatch step in; subject burn 0 x began; stepwatch end short"
         touch go; wait'
     holds r.json '(paths | sort) == ["long", "long/in", "short", "short/in"]'
-    holds r.json 'region("long/in").total_ns >= 1e8 and run.outside_ns == null'
+    holds r.json 'region("long/in").total_ns >= 1e8'
+    holds r.json 'run.outside_ns > 0 and run.outside_ns <= run.wall_ns - region("long").total_ns'
     holds r.json 'all(run.regions[]; .count == 1 and .unfinished == 0)'
     grep -q summed r.txt
 }
@@ -148,7 +149,7 @@ subprocess.run(["act", "call", "c"], check=True)'
         touch $name; subject burn 0 x a; subject burn 0 x b; act call work" & done; wait'
     holds a.json 'paths == ["a", "a/work"]'
     holds b.json 'paths == ["b", "b/work"]'
-    holds r.json '(paths | sort) == ["a", "a/work", "b", "b/work"] and run.outside_ns == null'
+    holds r.json '(paths | sort) == ["a", "a/work", "b", "b/work"] and run.outside_ns > 0'
 }
 
 @test "steps are on the timeline, up to its limit" {

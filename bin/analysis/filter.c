@@ -95,7 +95,29 @@ static bool is_within_namesake(const struct selection *selection, const struct s
     return false;
 }
 
-/* Time inside a row of the same name is in the total already. */
+/* Time inside a row of the same name, which `inner` tells of, is in the total already. */
+static void add_namesake(struct stw_row *flat, const struct stw_row *row, bool inner)
+{
+    bool is_first = !flat->count && !flat->total_ns;
+
+    need(stw_row_merge(flat, row, inner));
+    if (flat->total_ns < flat->self_ns)
+        flat->total_ns = flat->self_ns;
+    if (flat->elapsed_ns != STW_ABSENT && flat->elapsed_ns < flat->self_ns)
+        flat->elapsed_ns = flat->self_ns;
+    flat->flat_elapsed_ns = STW_ABSENT;
+    flat->flat_threads = 0;
+    if (is_first)
+        return;
+    /* Which thread had which share of each row is not known. */
+    flat->thread_min_ns = flat->thread_max_ns = STW_ABSENT;
+    flat->threads = row->flat_threads > flat->threads ? row->flat_threads : flat->threads;
+    if (row->flat_elapsed_ns > 0 && row->flat_elapsed_ns < flat->elapsed_ns) {
+        flat->elapsed_ns = row->flat_elapsed_ns;
+        flat->self_ns = flat->self_ns < flat->elapsed_ns ? flat->self_ns : flat->elapsed_ns;
+    }
+}
+
 static void flatten(const struct selection *selection)
 {
     struct stw_run *run = selection->run;
@@ -112,9 +134,8 @@ static void flatten(const struct selection *selection)
 
         struct stw_row *twin = stw_tree_add(&flat, NULL, row->name, flat.count);
 
-        need(twin && stw_row_merge(twin, row, is_within_namesake(selection, row, false)));
-        if (twin->total_ns < twin->self_ns)
-            twin->total_ns = twin->self_ns;
+        need(twin);
+        add_namesake(twin, row, is_within_namesake(selection, row, false));
     }
     stw_tree_find_percentiles(&flat);
     drop_events_below(selection, CHOSEN);
@@ -268,7 +289,8 @@ static double figure_of(const struct stw_row *row, const struct filter *filter, 
     case SORT_P99:
         return (double)stw_row_longer_times(row)->p99_ns;
     case SORT_IMBALANCE:
-        return spread_imbalance(&row->spread, stw_row_spread_total(row));
+        return row->spread.count > 1 ? spread_imbalance(&row->spread, stw_row_spread_total(row))
+                                     : stw_row_thread_imbalance(row);
     case SORT_KEYS:
         STW_EACH_FIELD(field, stw_row_types[row->kind].fields)
             if (field->heading && strcmp(field->heading, filter->sort_heading) == 0)

@@ -157,6 +157,10 @@ static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
         need((twin = stw_tree_add_twin(longest, twin, row, 0)));
         if (row->total_ns > twin->total_ns)
             twin->total_ns = row->total_ns;
+        if (row->elapsed_ns > twin->elapsed_ns)
+            twin->elapsed_ns = row->elapsed_ns;
+        if (row->threads > twin->threads)
+            twin->threads = row->threads;
         if (row->device.total_ns > twin->device.total_ns)
             twin->device.total_ns = row->device.total_ns;
         twin->device.count |= row->device.count > 0;

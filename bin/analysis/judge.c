@@ -159,8 +159,13 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
 {
     const struct stw_result *a = &report->results[baseline];
     const struct stw_result *b = &report->results[candidate];
-    double *a_values = values_by_run(&options->metric, a);
-    double *b_values = values_by_run(&options->metric, b);
+    struct metric metric = options->metric;
+
+    /* A sum is compared only with a sum. */
+    metric.summed = metric_is_summed(&metric, a) || metric_is_summed(&metric, b);
+
+    double *a_values = values_by_run(&metric, a);
+    double *b_values = values_by_run(&metric, b);
     double alpha = compare_alpha(options);
     struct stw_estimate ratio = {0};
 

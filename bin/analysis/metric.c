@@ -85,6 +85,24 @@ static double figure(int64_t value)
     return value == STW_ABSENT ? (double)NAN : (double)value;
 }
 
+static const struct stw_row *row_in(const struct metric *metric, const struct stw_run *run)
+{
+    const struct stw_tree *tree = &run->trees[metric->row_kind];
+
+    return metric->row ? twin_in(tree, metric->row) : stw_tree_find_path(tree, metric->path);
+}
+
+bool metric_is_summed(const struct metric *metric, const struct stw_result *result)
+{
+    for (size_t i = 0; metric->kind == METRIC_ROW && i < result->run_count; i++) {
+        const struct stw_row *row = row_in(metric, &result->runs[i]);
+
+        if (row && stw_row_is_summed(row))
+            return true;
+    }
+    return false;
+}
+
 double metric_value(const struct metric *metric, const struct stw_run *run)
 {
     switch (metric->kind) {
@@ -104,11 +122,11 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         return figure(run->counters[metric->kind - METRIC_COUNTER]);
     }
 
-    const struct stw_tree *tree = &run->trees[metric->row_kind];
-    const struct stw_row *row =
-        metric->row ? twin_in(tree, metric->row) : stw_tree_find_path(tree, metric->path);
+    const struct stw_row *row = row_in(metric, run);
 
     if (!row)
         return (double)NAN;
-    return (double)(row->device.count ? row->device.total_ns : row->total_ns);
+    if (row->device.count)
+        return (double)row->device.total_ns;
+    return (double)(metric->summed ? row->total_ns : stw_row_elapsed(row));
 }

@@ -12,8 +12,8 @@ enum metric_kind {
     METRIC_USER,
     METRIC_SYSTEM,
     METRIC_COUNTER, /* plus an enum stw_counter */
-    METRIC_ROW =
-        METRIC_COUNTER + STW_COUNTERS, /* its total: on the device, where it has spans there */
+    METRIC_ROW = METRIC_COUNTER +
+                 STW_COUNTERS, /* its elapsed time: on the device, where it has spans there */
 };
 
 /* All zeros is the wall time. */
@@ -22,6 +22,7 @@ struct metric {
     enum stw_row_kind row_kind;
     const char *path;          /* of a row; not owned */
     const struct stw_row *row; /* instead of the path: a row of any tree */
+    bool summed;               /* the sum over its threads instead of its elapsed time */
 };
 
 #define METRIC(which) (&(const struct metric){.kind = (which)})
@@ -49,5 +50,8 @@ char *metric_name(const struct metric *metric);
 
 /* In nanoseconds, bytes or events. NaN if the run has no such figure. */
 double metric_value(const struct metric *metric, const struct stw_run *run);
+
+/* Whether some run has the row with only the sum over its threads, as those of release 0.1 do. */
+bool metric_is_summed(const struct metric *metric, const struct stw_result *result);
 
 #endif

@@ -67,7 +67,7 @@ static int64_t device_ns_above(const struct stw_row *region, const int64_t *widt
     int64_t ns = 0;
 
     STW_EACH_CHILD(child, region)
-        ns = stw_sum(ns, widths[child->id] - child->total_ns);
+        ns = stw_sum(ns, widths[child->id] - stw_row_elapsed(child));
     return ns;
 }
 
@@ -78,7 +78,8 @@ static int64_t own_ns(const struct stw_row *region, bool pruned, const int64_t *
     int64_t uncovered = pruned ? stw_row_self_ns(region) : 0;
     int64_t ns = uncovered > region->self_ns ? uncovered : region->self_ns;
 
-    return stw_sum(ns, widths[region->id] - region->total_ns) - device_ns_above(region, widths);
+    return stw_sum(ns, widths[region->id] - stw_row_elapsed(region)) -
+           device_ns_above(region, widths);
 }
 
 static void put_result(struct stw_buffer *out, const struct stw_report *report,

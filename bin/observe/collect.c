@@ -129,7 +129,7 @@ static void read_journal(struct pass *pass)
     }
 }
 
-/* A process lived at least as long as its threads' regions took on average. */
+/* A process lived at least as long as it was in its regions. */
 static uint64_t least_end_ns(const char *data, size_t size, const struct stw_observed *observed)
 {
     const struct stw_ledger_header *header = stw_ledger_header(data, size);
@@ -137,9 +137,9 @@ static uint64_t least_end_ns(const char *data, size_t size, const struct stw_obs
 
     stw_run_init(&alone);
     need(stw_ledger_read(data, size, observed, &alone, NULL));
+    stw_tree_finish(&alone.trees[STW_REGIONS]);
 
-    const struct stw_row *root = alone.trees[STW_REGIONS].root;
-    uint64_t length_ns = root->threads ? (uint64_t)(stw_row_children_ns(root) / root->threads) : 0;
+    uint64_t length_ns = (uint64_t)stw_row_inside_ns(alone.trees[STW_REGIONS].root);
 
     stw_run_clear(&alone);
     return header ? later(header->exited_ns, header->started_ns + length_ns) : 0;

@@ -116,7 +116,7 @@ static void add_call(const struct steps *steps, struct stw_run *run, const struc
     struct stw_row *region = run == steps->run ? frame->region : twin_region(run, frame->region);
     int64_t ns = end_ns > frame->start_ns ? (int64_t)(end_ns - frame->start_ns) : 0;
 
-    need(stw_row_add_call(region, ns, finished));
+    need(stw_row_cover_call(region, frame->start_ns, ns) && stw_row_add_call(region, ns, finished));
     region->threads += !region->threads;
     region->unfinished += finished ? 0 : (int64_t)frame->recursion;
     if (!steps->most_events || run != steps->run)

@@ -20,6 +20,9 @@ bool stw_connect(void);
 int stw_push(const void *domain, const char *name);
 int stw_pop(const void *domain);
 
+/* Credits bytes to the innermost range. */
+void stw_credit_bytes(uint64_t bytes);
+
 /* A range that any thread may finish. Its id is never 0, and a wrong one is ignored. */
 uint64_t stw_start(const char *name);
 void stw_finish(uint64_t id);

@@ -2,15 +2,11 @@
 #include "config.h"
 
 #include <errno.h>
+#include <string.h>
 
-#include "base/list.h"
 #include "connect/module.h"
 #include "ledger/layout.h"
 #include "os/os.h"
-
-enum {
-    MOST_STARTED = 1 << 20 /* further open ranges are counted, and show as unfinished */
-};
 
 struct pushed {
     struct stw_range range;
@@ -25,18 +21,9 @@ struct stack {
     struct pushed ranges[STW_MAX_DEPTH];
 };
 
-struct started {
-    struct stw_range span;
-    uint32_t use;       /* odd while it is open */
-    uint32_t next_free; /* an index plus one, as is first_free */
-};
-
 static struct stw_bridge recorder;
 static _Thread_local struct stack thread_stack;
 static stw_os_mutex mutex = STW_OS_MUTEX_INIT;
-static struct started *started;
-static size_t started_count;
-static uint32_t first_free;
 
 void stw_module_lock(void)
 {
@@ -68,9 +55,6 @@ bool stw_module_add(struct stw_module_table *table, struct stw_hash_link *link, 
 static void start_child(void)
 {
     mutex = (stw_os_mutex)STW_OS_MUTEX_INIT;
-    started = NULL;
-    started_count = 0;
-    first_free = 0;
 }
 
 static void find_recorder(void)
@@ -176,40 +160,15 @@ int stw_pop(const void *domain)
 
 uint64_t stw_start(const char *name)
 {
-    int saved = errno;
-    struct stw_range span;
-    uint64_t id = UINT64_MAX;
-
-    recorder.begin_span(&span, name);
-    stw_module_lock();
-    if (!first_free && started_count < MOST_STARTED && STW_APPEND(started, started_count))
-        first_free = (uint32_t)started_count;
-    if (first_free) {
-        struct started *slot = &started[first_free - 1];
-
-        slot->span = span;
-        id = (uint64_t)(++slot->use ^ *recorder.forks << 24) << 32 | first_free;
-        first_free = slot->next_free;
-    }
-    stw_module_unlock();
-    errno = saved;
-    return id;
+    return recorder.start_range(name);
 }
 
 void stw_finish(uint64_t id)
 {
-    uint32_t number = (uint32_t)id;
-    uint32_t use = (uint32_t)(id >> 32) ^ *recorder.forks << 24;
+    recorder.finish_range(id);
+}
 
-    stw_module_lock();
-
-    struct started *slot = number && number <= started_count ? &started[number - 1] : NULL;
-
-    if (slot && slot->use == use && use % 2) {
-        recorder.end_span(&slot->span);
-        slot->use++;
-        slot->next_free = first_free;
-        first_free = number;
-    }
-    stw_module_unlock();
+void stw_credit_bytes(uint64_t bytes)
+{
+    recorder.work((double)bytes, "B");
 }

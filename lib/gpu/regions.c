@@ -73,7 +73,7 @@ static void drop_closed(struct stw_thread *thread)
 /* Opens the host's side. NULL if the call is not recorded. */
 static struct stw_node *open_region(const char *name)
 {
-    void *scope = stepwatch_scope_begin(name);
+    void *scope = stw_begin_nested(name);
 
     return scope == stw_here.current ? scope : NULL;
 }
@@ -219,10 +219,10 @@ void stepwatch_opencl_event(const char *name, void *event)
 
     drop_closed(stw_here.thread);
 
-    void *scope = stepwatch_scope_begin(name);
+    void *scope = stw_begin_nested(name);
     bool timed = scope == stw_here.current && !reason;
 
-    stepwatch_scope_end(scope);
+    stw_end_nested(scope);
 
     struct stw_timestamp *command = timed ? stw_opencl_adopt(event, &reason) : NULL;
 

@@ -8,6 +8,7 @@
 #ifndef STW_LAYOUT_H
 #define STW_LAYOUT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "clock/clock.h"
@@ -20,7 +21,7 @@
 #define STW_LEDGER_MAGIC UINT32_C(0x4c575453)
 
 enum {
-    STW_LEDGER_VERSION = 1,
+    STW_LEDGER_VERSION = 2,
     STW_LEDGER_CELL = 16, /* entries start on multiples of this */
     STW_LEDGER_MAX_SIZE = 1 << 30,
     STW_MAX_DEPTH = 512,
@@ -63,6 +64,9 @@ enum stw_tag {
     STW_TAG_MEASUREMENT,
     STW_TAG_SAMPLING,
     STW_TAG_GPU,
+    STW_TAG_COVERAGE,
+    STW_TAG_SHARES,
+    STW_TAG_OVERLAP,
     STW_TAG_END
 };
 
@@ -73,7 +77,8 @@ struct stw_entry {
     uint32_t detail; /* depends on the tag */
 };
 
-/* The root of the regions of one thread, and of each later thread that takes it over. */
+/* The root of the regions of one thread, and of each later thread that takes it over.
+ * head.detail is the system's id of that thread, or 0 between two. */
 struct stw_tree_entry {
     struct stw_entry head;
     uint64_t threads;
@@ -86,19 +91,26 @@ enum stw_kind {
     STW_KIND_REGION,
     STW_KIND_STEP,
     STW_KIND_SAMPLED,
-    STW_KIND_STRAY,   /* counts ends that had no begin */
-    STW_KIND_UNTIMED, /* counts spans that a device did not time; its name is the reason */
-    STW_KIND_SPAN,    /* timed by someone else, in nanoseconds */
-    STW_KIND_DEVICE,  /* the same, and the device's share of its parent */
-    STW_KIND_MPI,     /* a call of the MPI function of this name */
-    STW_KIND_COMMAND, /* a kernel, copy or fill, which has time on the device alone */
+    STW_KIND_STRAY,    /* counts ends that had no begin */
+    STW_KIND_UNTIMED,  /* counts spans that a device did not time; its name is the reason */
+    STW_KIND_SPAN,     /* on no stack: its calls may overlap, and any thread may end them */
+    STW_KIND_DEVICE,   /* the device's share of its parent */
+    STW_KIND_MPI,      /* a call of the MPI function of this name */
+    STW_KIND_COMMAND,  /* a kernel, copy or fill, which has time on the device alone */
+    STW_KIND_ANCESTOR, /* has no calls: it names a region, often another thread's, to be inside */
     STW_KINDS
 };
 
-/* Whether its times are nanoseconds that someone else measured, and not ticks. */
+/* Whether its times are nanoseconds that a device measured, and not ticks. */
+static inline bool stw_kind_is_on_device(uint32_t kind)
+{
+    return kind == STW_KIND_DEVICE || kind == STW_KIND_COMMAND;
+}
+
+/* Whether its calls are on no stack, and so may outlast their parent's. */
 static inline bool stw_kind_is_span(uint32_t kind)
 {
-    return kind == STW_KIND_SPAN || kind == STW_KIND_DEVICE || kind == STW_KIND_COMMAND;
+    return kind == STW_KIND_SPAN || stw_kind_is_on_device(kind);
 }
 
 /* The last finished call is parked beside the total of those before it, so that no work waits on a
@@ -137,8 +149,69 @@ struct stw_region_entry {
     uint64_t jumped;     /* calls whose time a jump of the clock spoiled */
     uint64_t launched;   /* spans begun */
     uint64_t threads;
-    uint32_t buckets_lost; /* not 0 if there was no room for part of the histogram */
-    char name[4];          /* to its NUL, and so past the end of the struct */
+    uint16_t buckets_lost; /* not 0 if there was no room for part of the histogram */
+    uint16_t was_cut; /* not 0 if a call was taken back, so that phase 0 does not mean unused */
+    char name[4];     /* to its NUL, and so past the end of the struct */
+};
+
+/* The total of the finished calls, or for a sampled region a first estimate of it. */
+static inline uint64_t stw_finished_ticks(const struct stw_region_entry *entry)
+{
+    const struct stw_slot *slot = &entry->slot[entry->phase / 2 % 2];
+
+    if (entry->head.detail == STW_KIND_SAMPLED)
+        return entry->sample.total > 0 ? (uint64_t)entry->sample.total : 0;
+    return slot->before + (stw_is_reordering(slot->parked) ? 0 : slot->parked);
+}
+
+/* When its parent was open, as runs of points on a grid. See lib/record/coverage.c. Each run is two
+ * numbers: its distance from the end of the one before, and its length. The newest entry counts. */
+struct stw_coverage_entry {
+    struct stw_entry head; /* head.detail has the three parts below, so that one store sets all */
+    uint8_t runs[];
+};
+
+enum {
+    STW_COVERAGE_LEVEL = 63,      /* a mask: the points are 2 to this power of ticks apart */
+    STW_COVERAGE_OVERLAPPED = 64, /* the region's own calls overlapped */
+    STW_COVERAGE_SIZE_SHIFT = 8,  /* the bytes in use are the bits from here on */
+};
+
+/* Reads a number at `*at` and moves past it. A byte has seven bits of it, lowest first, and its top
+ * bit says that more follow. */
+static inline uint64_t stw_read_varint(const uint8_t *bytes, size_t *at, size_t size)
+{
+    uint64_t number = 0;
+
+    for (unsigned shift = 0; *at < size && shift < 64; shift += 7) {
+        uint8_t byte = bytes[(*at)++];
+
+        number |= (uint64_t)(byte & 127) << shift;
+        if (byte < 128)
+            break;
+    }
+    return number;
+}
+
+/* What the threads that have finished with a tree spent in its parent, in ticks. */
+struct stw_shares_entry {
+    struct stw_entry head;
+    uint64_t threads;
+    uint64_t total;
+    uint64_t min;
+    uint64_t max;
+};
+
+/* Corrects its parent's figures for scopes that did not nest. See lib/record/scope.c. */
+struct stw_overlap_entry {
+    struct stw_entry head;
+    uint64_t cut_calls; /* closed by the end of an outer region, with no end of their own so far */
+    uint64_t cut_ticks; /* their time until then */
+    /* Calls that a span of the same name now stands for, to be taken off the parent's counts. */
+    uint64_t recursive;
+    uint64_t left_open;
+    uint64_t open_depth;
+    uint64_t abandoned; /* the phase of the open call, if that is one of them */
 };
 
 /* The time that a sampled region was open, as estimated by looking at it now and then. Each look
@@ -220,8 +293,7 @@ enum {
     STW_COMMAND_LANES = 1000000000
 };
 
-/* One finished call, for a trace. A span's times are system clock nanoseconds, others' are ticks.
- */
+/* One finished call, for a trace. A device's times are system clock nanoseconds, others' ticks. */
 struct stw_ledger_event {
     uint32_t region; /* stored last */
     uint32_t lane;   /* for a device span: which stream or queue */

@@ -44,7 +44,7 @@ static void find_end(struct reader *reader)
     for (size_t i = 0; i < reader->node_count; i++) {
         const struct stw_region_entry *entry = reader->nodes[i].entry;
 
-        if (!entry || is_span(entry) || !entry->start)
+        if (!entry || !entry->start)
             continue;
 
         bool parked = entry->phase % 2 == 0 && entry->head.detail != STW_KIND_SAMPLED;
@@ -105,7 +105,7 @@ int64_t stw_ledger_open_ns(const struct reader *reader, const struct node *node)
     const struct stw_region_entry *entry = node->entry;
     uint64_t start = entry->start ? moment_of(reader, entry->start) : 0;
 
-    if (entry->phase % 2 == 0)
+    if (!is_open(node))
         return 0;
     if (start)
         return reader->end_ns - start < ABSURD ? (int64_t)(reader->end_ns - start) : 0;
@@ -137,14 +137,42 @@ static void mark_if_too_short(const struct reader *reader, const struct node *no
                      stw_times_mean(&row->times) < (is_sampled(node) ? 1 : 4) * read_ns;
 }
 
+/* Adds the scopes that were cut short and never ended, of which only the mean is known. */
+static int64_t add_cut(struct reader *reader, const struct node *node,
+                       const struct stw_overlap_entry *overlap)
+{
+    struct stw_times *times = times_of(node);
+    int64_t calls = (int64_t)overlap->cut_calls;
+    int64_t ns = to_ns(reader, node->entry, overlap->cut_ticks);
+
+    if (!calls)
+        return 0;
+    stw_times_widen(times, ns / calls, ns / calls);
+    need(reader, stw_times_add_bucket(times, ns / calls, calls));
+    times->count = stw_sum(times->count, calls);
+    times->total_ns = stw_sum(times->total_ns, ns);
+    node->region->count = stw_sum(node->region->count, calls);
+    return ns;
+}
+
+static uint64_t less(uint64_t count, uint64_t withdrawn)
+{
+    return count > withdrawn ? count - withdrawn : 0;
+}
+
 static void add_calls(struct reader *reader, struct node *node)
 {
+    static const struct stw_overlap_entry no_overlap;
     const struct stw_region_entry *entry = node->entry;
     struct stw_row *region = node->region;
     uint64_t finished = entry->phase / 2;
     uint64_t pending = entry->launched > finished ? entry->launched - finished : 0;
-    uint64_t open = entry->phase % 2;
-    int64_t total = add_finished(reader, node);
+    uint64_t open = is_open(node);
+    const struct stw_overlap_entry *overlap = node->overlap ? node->overlap : &no_overlap;
+    uint64_t recursive = less(entry->recursive, overlap->recursive);
+    uint64_t open_depth = entry->phase % 2 * less(entry->open_depth, overlap->open_depth);
+    uint64_t left_open = less(entry->left_open, overlap->left_open) + overlap->cut_calls;
+    int64_t total = stw_sum(add_finished(reader, node), add_cut(reader, node, overlap));
 
     if (entry->head.detail == STW_KIND_COMMAND)
         region->count = stw_sum(region->count, (int64_t)(finished + pending));
@@ -152,79 +180,44 @@ static void add_calls(struct reader *reader, struct node *node)
         region->device_lost = stw_sum(region->device_lost, (int64_t)pending);
         return;
     }
-    if (open)
-        total = stw_sum(total, add_open(reader, node));
+
+    int64_t open_ns = open ? add_open(reader, node) : 0;
+
+    need(reader, stw_row_begin_part(region));
+    total = stw_sum(total, open_ns);
     /* Where part of its time is unknown, a region lasted at least as long as those inside it. */
     if ((region->lower_bound || is_sampled(node)) && total < node->children_ns)
         total = node->children_ns;
-    region->count = stw_sum(region->count, (int64_t)(finished + open + pending + entry->recursive));
-    region->unfinished =
-        stw_sum(region->unfinished, (int64_t)(open + open * entry->open_depth + pending));
-    region->recursive = stw_sum(region->recursive, (int64_t)entry->recursive);
-    region->left_open = stw_sum(region->left_open, (int64_t)entry->left_open);
+    region->count = stw_sum(region->count, (int64_t)(finished + open + pending + recursive));
+    region->unfinished = stw_sum(region->unfinished, (int64_t)(open + open_depth + pending));
+    region->recursive = stw_sum(region->recursive, (int64_t)recursive);
+    region->left_open = stw_sum(region->left_open, (int64_t)left_open);
     region->total_ns = stw_sum(region->total_ns, total);
     region->lower_bound |= pending > 0;
     region->estimated |= entry->head.detail == STW_KIND_SAMPLED;
     if (entry->head.detail == STW_KIND_MPI)
         region->mpi_ns = stw_sum(region->mpi_ns, total);
     node->total_ns = total;
+    stw_ledger_cover(reader, node, open_ns);
     mark_if_too_short(reader, node);
-}
-
-struct use {
-    struct stw_row *region;
-    uint32_t tree;
-    int64_t threads;
-};
-
-static int by_place_then_most(const void *first, const void *second)
-{
-    const struct use *a = first;
-    const struct use *b = second;
-
-    if (a->tree != b->tree)
-        return a->tree < b->tree ? -1 : 1;
-    if (a->region != b->region)
-        return (uintptr_t)a->region < (uintptr_t)b->region ? -1 : 1;
-    return (a->threads < b->threads) - (a->threads > b->threads);
-}
-
-/* A name used as a step and as a scope has two nodes in a tree, but is still one thread's. */
-static void add_threads(struct reader *reader)
-{
-    struct use *uses = calloc(reader->node_count + 1, sizeof *uses);
-    size_t count = 0;
-
-    need(reader, uses);
-    if (!uses)
-        return;
-    for (size_t i = 0; i < reader->node_count; i++) {
-        const struct node *node = &reader->nodes[i];
-
-        if (node->entry && !is_on_device(node->entry))
-            uses[count++] = (struct use){node->region, node->tree, (int64_t)node->entry->threads};
-    }
-    qsort(uses, count, sizeof *uses, by_place_then_most);
-    for (size_t i = 0; i < count; i++)
-        if (!i || uses[i].tree != uses[i - 1].tree || uses[i].region != uses[i - 1].region)
-            uses[i].region->threads = stw_sum(uses[i].region->threads, uses[i].threads);
-    free(uses);
 }
 
 void stw_ledger_add_calls(struct reader *reader)
 {
     find_end(reader);
-    add_threads(reader);
     stw_ledger_estimate(reader);
     /* Children come after their parents, so this meets them first. */
     for (size_t i = reader->node_count; i-- > 0;) {
         struct node *node = &reader->nodes[i];
         struct node *parent = &reader->nodes[node->parent];
 
-        if (!node->entry)
+        if (node->children_ns && !(node->entry && is_place(node)))
+            need(reader, stw_row_note_inside(node->region, node->children_ns));
+        if (is_place(node))
             continue;
         add_calls(reader, node);
         if (!is_span(node->entry))
             parent->children_ns = stw_sum(parent->children_ns, node->total_ns);
     }
+    stw_ledger_add_threads(reader);
 }

@@ -77,11 +77,14 @@ static bool is_sound(const struct reader *reader, const struct stw_region_entry 
 {
     uint64_t counts = entry->phase | entry->recursive | entry->left_open | entry->jumped |
                       entry->launched | entry->threads;
-    bool has_slots = entry->head.detail != STW_KIND_SAMPLED;
+    uint64_t total =
+        entry->head.detail == STW_KIND_SAMPLED ? 0 : entry->slot[entry->phase / 2 % 2].before;
 
     return entry->head.detail < STW_KINDS && counts < ABSURD &&
            entry->open_depth <= entry->recursive && is_plausible(reader, entry, entry->max) &&
-           (!has_slots || is_plausible(reader, entry, entry->slot[entry->phase / 2 % 2].before));
+           /* Calls that are launched may overlap, and so take longer than the process has lived. */
+           (is_span(entry) || entry->launched ? (uint64_t)to_ns(reader, entry, total) < ABSURD
+                                              : is_plausible(reader, entry, total));
 }
 
 static bool read_region(struct reader *reader, const struct stw_entry *head,
@@ -102,7 +105,7 @@ static bool read_region(struct reader *reader, const struct stw_entry *head,
         return true;
     }
     /* The process died between making the region and opening it. */
-    if (!entry->phase && !entry->launched)
+    if (!entry->phase && !entry->launched && !entry->was_cut && head->detail != STW_KIND_ANCESTOR)
         return true;
 
     char *demangled = head->detail == STW_KIND_COMMAND ? stw_demangle(name) : NULL;
@@ -163,6 +166,34 @@ static bool read_sampling(const struct reader *reader, const struct stw_entry *h
     return true;
 }
 
+static bool read_coverage(const struct stw_entry *head, struct node *node)
+{
+    node->coverage = head->detail >> STW_COVERAGE_SIZE_SHIFT <= head->size - sizeof *head
+                         ? (const void *)head
+                         : NULL;
+    return node->coverage != NULL;
+}
+
+static bool read_shares(const struct stw_entry *head, struct node *node)
+{
+    const struct stw_shares_entry *entry = (const void *)head;
+
+    node->shares = head->size >= sizeof *entry && entry->min <= entry->max ? entry : NULL;
+    return node->shares != NULL;
+}
+
+static bool read_overlap(const struct reader *reader, const struct stw_entry *head,
+                         struct node *node)
+{
+    const struct stw_overlap_entry *entry = (const void *)head;
+
+    if (head->size < sizeof *entry || !node->entry || entry->cut_calls >= ABSURD ||
+        (double)entry->cut_ticks * reader->calibration.ns_per_tick >= (double)ABSURD)
+        return false;
+    node->overlap = entry;
+    return true;
+}
+
 static bool read_work(struct reader *reader, const struct stw_entry *head, const struct node *node)
 {
     const struct stw_work_entry *work = (const void *)head;
@@ -217,7 +248,7 @@ static bool read_events(struct reader *reader, const struct stw_entry *head, str
         if (!node || !node->entry)
             continue;
 
-        uint64_t start = is_span(node->entry) ? event->start : moment_of(reader, event->start);
+        uint64_t start = is_on_device(node->entry) ? event->start : moment_of(reader, event->start);
         uint64_t length = stw_is_reordering(event->length) ? 0 : event->length;
         int64_t ns = to_ns(reader, node->entry, length);
         bool on_device = is_on_device(node->entry);
@@ -225,7 +256,7 @@ static bool read_events(struct reader *reader, const struct stw_entry *head, str
         if (!start || !is_plausible(reader, node->entry, length))
             continue;
         /* Both ends are rounded alike, so that calls that touch do not overlap. */
-        if (!is_span(node->entry) && moment_of(reader, event->start + length))
+        if (!on_device && moment_of(reader, event->start + length))
             ns = (int64_t)(moment_of(reader, event->start + length) - start);
         stw_ledger_add_event(reader, node, start, ns, on_device ? event->lane : tree->thread_id,
                              false);
@@ -250,6 +281,12 @@ static bool read_entry(struct reader *reader, const struct stw_entry *head)
         return read_buckets(reader, head, parent);
     case STW_TAG_SAMPLING:
         return read_sampling(reader, head, parent);
+    case STW_TAG_COVERAGE:
+        return read_coverage(head, parent);
+    case STW_TAG_SHARES:
+        return read_shares(head, parent);
+    case STW_TAG_OVERLAP:
+        return read_overlap(reader, head, parent);
     case STW_TAG_WORK:
         return read_work(reader, head, parent);
     case STW_TAG_MEASUREMENT:

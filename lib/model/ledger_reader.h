@@ -16,10 +16,13 @@ struct node {
     const struct stw_region_entry *entry; /* NULL for a tree */
     struct stw_row *region;
     const struct stw_sampling_entry *sampling; /* NULL unless it is sampled */
-    uint64_t bucketed;                         /* calls in its histogram blocks */
-    int64_t children_ns;                       /* the total of the nodes inside it */
-    int64_t timed_ns;                          /* the part of that which is not an estimate */
-    int64_t guessed_ns;                        /* and the part that is, before it is cut to fit */
+    const struct stw_coverage_entry *coverage; /* this and the next two may be NULL too */
+    const struct stw_shares_entry *shares;
+    const struct stw_overlap_entry *overlap;
+    uint64_t bucketed;   /* calls in its histogram blocks */
+    int64_t children_ns; /* the total of the nodes inside it */
+    int64_t timed_ns;    /* the part of that which is not an estimate */
+    int64_t guessed_ns;  /* and the part that is, before it is cut to fit */
     int64_t total_ns;
     double read_ticks; /* for a tree */
     int64_t thread_id; /* for a tree: of the last thread that left events */
@@ -68,7 +71,25 @@ static inline bool is_span(const struct stw_region_entry *entry)
 
 static inline bool is_on_device(const struct stw_region_entry *entry)
 {
-    return entry->head.detail == STW_KIND_DEVICE || entry->head.detail == STW_KIND_COMMAND;
+    return stw_kind_is_on_device(entry->head.detail);
+}
+
+/* Whether the node is only a place for others: a tree, or an ancestor. */
+static inline bool is_place(const struct node *node)
+{
+    return !node->entry || node->entry->head.detail == STW_KIND_ANCESTOR;
+}
+
+static inline bool has_host_calls(const struct node *node)
+{
+    return !is_place(node) && !is_on_device(node->entry);
+}
+
+/* Whether a call is on its thread's stack, and no other thread has ended it. */
+static inline bool is_open(const struct node *node)
+{
+    return node->entry->phase % 2 &&
+           !(node->overlap && node->overlap->abandoned == node->entry->phase);
 }
 
 static inline bool is_sampled(const struct node *node)
@@ -79,16 +100,17 @@ static inline bool is_sampled(const struct node *node)
 static inline int64_t to_ns(const struct reader *reader, const struct stw_region_entry *entry,
                             uint64_t length)
 {
-    double ns = (double)length * (is_span(entry) ? 1 : reader->calibration.ns_per_tick) + 0.5;
+    double ns = (double)length * (is_on_device(entry) ? 1 : reader->calibration.ns_per_tick) + 0.5;
 
     return (int64_t)(ns < (double)ABSURD ? ns : (double)ABSURD);
 }
 
-/* Whether a call can have taken this long. A span may have begun before the ledger did. */
+/* Whether a call can have taken this long. A device may have begun it before the ledger did. */
 static inline bool is_plausible(const struct reader *reader, const struct stw_region_entry *entry,
                                 uint64_t length)
 {
-    return (uint64_t)to_ns(reader, entry, length) <= (is_span(entry) ? ABSURD - 1 : reader->age_ns);
+    return (uint64_t)to_ns(reader, entry, length) <=
+           (is_on_device(entry) ? ABSURD - 1 : reader->age_ns);
 }
 
 /* The system clock's time at a reading of the ledger's clock, or 0 if it cannot be one. */
@@ -114,6 +136,12 @@ int64_t stw_ledger_open_ns(const struct reader *reader, const struct node *node)
 
 /* Sets total_ns in each sampled node to the estimated time of its finished calls. */
 void stw_ledger_estimate(struct reader *reader);
+
+/* Tells the node's row when it was inside, once its total_ns is set. */
+void stw_ledger_cover(struct reader *reader, const struct node *node, int64_t open_ns);
+
+/* Counts each row's threads and their shares, once all nodes have their total_ns. */
+void stw_ledger_add_threads(struct reader *reader);
 
 /* Adds each node's calls and times to its region, once all entries are read. */
 void stw_ledger_add_calls(struct reader *reader);

@@ -55,11 +55,11 @@ static int64_t limit_ns(const struct reader *reader, const struct node *node)
 {
     uint64_t life_ns = reader->end_ns - reader->header->started_ns;
 
-    if (!node->entry)
+    if (is_place(node))
         return (int64_t)(reader->end_is_exact && life_ns < ABSURD ? life_ns : reader->age_ns);
     if (is_sampled(node))
         return stw_sum(node->total_ns, stw_ledger_open_ns(reader, node));
-    if (node->entry->jumped || (node->entry->phase % 2 && !reader->end_is_exact))
+    if (node->entry->jumped || node->overlap || (node->entry->phase % 2 && !reader->end_is_exact))
         return (int64_t)reader->age_ns;
     return timed_total_ns(reader, node);
 }
@@ -80,7 +80,7 @@ static void estimate_upwards(struct reader *reader)
         struct node *node = &reader->nodes[i];
         struct node *parent = &reader->nodes[node->parent];
 
-        if (!node->entry || is_span(node->entry))
+        if (is_place(node) || is_span(node->entry))
             continue;
         if (!is_sampled(node)) {
             parent->timed_ns = stw_sum(parent->timed_ns, timed_total_ns(reader, node));

@@ -196,24 +196,46 @@ static int64_t time_in_mpi(const struct stw_run *run)
     return ns ? ns : STW_ABSENT;
 }
 
-void stw_run_finish(struct stw_run *run)
+/* A region whose time is a lower bound leaves it unknown. */
+static int64_t time_outside(const struct stw_run *run)
 {
     const struct stw_row *root = run->trees[STW_REGIONS].root;
-    bool known = run->trees[STW_REGIONS].count && root->threads == 1 && run->wall_ns != STW_ABSENT;
+
+    if (!run->trees[STW_REGIONS].count || run->wall_ns == STW_ABSENT)
+        return STW_ABSENT;
+    STW_EACH_CHILD(region, root)
+        if (region->lower_bound)
+            return STW_ABSENT;
+
+    int64_t inside = stw_row_inside_ns(root);
+
+    return run->wall_ns > inside ? run->wall_ns - inside : 0;
+}
+
+static void close_row(struct stw_row *row, int64_t wall_ns)
+{
+    stw_row_drop_timeline(row);
+    row->elapsed_ns = stw_row_elapsed(row);
+    if (row->threads < 2)
+        row->thread_min_ns = row->thread_max_ns = STW_ABSENT;
+    /* Where calls overlap, a sample decides, and it may err a little. */
+    if (wall_ns > 0 && row->elapsed_ns > wall_ns && row->elapsed_ns < row->total_ns) {
+        row->elapsed_ns = wall_ns;
+        row->self_ns = row->self_ns < wall_ns ? row->self_ns : wall_ns;
+    }
+}
+
+void stw_run_finish(struct stw_run *run)
+{
+    struct stw_tree *regions = &run->trees[STW_REGIONS];
 
     STW_EACH_KIND(kind)
         stw_tree_finish(&run->trees[kind]);
     run->mpi_ns = time_in_mpi(run);
-    run->outside_ns = STW_ABSENT;
-    if (!known)
-        return;
-    STW_EACH_CHILD(region, root)
-        known = known && !region->lower_bound;
-    if (known) {
-        int64_t inside = stw_row_children_ns(root);
-
-        run->outside_ns = run->wall_ns > inside ? run->wall_ns - inside : 0;
-    }
+    run->outside_ns = time_outside(run);
+    stw_tree_find_flat_figures(regions);
+    STW_EACH_ROW(row, regions)
+        close_row(row, run->wall_ns);
 }
 
 bool stw_run_rows_matter(const struct stw_run *run, enum stw_row_kind kind)

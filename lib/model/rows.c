@@ -161,10 +161,13 @@ struct stw_row *stw_tree_add_twin(struct stw_tree *tree, struct stw_row *last,
  */
 static bool add_part(struct stw_row *into, const struct stw_row *from)
 {
-    int64_t threads = stw_sum(into->threads, from->threads);
-    bool done = stw_row_merge(into, from, false);
+    struct stw_row before = *into;
+    bool done = stw_row_merge_timeline(into, from) && stw_row_merge(into, from, false);
 
-    into->threads = threads;
+    into->threads = before.threads;
+    into->thread_min_ns = before.thread_min_ns;
+    into->thread_max_ns = before.thread_max_ns;
+    stw_row_add_threads(into, from->threads, from->thread_min_ns, from->thread_max_ns);
     return done;
 }
 
@@ -238,33 +241,20 @@ void stw_tree_finish(struct stw_tree *tree)
     stw_tree_sort(tree);
     stw_tree_find_percentiles(tree);
     STW_EACH_ROW(row, tree)
+        stw_row_find_elapsed(row);
+    STW_EACH_ROW(row, tree)
         row->self_ns = stw_row_self_ns(row);
-}
-
-int64_t stw_row_children_ns(const struct stw_row *row)
-{
-    int64_t total = 0;
-
-    STW_EACH_CHILD(child, row)
-        total = stw_sum(total, child->total_ns);
-    return total;
-}
-
-int64_t stw_row_self_ns(const struct stw_row *row)
-{
-    int64_t inside = stw_row_children_ns(row);
-
-    return row->total_ns > inside ? row->total_ns - inside : 0;
 }
 
 int64_t stw_row_weight(const struct stw_row *row)
 {
-    return row->total_ns > row->device.total_ns ? row->total_ns : row->device.total_ns;
+    return stw_row_elapsed(row) > row->device.total_ns ? stw_row_elapsed(row)
+                                                       : row->device.total_ns;
 }
 
 const struct stw_times *stw_row_longer_times(const struct stw_row *row)
 {
-    return row->device.total_ns > row->total_ns ? &row->device : &row->times;
+    return row->device.total_ns > stw_row_elapsed(row) ? &row->device : &row->times;
 }
 
 static void find_widths(const struct stw_row *row, int64_t *widths)
@@ -309,6 +299,7 @@ static void free_rows(struct stw_tree *tree, struct stw_row *top)
             tree->count--;
         }
         free(row->work);
+        stw_row_drop_timeline(row);
         stw_fields_free(stw_row_types[tree->kind].fields, row);
         stw_times_clear(&row->times);
         stw_times_clear(&row->device);
@@ -344,7 +335,7 @@ void stw_tree_clear(struct stw_tree *tree)
 
 double stw_row_rate(const struct stw_row *row, const struct stw_work *work)
 {
-    int64_t ns = row->device.count ? row->device.total_ns : row->total_ns;
+    int64_t ns = row->device.count ? row->device.total_ns : stw_row_elapsed(row);
 
     /* Work whose time is missing in part would make the rate too high. */
     if (ns <= 0 || row->device_lost || row->lower_bound ||

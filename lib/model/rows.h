@@ -77,8 +77,13 @@ struct stw_row {
 
     int64_t count; /* all calls: finished, unfinished and recursive */
     int64_t total_ns;
-    int64_t self_ns;
-    int64_t mpi_ns; /* the part of total_ns for which the row is an MPI function */
+    int64_t elapsed_ns;    /* with overlapping calls counted once; use stw_row_elapsed() */
+    int64_t self_ns;       /* the part of that with no child open */
+    int64_t thread_min_ns; /* the least and most of total_ns that is one thread's */
+    int64_t thread_max_ns;
+    int64_t flat_elapsed_ns; /* of all rows of this name together, where that is not their sum */
+    int64_t flat_threads;    /* the same, where that is more than any one has */
+    int64_t mpi_ns;          /* the part of total_ns for which the row is an MPI function */
     int64_t unfinished;
     int64_t recursive;
     int64_t left_open;
@@ -99,8 +104,29 @@ struct stw_row {
     int64_t longest_ns;           /* a program's longest run, and the file that it worked on */
     char *longest_file;
     struct stw_spread spread;
+    struct stw_timeline *timeline; /* private to elapsed.c */
     char name[];
 };
+
+/* A row that does not say, as in a report of release 0.1, is taken to have no overlap. */
+static inline int64_t stw_row_elapsed(const struct stw_row *row)
+{
+    return row->elapsed_ns > 0 ? row->elapsed_ns : row->total_ns;
+}
+
+/* Whether only the sum of several threads' times is known. */
+static inline bool stw_row_is_summed(const struct stw_row *row)
+{
+    return row->elapsed_ns == STW_ABSENT && row->threads > 1;
+}
+
+/* The slowest thread's time over the mean: 1 is even. NaN with fewer than two, or no time. */
+static inline double stw_row_thread_imbalance(const struct stw_row *row)
+{
+    if (row->threads < 2 || row->thread_max_ns <= 0 || row->total_ns <= 0)
+        return (double)NAN;
+    return (double)row->thread_max_ns * (double)row->threads / (double)row->total_ns;
+}
 
 /* All zeros is an empty tree of regions. */
 struct stw_tree {
@@ -139,7 +165,8 @@ void stw_tree_sort(struct stw_tree *tree);
 
 void stw_tree_find_percentiles(struct stw_tree *tree);
 
-/* Sorts the tree and works out self times and percentiles. It may be added to and finished again.
+/* Sorts the tree and works out elapsed times, self times and percentiles. It may be added to and
+ * finished again.
  */
 void stw_tree_finish(struct stw_tree *tree);
 
@@ -163,11 +190,36 @@ bool stw_row_add_call(struct stw_row *row, int64_t ns, bool finished);
 bool stw_row_add_work(struct stw_row *row, double amount, const char *unit);
 /* `inner` says that `from` lies within a row that `into` holds already. */
 bool stw_row_merge(struct stw_row *into, const struct stw_row *from, bool inner);
+
+/* elapsed.c. While a run is recorded, a row has a timeline: when its parts were inside. */
+
+struct stw_coverage;
+
+/* Call this before adding to the total of a row that may have been read from a file. */
+bool stw_row_begin_part(struct stw_row *row);
+/* Says when a part of the total was. `overlap_ns` is what that has beyond the coverage's. */
+bool stw_row_cover(struct stw_row *row, const struct stw_coverage *part, int64_t overlap_ns);
+/* The same for one call, on the system clock. */
+bool stw_row_cover_call(struct stw_row *row, uint64_t start_ns, int64_t ns);
+/* Says that one thread spent this long in the row's children. */
+bool stw_row_note_inside(struct stw_row *row, int64_t ns);
+void stw_row_add_threads(struct stw_row *row, int64_t threads, int64_t min_ns, int64_t max_ns);
+bool stw_row_merge_timeline(struct stw_row *into, const struct stw_row *from);
+void stw_row_find_elapsed(struct stw_row *row);
+/* Says that this many of its threads were in no other row of its name that has been counted. */
+bool stw_row_add_name_threads(struct stw_row *row, int64_t threads);
+/* Sets flat_elapsed_ns and flat_threads, as far as memory allows. */
+void stw_tree_find_flat_figures(struct stw_tree *tree);
+void stw_row_drop_timeline(struct stw_row *row);
+
+/* The sum of its children's elapsed times. */
 int64_t stw_row_children_ns(const struct stw_row *row);
-/* What its children leave of its total. */
+/* The same, less their overlap if they have timelines. */
+int64_t stw_row_inside_ns(const struct stw_row *row);
+/* What that leaves of its elapsed time. */
 int64_t stw_row_self_ns(const struct stw_row *row);
 
-/* Its total on the host or on the device, whichever is longer. */
+/* Its elapsed time on the host or its total on the device, whichever is longer. */
 int64_t stw_row_weight(const struct stw_row *row);
 
 /* The times of its calls on that side. */
@@ -179,20 +231,20 @@ static inline bool stw_row_is_command(const struct stw_row *row)
     return !row->total_ns && !row->times.count && (row->device.count || row->device_lost);
 }
 
-/* The total that its spread is of. */
+/* The time that its spread is of. */
 static inline int64_t stw_row_spread_total(const struct stw_row *row)
 {
-    return stw_row_is_command(row) ? row->device.total_ns : row->total_ns;
+    return stw_row_is_command(row) ? row->device.total_ns : stw_row_elapsed(row);
 }
 
 /* By the rows' ids, how wide each is in a chart: its weight, or more if the device's time inside it
  * needs the room, as work may run on after the region that launched it. To free. */
 int64_t *stw_tree_widths(const struct stw_tree *tree);
 
-/* Its self time, with what the device took beyond the host's total. */
+/* Its self time, with what the device took beyond the host's elapsed time. */
 static inline int64_t stw_row_self_weight(const struct stw_row *row)
 {
-    return row->self_ns + (stw_row_weight(row) - row->total_ns);
+    return row->self_ns + (stw_row_weight(row) - stw_row_elapsed(row));
 }
 
 /* Work a second: against the device's time where there is one. NaN if there is no time. */

@@ -7,7 +7,7 @@
 
 static struct stw_node *current_region(void)
 {
-    return stw_thread() ? stw_here.current : NULL;
+    return stw_thread() ? stw_node_innermost(stw_here.thread) : NULL;
 }
 
 static struct stw_node *top(void)
@@ -22,9 +22,6 @@ static bool add_row(struct stw_command_row *row, struct stw_node *region, const 
 
     if (!thread)
         return false;
-    /* An entry must come after its region, which this thread's older pool may not. */
-    if (thread->shared.offset < region->offset)
-        thread->shared.left = 0;
     row->node = stw_node_child(thread, region, STW_KIND_COMMAND, name);
     if (!row->node)
         return false;

@@ -49,9 +49,10 @@ void stepwatch_work(double amount, const char *unit)
     if (!thread)
         return;
 
-    struct stw_work_entry *entry = isfinite(amount) && !thread->dropped.depth
-                                       ? find_work(thread, stw_here.current, unit ? unit : "")
-                                       : NULL;
+    struct stw_work_entry *entry =
+        isfinite(amount) && !thread->dropped.depth
+            ? find_work(thread, stw_node_innermost(thread), unit ? unit : "")
+            : NULL;
 
     if (entry)
         entry->amount += amount;

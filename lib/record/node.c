@@ -4,7 +4,7 @@
 #include "record/recorder.h"
 
 /* No call is longer than the clock has been in use, as the system clock sees it. */
-static bool is_plausible(struct stw_thread *thread, uint64_t ticks)
+bool stw_is_plausible(struct stw_thread *thread, uint64_t ticks)
 {
     if (ticks > thread->age_ticks) {
         const struct stw_calibration *calibration = stw_clock_calibration();
@@ -17,13 +17,9 @@ static bool is_plausible(struct stw_thread *thread, uint64_t ticks)
 
 static uint64_t *add_block(struct stw_thread *thread, struct stw_node *node, unsigned number)
 {
-    struct stw_buckets_entry *entry = NULL;
+    struct stw_buckets_entry *entry =
+        thread ? stw_node_add_entry(thread, sizeof *entry, node->offset, NULL) : NULL;
 
-    /* An entry must come after its region, which another thread's older pool may not. */
-    if (thread && thread->shared.offset < node->offset)
-        thread->shared.left = 0;
-    if (thread)
-        entry = stw_ledger_add(&thread->shared, sizeof *entry, node->offset, NULL);
     if (!entry) {
         node->entry->buckets_lost = 1;
         return NULL;
@@ -38,7 +34,7 @@ uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight)
     struct stw_thread *thread = stw_thread();
     struct stw_region_entry *entry = node->entry;
 
-    if (!stw_kind_is_span(node->kind) && !is_plausible(thread, length)) {
+    if (thread && !stw_kind_is_on_device(node->kind) && !stw_is_plausible(thread, length)) {
         if (!stw_is_reordering(length)) {
             entry->jumped++;
             return 0;
@@ -53,8 +49,10 @@ uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight)
         node->low = (uint32_t)entry->min;
         node->span = (uint32_t)(entry->max < UINT32_MAX ? entry->max : UINT32_MAX) - node->low;
     }
-    /* A length that is new may be the first sign of a new kind of work. */
-    stw_ordering_probe_next(&node->at_begin);
+    /* A length that is new may be the first sign of a new kind of work. A span may be beginning in
+     * another thread. */
+    if (node->kind != STW_KIND_SPAN)
+        stw_ordering_probe_next(&node->at_begin);
     stw_ordering_probe_next(&node->at_end);
 
     unsigned bucket = stw_bucket_of(length);

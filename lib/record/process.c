@@ -5,6 +5,7 @@
 
 #include "ledger/home.h"
 #include "record/bridge.h"
+#include "record/openmp.h"
 #include "record/own_report.h"
 #include "record/recorder.h"
 #include "stepwatch.h"
@@ -30,9 +31,17 @@ static void set_active(bool active)
 static void start_generation(void)
 {
     struct stw_generation *next = &generations[stw_forks % GENERATIONS];
+    uint32_t plain = stw_tracing ? 0 : UINT32_MAX;
 
-    *next = (struct stw_generation){UINT64_MAX, stw_tracing ? 0 : UINT32_MAX, STW_OS_ONCE_INIT};
+    *next = (struct stw_generation){UINT64_MAX, UINT64_MAX, plain, plain, STW_OS_ONCE_INIT};
     generation = next;
+    if (stw_has_openmp())
+        stw_generation_use_openmp();
+}
+
+void stw_generation_use_openmp(void)
+{
+    generation->alive_serial = generation->plain_begin = 0;
 }
 
 static void start_child(void)
@@ -41,6 +50,7 @@ static void start_child(void)
 
     stw_forks++;
     stw_thread_forget_all();
+    stw_scope_forked();
     stw_ledger_forget();
     stw_trace_restart();
     stw_own_report_forked();

@@ -20,11 +20,13 @@ enum {
     STW_NODE_SAMPLED = 8,
     STW_NODE_TIMED = 16,     /* the open call of a sampled region was picked */
     STW_NODE_UNWATCHED = 32, /* a sampled region that stepwatch(1) is not looking at */
+    STW_NODE_CUT = 64,       /* a scope of it was closed by the end of an outer region */
 };
 
 /* The private state of a sampled region. See sampled.c. */
 struct stw_sampler {
     struct stw_sampling_entry *entry;
+    uint64_t last_timed;   /* when the last timed call ended */
     uint64_t next_timed;   /* the phase at which the next timed call begins */
     uint32_t weight;       /* how many calls that one stands for */
     uint32_t remainder;    /* how many of them come after it */
@@ -40,6 +42,15 @@ struct stw_work_link {
     char unit[];
 };
 
+/* The private state of a region's coverage. See coverage.c. */
+struct stw_coverage_log {
+    struct stw_coverage_entry *entry;
+    uint64_t end;    /* of the last run, in points */
+    uint32_t points; /* in all runs */
+    uint16_t size;
+    uint16_t capacity;
+};
+
 /* The node that began at some point of the program last time. */
 struct stw_guess {
     struct stw_node *node;
@@ -52,12 +63,22 @@ struct stw_node {
     struct stw_node *next_used; /* among those that the present thread has used */
     struct stw_work_link *work;
     struct stw_sampler *sampler;
+    struct stw_thread *thread;
+    struct stw_node *under;  /* its parent in the report, if that is not `parent` */
+    struct stw_node *target; /* the node, of any tree, that `under` last stood for */
+    struct stw_shares_entry *shares;
+    struct stw_overlap *_Atomic overlap;
+    struct stw_coverage_log coverage;
+    uint32_t scopes;    /* how many of the recursive calls that are open have a stw_call */
+    uint32_t cuts;      /* how often such calls were closed with no end of their own */
+    bool scoped;        /* it has been begun as a scope */
+    bool overlapped;    /* its coverage has seen two calls at once */
+    atomic_flag ending; /* a lock for ending a span */
     uint64_t recursion;
     uint64_t count_until;   /* sampled: calls before this phase are only counted */
     struct stw_guess first; /* the child that began first */
     uint32_t offset;
     uint32_t depth;
-    uint32_t padding[4];
 
     /* The histogram's blocks, longest calls first. So a short call touches two cache lines: the
      * last three of these and all that follows. */
@@ -73,14 +94,38 @@ struct stw_node {
     uint16_t length;
     uint8_t kind;
     uint8_t special;
+    uint8_t level; /* of its coverage */
     bool used;
+    bool handed; /* begun by stepwatch_begin_under() */
     char name[];
 };
 
 _Static_assert(sizeof(void *) != 8 || offsetof(struct stw_node, at_begin) % 64 == 0,
                "the fields of a short call fill two cache lines");
 
+/* A call that is known by itself and not by its node: a span, or a scope that may not nest. */
+struct stw_call {
+    struct stw_node *node;
+    struct stw_call *next; /* while it is unused */
+    uint64_t start;
+    uint64_t cut_length;  /* its time until it was cut, if it was */
+    uint32_t cuts;        /* its node's, when it began */
+    uint32_t number;      /* among all calls of the process, from 1 */
+    _Atomic uint32_t use; /* odd while it is a started range that is open */
+    bool recursive;
+    bool is_cut;
+};
+
+/* A thread that starts OpenMP teams, as their workers see it. See openmp.c. */
+struct stw_host {
+    _Alignas(64) struct stw_node *_Atomic serial;
+    uintptr_t tag;
+    struct stw_host *next;
+};
+
 struct stw_thread {
+    struct stw_host host;
+    _Alignas(64) unsigned forks;
     struct stw_node *root;
     struct stw_tree_entry *entry;
     struct stw_pool shared;
@@ -99,14 +144,19 @@ struct stw_thread {
     struct stw_gpu_call *gpu_calls; /* the open ones, innermost first */
     struct stw_gpu_call *spare_calls;
     struct stw_timestamp *timestamps; /* unused GPU events, all of one pool */
+    struct stw_call *unused_calls;
+    struct stw_call *_Atomic returned_calls; /* by other threads */
+    atomic_bool disturbed; /* another thread has ended a scope that is on this one's stack */
     struct stw_dropped dropped;
 };
 
 /* The state of a process that a fork must not pass on. The kernel zeroes it in the child, even in
  * one that ran no fork handlers, as after _Fork() or a raw clone. */
 struct stw_generation {
-    uint64_t alive;       /* all ones, to be used as a mask */
-    uint32_t alive_plain; /* the same, but 0 while tracing */
+    uint64_t alive;        /* all ones, to be used as a mask */
+    uint64_t alive_serial; /* the same, but 0 if the process has an OpenMP runtime */
+    uint32_t plain_end;    /* the same, but 0 while tracing */
+    uint32_t plain_begin;  /* 0 in either case */
     stw_os_once_flag noticed;
 };
 
@@ -117,6 +167,13 @@ struct stw_place {
     const struct stw_generation *generation; /* in which it got its tree; else all zeros */
     struct stw_thread *thread;
     struct stw_node *inherited; /* the innermost region open in the parent at fork */
+    /* For OpenMP. A host has the first of these, and a worker the rest. */
+    struct stw_node *serial; /* the innermost region that began outside a parallel section */
+    const struct stw_host *host;
+    uintptr_t tag;
+    int level;
+    bool may_nest;
+    bool is_host;
 };
 
 STW_HIDDEN extern STW_THREAD_LOCAL struct stw_place stw_places;
@@ -132,6 +189,9 @@ const struct stw_generation *stw_generation(void);
 
 /* Whether regions are on. The first call decides it from the environment. */
 bool stw_recording(void);
+
+/* Sends every begin through stw_openmp_admits(). */
+void stw_generation_use_openmp(void);
 
 /* Has `action` called at exit, before the report is written. */
 void stw_at_exit(void (*action)(void));
@@ -171,6 +231,25 @@ bool stw_nodes_init(struct stw_thread *thread);
 struct stw_node *stw_node_child(struct stw_thread *thread, struct stw_node *parent,
                                 enum stw_kind kind, const char *name);
 
+/* The same for a call that the report shows inside `target`, a node of any tree. */
+struct stw_node *stw_node_under(struct stw_thread *thread, struct stw_node *parent,
+                                struct stw_node *target, bool handed, enum stw_kind kind,
+                                const char *name);
+
+/* The node of this thread's tree that stands for `target`. NULL if there is no room. */
+struct stw_node *stw_node_mirror(struct stw_thread *thread, const struct stw_node *target);
+
+/* What the calling thread is inside: its innermost region or, for an OpenMP worker with none, that
+ * of its parallel section. */
+struct stw_node *stw_node_innermost(struct stw_thread *thread);
+
+/* An entry for a node of any tree, as from stw_ledger_add(). */
+void *stw_node_add_entry(struct stw_thread *thread, size_t size, uint32_t parent, uint32_t *offset);
+
+/* A node for spans with the name and place of `node`, that no lookup finds. NULL if there is no
+ * room. */
+struct stw_node *stw_node_span_twin(struct stw_thread *thread, const struct stw_node *node);
+
 /* Readies the tree for another thread. */
 void stw_nodes_hand_over(struct stw_thread *thread);
 
@@ -178,10 +257,43 @@ void stw_nodes_hand_over(struct stw_thread *thread);
 
 /* Opens a call. Returns what stw_stack_end_scope() takes, or NULL if regions are off. */
 void *stw_stack_begin(enum stw_kind kind, const char *name);
+void *stw_stack_begin_under(struct stw_node *target, const char *name);
 void stw_stack_end(const char *name);
 void stw_stack_end_scope(void *scope);
 void stw_stack_step(const char *name);
 void stw_stack_end_all(void);
+bool stw_stack_is_dropped(const void *scope);
+bool stw_stack_holds(const struct stw_node *node);
+/* Closes all that is open inside this node, which is the root or on the stack. */
+void stw_stack_close_inside(struct stw_node *outer, uint64_t now);
+void stw_stack_set_recursion(struct stw_node *node, uint64_t depth);
+/* Takes the innermost call off the stack, as if it had not begun. */
+void stw_stack_cancel(void);
+
+/* scope.c */
+
+/* Makes the call that stw_stack_begin() just returned one that may end out of order or in another
+ * thread. Returns what stw_scope_end() takes. */
+void *stw_scope_adopt(void *opened);
+void stw_scope_end(void *scope);
+/* Closes the innermost call, a scope, in such a way that its own end can still come. False if there
+ * is no room for that. */
+bool stw_scope_cut(uint64_t now);
+/* Takes the scopes that other threads have ended off the stack. */
+void stw_scope_settle(struct stw_thread *thread);
+void stw_scope_forked(void);
+
+/* span.c */
+
+/* NULL if the thread has too many, or there is no room. */
+struct stw_call *stw_call_new(struct stw_thread *thread, struct stw_node *node);
+/* Any thread may. */
+void stw_call_free(struct stw_call *call);
+
+/* coverage.c */
+
+void stw_coverage_init(struct stw_node *node);
+void stw_coverage_add(struct stw_node *node, uint64_t start, uint64_t end);
 
 /* node.c */
 
@@ -189,7 +301,10 @@ void stw_stack_end_all(void);
  * if the clock must have jumped. */
 uint64_t stw_node_tally(struct stw_node *node, uint64_t length, uint64_t weight);
 
-/* Adds a finished span to a node of kind SPAN or DEVICE, whose entry counted it as launched. Any
+/* Whether a call can have taken this long. */
+bool stw_is_plausible(struct stw_thread *thread, uint64_t ticks);
+
+/* Adds a device's finished span to a node whose entry counted it as launched. Any
  * thread may, but only one at a time. */
 void stw_node_add_span(struct stw_node *node, uint64_t start_ns, uint64_t length_ns, uint32_t lane);
 
@@ -236,12 +351,41 @@ STW_INLINE bool stw_node_is(const struct stw_node *node, enum stw_kind kind, con
     return !(differs[0] | differs[1]);
 }
 
+STW_INLINE struct stw_node **stw_recent_slot(const struct stw_thread *thread, uintptr_t key)
+{
+    uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+
+    return &thread->recent[hash * thread->table.size >> 32];
+}
+
 STW_INLINE struct stw_node **stw_recent(const struct stw_thread *thread,
                                         const struct stw_node *parent, const char *name)
 {
-    uint64_t hash = ((uintptr_t)name + (uintptr_t)parent) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return stw_recent_slot(thread, (uintptr_t)name + (uintptr_t)parent);
+}
 
-    return &thread->recent[hash * thread->table.size >> 32];
+STW_INLINE struct stw_node **stw_recent_under(const struct stw_thread *thread,
+                                              const struct stw_node *parent,
+                                              const struct stw_node *target, const char *name)
+{
+    return stw_recent_slot(thread, (uintptr_t)name + (uintptr_t)parent + 3 * (uintptr_t)target + 1);
+}
+
+/* The node that the report shows this one inside. */
+STW_INLINE struct stw_node *stw_shown_parent(const struct stw_node *node)
+{
+    return node->under ? node->under : node->parent;
+}
+
+STW_INLINE bool stw_was_cut(const struct stw_node *node)
+{
+    return node->special & STW_NODE_CUT;
+}
+
+STW_INLINE void stw_notice_ends_elsewhere(struct stw_thread *thread)
+{
+    if (STW_UNLIKELY(atomic_load_explicit(&thread->disturbed, memory_order_relaxed)))
+        stw_scope_settle(thread);
 }
 
 STW_INLINE void stw_enter(struct stw_node *node)
@@ -250,8 +394,17 @@ STW_INLINE void stw_enter(struct stw_node *node)
     stw_here.guess = &node->first;
 }
 
+/* Tells the workers of this thread's next OpenMP team what they are inside. */
+STW_INLINE void stw_set_serial(struct stw_node *node)
+{
+    stw_here.serial = node;
+    atomic_store_explicit(&stw_here.thread->host.serial, node, memory_order_release);
+}
+
 STW_INLINE void stw_leave(struct stw_node *node)
 {
+    if (STW_UNLIKELY(node == stw_here.serial))
+        stw_set_serial(node->parent);
     stw_here.current = node->parent;
     stw_here.guess = &node->next;
 }
@@ -296,6 +449,18 @@ STW_INLINE void stw_node_commit(struct stw_node *node, uint64_t phase, uint64_t 
     entry->phase = phase + 1;
 }
 
+/* Whether a point of the node's grid lies in the call. Few short calls hold one. */
+STW_INLINE bool stw_holds_point(const struct stw_node *node, uint64_t start, uint64_t end)
+{
+    return (start ^ end) >> node->level;
+}
+
+STW_INLINE void stw_node_cover(struct stw_node *node, uint64_t start, uint64_t end)
+{
+    if (STW_UNLIKELY(stw_holds_point(node, start, end)))
+        stw_coverage_add(node, start, end);
+}
+
 /* Folds in the parked call and parks this one. `phase` is the entry's with the call open. */
 STW_INLINE void stw_node_park(struct stw_node *node, uint64_t phase, uint64_t length)
 {
@@ -311,6 +476,7 @@ STW_INLINE void stw_node_close(struct stw_node *node, uint64_t now)
     const struct stw_region_entry *entry = node->entry;
 
     stw_node_park(node, entry->phase, now - entry->start);
+    stw_node_cover(node, entry->start, now);
     if (STW_UNLIKELY(stw_tracing))
         stw_trace_add(node, entry->start, now - entry->start, 0);
 }

@@ -12,7 +12,7 @@
  */
 #include "config.h"
 
-#include "record/recorder.h"
+#include "record/openmp.h"
 #include "stepwatch.h"
 
 enum {
@@ -104,6 +104,17 @@ static void count_coarse_ticks(struct stw_sampler *sampler)
     sampler->streak_ns = now_ns;
 }
 
+/* A timed call stands for its whole stretch in the coverage too. */
+static void cover_stretch(struct stw_node *node, uint64_t start, uint64_t now)
+{
+    struct stw_sampler *sampler = node->sampler;
+    uint64_t length = (now - start) * sampler->weight;
+    uint64_t since_last = now - sampler->last_timed;
+
+    stw_node_cover(node, now - (length < since_last ? length : since_last), now);
+    sampler->last_timed = now;
+}
+
 STW_NOINLINE static void close_timed(struct stw_node *node)
 {
     uint64_t now = stw_clock_ticks();
@@ -132,6 +143,7 @@ STW_NOINLINE static void close_timed(struct stw_node *node)
                                         (uint64_t)(int64_t)(length * sampler->weight));
         entry->sample.weight += sampler->weight;
         sampler->entry->timed_calls++;
+        cover_stretch(node, start, now);
     }
     node->special &= (uint8_t)~STW_NODE_TIMED;
     if (stw_tracing)
@@ -153,7 +165,7 @@ void stw_sampled_close(struct stw_node *node)
 
 STW_NOINLINE static void *begin_fully(struct stw_node *node)
 {
-    if (!stw_here.generation->alive)
+    if (!stw_here.generation->alive || !stw_openmp_admits(node))
         return stw_stack_begin(STW_KIND_SAMPLED, node->name);
     stw_enter(node);
     stw_sampled_open(node);
@@ -180,7 +192,7 @@ void *stepwatch_sampled_begin(const char *name, size_t length)
 
     uint64_t phase = node->entry->phase;
 
-    if (STW_UNLIKELY(phase >= (node->count_until & stw_here.generation->alive)))
+    if (STW_UNLIKELY(phase >= (node->count_until & stw_here.generation->alive_serial)))
         return begin_fully(node);
     node->entry->phase = phase + 1;
     stw_enter(node);

@@ -1,15 +1,17 @@
 /* A thread's stack of open regions: first calls, recursion, mismatched ends and dropped calls. */
 #include "config.h"
 
-#include "record/recorder.h"
+#include <string.h>
+
+#include "record/openmp.h"
 
 typedef struct stw_thread call_stack;
 typedef struct stw_node open_call;
 
 #include "ledger/nesting.h"
 
-/* The scope of a dropped call. */
-static char dropped_scope;
+/* The scope of a dropped call. Like any node's address, it is even. */
+static int dropped_scope;
 
 static struct stw_node *next_outward(struct stw_thread *thread, struct stw_node *node)
 {
@@ -57,40 +59,114 @@ static void set_recursion(struct stw_node *node, uint64_t depth)
         node->special |= STW_NODE_RECURSING;
 }
 
+void stw_stack_set_recursion(struct stw_node *node, uint64_t depth)
+{
+    set_recursion(node, depth);
+}
+
+/* Counts a call as dropped if it begins inside one that is. */
+static bool is_dropped(struct stw_thread *thread)
+{
+    if (thread->dropped.depth)
+        thread->entry->dropped[thread->drop_reason]++;
+    return thread->dropped.depth != 0;
+}
+
 /* The node for a call inside `parent`, or NULL if the call is dropped. */
 static struct stw_node *find(struct stw_thread *thread, struct stw_node *parent, enum stw_kind kind,
                              const char *name)
 {
-    if (!thread->dropped.depth)
-        return stw_node_child(thread, parent, kind, name);
-    thread->entry->dropped[thread->drop_reason]++;
-    return NULL;
+    if (is_dropped(thread))
+        return NULL;
+    return parent->parent ? stw_node_child(thread, parent, kind, name)
+                          : stw_node_under(thread, parent, stw_openmp_target(), false, kind, name);
 }
 
-void *stw_stack_begin(enum stw_kind kind, const char *name)
+static void *open_node(struct stw_thread *thread, struct stw_node *node, enum stw_kind kind,
+                       const char *name)
 {
-    struct stw_thread *thread = stw_thread();
-    struct stw_node *parent = stw_here.current;
-
-    if (!thread)
-        return NULL;
-    if (nest_recurse(thread, kind, name))
-        return parent;
-
-    struct stw_node *node = find(thread, parent, kind, name);
-
     if (!node) {
         nest_drop(thread, kind, name);
         return &dropped_scope;
     }
-    *stw_recent(thread, parent, name) = node;
-    *stw_here.guess = (struct stw_guess){node, name};
+    stw_openmp_opened(node);
     stw_enter(node);
     if (kind == STW_KIND_SAMPLED)
         stw_sampled_open(node);
     else
         stw_node_open(node, stw_ordering_read(&node->at_begin));
+    /* Each scope of such a node needs a stw_call, so the next begin must not be a plain one. */
+    if (stw_was_cut(node))
+        stw_ordering_probe_next(&node->at_begin);
     return node;
+}
+
+void *stw_stack_begin(enum stw_kind kind, const char *name)
+{
+    struct stw_thread *thread = stw_thread();
+
+    if (!thread)
+        return NULL;
+    stw_notice_ends_elsewhere(thread);
+
+    struct stw_node *parent = stw_here.current;
+
+    if (nest_recurse(thread, kind, name))
+        return parent;
+
+    struct stw_node *node = find(thread, parent, kind, name);
+
+    if (node) {
+        *stw_recent(thread, parent, name) = node;
+        *stw_here.guess = (struct stw_guess){node, name};
+    }
+    return open_node(thread, node, kind, name);
+}
+
+/* Whether a call under `target` would be in the same row as the innermost one. */
+static bool is_same_row(struct stw_thread *thread, const struct stw_node *target, const char *name)
+{
+    const struct stw_node *inner = stw_here.current;
+
+    if (!inner->parent || !name || strcmp(inner->name, name) != 0)
+        return false;
+
+    const struct stw_node *mirror = stw_node_mirror(thread, target);
+
+    return mirror == stw_node_mirror(thread, stw_shown_parent(inner)) ||
+           mirror == stw_node_mirror(thread, inner);
+}
+
+void *stw_stack_begin_under(struct stw_node *target, const char *name)
+{
+    struct stw_thread *thread = stw_thread();
+
+    if (!thread)
+        return NULL;
+    stw_notice_ends_elsewhere(thread);
+
+    struct stw_node *parent = stw_here.current;
+
+    if (is_same_row(thread, target, name))
+        return stw_stack_begin(STW_KIND_REGION, name);
+
+    struct stw_node *node =
+        is_dropped(thread) ? NULL
+                           : stw_node_under(thread, parent, target, true, STW_KIND_REGION, name);
+
+    if (node)
+        *stw_recent_under(thread, parent, target, name) = node;
+    return open_node(thread, node, STW_KIND_REGION, name);
+}
+
+void stw_stack_cancel(void)
+{
+    struct stw_node *node = stw_here.current;
+
+    node->entry->was_cut = 1;
+    node->entry->start = 0;
+    node->entry->phase--;
+    stw_leave(node);
 }
 
 static void close_innermost(struct stw_thread *thread, uint64_t now)
@@ -105,9 +181,20 @@ static void close_innermost(struct stw_thread *thread, uint64_t now)
         stw_node_close(node, now);
 }
 
+void stw_stack_close_inside(struct stw_node *outer, uint64_t now)
+{
+    struct stw_thread *thread = stw_here.thread;
+
+    if (thread->dropped.depth)
+        set_dropped_depth(thread, 0);
+    for (struct stw_node *node; (node = stw_here.current) != outer;)
+        if (!node->scoped || !stw_scope_cut(now))
+            nest_close_inside(thread, next_outward(thread, node), now);
+}
+
 void stw_stack_end_all(void)
 {
-    nest_close_inside(stw_here.thread, NULL, stw_clock_ticks());
+    stw_stack_close_inside(stw_here.thread->root, stw_clock_ticks());
 }
 
 /* The nearest open region from `node` outward that is `scope`, or else has this name. */
@@ -118,14 +205,30 @@ static struct stw_node *nearest(struct stw_node *node, const void *scope, const 
     return node && node->parent ? nest_find(stw_here.thread, node, scope ? NULL : name) : NULL;
 }
 
+bool stw_stack_is_dropped(const void *scope)
+{
+    return scope == &dropped_scope;
+}
+
+bool stw_stack_holds(const struct stw_node *node)
+{
+    return nearest(stw_here.current, node, NULL) != NULL;
+}
+
 static void end_nearest(const void *scope, const char *name)
 {
+    if (stw_here.thread)
+        stw_notice_ends_elsewhere(stw_here.thread);
+
     struct stw_node *node = nearest(stw_here.current, scope, name);
 
     if (node) {
         /* The end of a recursive call needs no time. */
-        nest_end(stw_here.thread, node,
-                 node == stw_here.current && node->recursion ? 0 : stw_clock_ticks());
+        uint64_t now = node == stw_here.current && node->recursion ? 0 : stw_clock_ticks();
+
+        stw_stack_close_inside(node, now);
+        nest_end(stw_here.thread, node, now);
+        node->scopes -= node->scopes > node->recursion;
         return;
     }
 
@@ -171,6 +274,7 @@ void stw_stack_step(const char *name)
 
     if (!thread)
         return;
+    stw_notice_ends_elsewhere(thread);
 
     struct stw_node *last = stw_here.current;
     bool follows = nest_step_follows(thread);
@@ -182,6 +286,7 @@ void stw_stack_step(const char *name)
         close_innermost(thread, now);
     if (node) {
         *stw_here.guess = (struct stw_guess){node, name};
+        stw_openmp_opened(node);
         stw_enter(node);
         stw_node_open(node, now);
     } else if (name) {

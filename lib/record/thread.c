@@ -48,6 +48,8 @@ static void retire(void)
     stw_nodes_hand_over(thread);
     stw_trace_hand_over(thread);
     thread->handovers++;
+    thread->entry->head.detail = 0;
+    thread->host.serial = NULL;
     leave_tree(NULL);
     stw_os_lock(&mutex);
     thread->next_idle = idle;
@@ -89,6 +91,7 @@ struct stw_thread *stw_thread_take_tree(void)
     int saved = errno;
 
     thread->random ^= stw_system_clock_ns();
+    thread->entry->head.detail = (uint32_t)stw_os_thread_id();
     stw_here.thread = thread;
     stw_here.generation = stw_generation();
     stw_enter(thread->root);

@@ -118,11 +118,13 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     const struct stw_times *times = &row->times, *device = &row->device;
     const struct stw_spread *spread = &row->spread;
     const char *mark = stw_flags_mark(stw_row_flags(row));
-    const char *each = row->threads > 1 && !device->count ? " a thread"
-                       : scope->of_ranks                  ? " a rank"
-                                                          : "";
+    const char *each = stw_row_is_summed(row) && !device->count ? " a thread"
+                       : scope->of_ranks                        ? " a rank"
+                                                                : "";
     bool on_host = !stw_row_is_command(row);
     double imbalance = imbalance_of(scope, spread, stw_row_spread_total(row));
+    double thread_imbalance = stw_row_thread_imbalance(row);
+    bool shared = !isnan(thread_imbalance);
     double slowest_rank;
     struct stw_buffer path = {0}, slowest = {0}, rates = {0}, remarks = {0};
 
@@ -139,9 +141,14 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
         {type->singular, "region", STW_NAME, NONE, .lines = lines,
          .words = label ? label : row->name,
          .ink = label ? STW_DIM : (row->unfinished ? STW_YELLOW : STW_PLAIN)},
+        {"elapsed", NULL, STW_TIME,
+         on_host && document->has_overlap ? spread_mean(spread, stw_row_elapsed(row)) : NONE,
+         .mark = mark, .ink = label ? STW_DIM : STW_BOLD,
+         .meaning = "Time with at least one thread or process inside"},
         {type->total_heading, "total_ns", STW_TIME,
          on_host ? spread_mean(spread, row->total_ns) : NONE, .mark = mark,
-         .ink = label ? STW_DIM : STW_BOLD,
+         .ink = label ? STW_DIM : (document->has_overlap ? STW_PLAIN : STW_BOLD),
+         .spare = document->has_overlap,
          .meaning = type->nested ? "Time with the rows inside it" : "Its share of the time"},
         {"self", "self_ns", STW_TIME,
          type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
@@ -149,15 +156,15 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
         {"% wall", NULL, STW_SHARE,
          on_host || device->count ? percent_of_wall(scope->run, (double)stw_row_weight(row)) : NONE,
          .ink = label ? STW_DIM : STW_PLAIN,
-         .meaning = "The total's share of the wall time, or the device's if that is more"},
+         .meaning = "The elapsed time's share of the wall time, or the device's if that is more"},
         {"min", NULL, STW_TIME, when(spread->count, spread->min_ns), .mark = mark,
-         .meaning = "The least total in any run or rank"},
+         .meaning = "The least elapsed time in any run or rank"},
         {"max", NULL, STW_TIME, when(spread->count, spread->max_ns), .mark = mark,
-         .meaning = "The greatest total in any run or rank"},
+         .meaning = "The greatest elapsed time in any run or rank"},
         {"imbalance", NULL, STW_FACTOR, imbalance, .ink = imbalance >= 1.2 ? STW_YELLOW : STW_PLAIN,
-         .meaning = "The slowest rank's total over the mean"},
+         .meaning = "The slowest rank's time over the mean"},
         {"slowest", NULL, STW_WORDS, slowest_rank, stw_buffer_text(&slowest),
-         .meaning = "The rank with the greatest total"},
+         .meaning = "The rank with the greatest time"},
         {scope->of_ranks   ? "ranks"
          : type->has_calls ? "runs"
                            : "in runs",
@@ -173,6 +180,13 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .meaning = "99% of the finished calls took no longer"},
         {"threads", NULL, STW_NUMBER, when(row->threads > 1, row->threads),
          .meaning = "How many threads' time is summed"},
+        {"thr min", NULL, STW_TIME, shared ? spread_mean(spread, row->thread_min_ns) : NONE,
+         .mark = mark, .spare = 2, .meaning = "The least that one thread spent"},
+        {"thr max", NULL, STW_TIME, shared ? spread_mean(spread, row->thread_max_ns) : NONE,
+         .mark = mark, .spare = 2, .meaning = "The most that one thread spent"},
+        {scope->of_ranks ? "thr imbalance" : "imbalance", NULL, STW_FACTOR, thread_imbalance,
+         .ink = thread_imbalance >= 1.2 ? STW_YELLOW : STW_PLAIN, .spare = scope->of_ranks,
+         .meaning = "The slowest thread's time over the mean"},
         {"device", "device_ns", STW_TIME,
          device->count ? spread_mean(spread, device->total_ns) : NONE, .ink = STW_BOLD,
          .mark = stw_flags_mark(row->device_lost ? STW_LOWER_BOUND : 0),

@@ -98,6 +98,7 @@ struct stw_document {
     size_t written;                            /* cells of this row */
     const struct stw_scope *scope;             /* of a tree */
     const struct stw_row *row;                 /* of a tree */
+    bool has_overlap;                          /* some row of that tree has calls that overlap */
     const struct stw_row_type *row_type;       /* of a tree or of changes */
 
     /* For the layout. */

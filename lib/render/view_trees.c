@@ -18,7 +18,6 @@ struct walk {
     bool *shown; /* by the rows' ids; NULL if all are */
     struct stw_buffer lines;
     size_t folded;
-    bool summed; /* some row's time is that of several threads */
 };
 
 /* Keeps `best` in falling order of weight. */
@@ -89,7 +88,6 @@ static void add_row(struct walk *walk, const struct stw_row *row, const char *li
     stw_add_row_cells(document, document->scope, row, lines, label);
     stw_end_row(document);
     document->row = NULL;
-    walk->summed |= row->threads > 1;
 }
 
 /* A made-up row with no figure but a total. */
@@ -118,8 +116,12 @@ static void add_total(struct walk *walk, const char *label, int64_t total_ns,
 }
 
 /* Only in a flat table do the CPU times add up to the run's. */
-static void fold_into(struct stw_row *sum, const struct stw_row *row)
+static void fold_into(struct stw_row *sum, const struct stw_row *row, int64_t room_ns)
 {
+    int64_t elapsed_ns = stw_sum(stw_row_elapsed(sum), stw_row_elapsed(row));
+
+    if (room_ns > 0)
+        sum->elapsed_ns = room_ns < elapsed_ns ? room_ns : elapsed_ns;
     sum->total_ns = stw_sum(sum->total_ns, row->total_ns);
     sum->device.total_ns = stw_sum(sum->device.total_ns, device_ns_within(row));
     sum->device.count = sum->device.total_ns > 0;
@@ -128,6 +130,14 @@ static void fold_into(struct stw_row *sum, const struct stw_row *row)
     sum->cpu_ns = stw_sum(sum->cpu_ns == STW_ABSENT ? 0 : sum->cpu_ns, row->cpu_ns);
     sum->estimated |= row->estimated;
     sum->usage_estimated |= row->usage_estimated;
+}
+
+/* The most time that rows inside this one can take together, or 0 if they cannot overlap. */
+static int64_t room_in(const struct walk *walk, const struct stw_row *parent)
+{
+    if (!walk->document->has_overlap)
+        return 0;
+    return parent->depth ? stw_row_elapsed(parent) : walk->document->scope->run->wall_ns;
 }
 
 static void add_children(struct walk *walk, const struct stw_row *parent)
@@ -140,7 +150,7 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
     STW_EACH_CHILD(child, parent) {
         if (walk->shown && !walk->shown[child->id]) {
             folded += count_within(child);
-            fold_into(&sum, child);
+            fold_into(&sum, child, room_in(walk, parent));
             continue;
         }
 
@@ -175,6 +185,22 @@ static void add_mpi_total(struct walk *walk)
     add_total(walk, "(in MPI)", walk->document->scope->run->mpi_ns, &spread);
 }
 
+static bool has_overlap(const struct stw_tree *tree)
+{
+    STW_EACH_ROW(row, tree)
+        if (row->elapsed_ns != STW_ABSENT && (row->threads > 1 || row->elapsed_ns < row->total_ns))
+            return true;
+    return false;
+}
+
+static bool lacks_elapsed_times(const struct stw_tree *tree)
+{
+    STW_EACH_ROW(row, tree)
+        if (row->elapsed_ns == STW_ABSENT && (row->threads > 1 || tree->root->threads > 1))
+            return true;
+    return false;
+}
+
 static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
 {
     struct stw_document *document = walk->document;
@@ -182,15 +208,21 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
 
     if (scope->merged > 1)
         stw_putf(&document->text,
-                 stw_row_types[walk->kind].nested
+                 document->has_overlap
+                     ? "Times are means over %s %s, min and max the extremes of the elapsed time. "
+                       "Calls are summed."
+                 : stw_row_types[walk->kind].nested
                      ? "Total and self are means over %s %s, min and max the extremes of the "
                        "total. Calls are summed."
                      : "Times are means over %s %s, min and max the extremes.",
                  stw_show_count(scope->merged).text, scope->of_ranks ? "ranks" : "runs");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
-    if (walk->summed || tree->root->threads > 1)
+    if (lacks_elapsed_times(tree))
         stw_put(&document->text,
                 "Times are summed over threads and processes, and can exceed the wall time.");
+    else if (document->has_overlap || tree->root->threads > 1)
+        stw_put(&document->text, "Totals are summed over threads and processes; self "
+                                 "and % wall count each moment once.");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
     if (document->columns_left_out)
         stw_put(&document->text, "Some columns are left out for lack of room; --all shows them.");
@@ -211,6 +243,7 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
     struct walk walk = {document, kind, .shown = all ? NULL : choose(tree)};
 
     document->row_type = &stw_row_types[kind];
+    document->has_overlap = regions && has_overlap(tree);
     while (stw_table_pass(document, STW_TREE)) {
         walk.folded = 0;
         stw_buffer_truncate(&walk.lines, 0);

@@ -1,8 +1,9 @@
 // A Kokkos program. Prints its results and how often Kokkos waited for its devices. -DLINKED adds
-// libstepwatch's regions.
+// libstepwatch's regions, and -DSECTIONS sections and copies.
 #include <cstdio>
 
 #include <Kokkos_Core.hpp>
+#include <Kokkos_Profiling_ProfileSection.hpp>
 
 #ifndef LINKED
 #define STEPWATCH_DISABLE
@@ -35,5 +36,17 @@ int main(int argc, char **argv)
         part++;
     });
     Kokkos::Profiling::popRegion();
+#ifdef SECTIONS
+    Kokkos::View<double *> from("from", 1000), to("to", 1000);
+    Kokkos::Profiling::ProfilingSection read("read"), write("write");
+
+    for (int round = 0; round < 3; round++) {
+        read.start();
+        write.start();
+        read.stop();
+        Kokkos::deep_copy(to, from);
+        write.stop();
+    }
+#endif
     std::printf("sum %ld, fences %d\n", sum, fences);
 }

@@ -15,7 +15,7 @@ const DEEPEST_INDENT = 10; // below this, the depth is a number
  * @property {string} name
  * @property {number} weight the time summed over all runs, on the host or the device
  * @property {number} width in the icicle
- * @property {number} [total] the mean over the runs
+ * @property {number} [total] the elapsed time, as a mean over the runs
  * @property {any[]} cells
  * @property {Times} times
  * @property {Times} device
@@ -69,7 +69,8 @@ function plant({ name, noun, runs, wall, columns, rows }) {
     /** @type {Region[]} */
     const latest = [];
     const end = 3 * columns.length;
-    const total = cellOf(columns, noun === "program" ? "wall" : "total");
+    const overlaps = columns.some((column) => column.title === "elapsed");
+    const total = cellOf(columns, noun === "program" ? "wall" : overlaps ? "elapsed" : "total");
     const device = cellOf(columns, "device");
     /** @type {(cells: any[], i: number) => Region} */
     const make = (cells, i) => {
