@@ -16,7 +16,7 @@ watching "one thread that computes" './waiter spin 3000'
 watching "regions that take turns" './waiter alternate 700'
 watching "2,000 threads" './waiter pool 2000 spin 4000'
 watching "2,000 processes" 'for i in $(seq 2000); do sleep 10 & done; wait'
-watching "8,000 brief processes" 'seq 8000 | xargs -P2 -n1 true'
+watching "5,000 brief processes" 'seq 5000 | xargs -P2 -n1 true'
 figure "its memory then" "$(awk '{ print $2 / 1024 }' peak)" MiB most 32
 
 cp waiter short

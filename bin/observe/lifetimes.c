@@ -76,6 +76,13 @@ static struct stw_row *find_program(struct lifetimes *lifetimes, const struct pr
     if (process->is_fork && parent && parent->image == process->image && parent->notes->program)
         return parent->notes->program;
 
+    /* A comm that is whole and names a known program spares reading the arguments. */
+    struct stw_row *known = stw_tree_find(&lifetimes->table, NULL, process->comm);
+
+    if (known && strlen(process->comm) < sizeof process->comm - 1 &&
+        !arguments_is_interpreter(process->comm))
+        return known;
+
     char *name = arguments_program(process->id);
     struct stw_row *program = name ? programs_row(&lifetimes->table, name) : NULL;
 

@@ -33,6 +33,7 @@ enum {
     FOLDING_PARTS = 20,
     BUSY_FOLDING_PARTS = 3,
     SURVEY_PARTS = 1000,
+    SURVEY_NS = 20000, /* what a survey costs for each process, roughly */
 };
 
 struct watch {
@@ -193,7 +194,11 @@ static void survey(struct watch *watch)
 /* While processes keep ending, passes are frequent, so that their ledgers do not pile up. */
 static void fold(struct watch *watch)
 {
-    if (elapsed_ns(watch) >= 40 * MS && stw_system_clock_ns() >= watch->survey_ns)
+    /* The last survey's cost says too little if the tree has grown since. */
+    int64_t likely_ns = (int64_t)watch->tree.count * SURVEY_NS;
+
+    if (elapsed_ns(watch) >= clamp(likely_ns * SURVEY_PARTS / 2, 40 * MS, INT64_MAX) &&
+        stw_system_clock_ns() >= watch->survey_ns)
         survey(watch);
 
     int64_t before = thread_time_ns();
