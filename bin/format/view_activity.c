@@ -18,8 +18,8 @@ void view_activity_changes(struct stw_document *document, const struct stw_resul
 {
     struct merged old = merged_open(before), new = merged_open(after);
     double old_ns = (double)stw_activity_total(&old.run->activity) / fmax(1, (double)old.count);
-    bool is_shown = old_ns > 0 && stw_activity_total(&new.run->activity) &&
-                    (matters(&old) || matters(&new));
+    bool is_shown =
+        old_ns > 0 && stw_activity_total(&new.run->activity) && (matters(&old) || matters(&new));
 
     while (is_shown && stw_table_pass(document, STW_PLAIN_TABLE)) {
         for (enum stw_part part = 0; part < STW_PARTS; part++) {

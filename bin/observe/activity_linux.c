@@ -259,7 +259,8 @@ static void take_look(struct activity *activity, struct process_tree *tree, uint
         &activity->balance, &demand, interval_ns, activity->cores);
 
     book(activity, tree, &demand, &booking);
-    activity->look = (struct look){activity->lifetimes.now_ns, interval_ns, activity->cores, demand, booking};
+    activity->look =
+        (struct look){activity->lifetimes.now_ns, interval_ns, activity->cores, demand, booking};
     extend_stretch(&activity->one_core, interval_ns, demand.ran_ns + demand.unseen_ns);
     retire_gone(activity, tree);
     activity->orphans = activity->state->orphans;
@@ -365,9 +366,7 @@ void activity_store(const struct activity *activity, const struct process_tree *
     /* In a run so far, the time since the last look is taken to have gone on as it ended. */
     if (!activity->is_finished && activity->lifetimes.now_ns)
         programs_add_time(
-            programs_row(table,
-                         latest->program ? latest->program->name : STW_BRIEF),
-            latest->part,
+            programs_row(table, latest->program ? latest->program->name : STW_BRIEF), latest->part,
             run->wall_ns - (int64_t)(activity->lifetimes.now_ns - activity->state->started_ns) +
                 balance->unbooked_ns);
     if (activity->exact.count)

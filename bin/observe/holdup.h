@@ -9,9 +9,9 @@
 /* What is kept about a thread from one look to the next. */
 struct thread_notes {
     struct wait wait;
-    char state;       /* the thread's, when that was read */
-    int64_t ran_ns;   /* its all_ran_ns then */
-    uint64_t read_ns; /* and the time */
+    char state;          /* the thread's, when that was read */
+    int64_t ran_ns;      /* its all_ran_ns then */
+    uint64_t read_ns;    /* and the time */
     uint64_t stalled_ns; /* when a look into a region last found it blocked */
 };
 

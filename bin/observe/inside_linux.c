@@ -198,7 +198,8 @@ static struct open_call *read_calls(struct inside *inside, const struct live_led
         const struct stw_entry *head = entry_at(&copy, at);
         struct open_call call = {.offset = at};
 
-        if (head && is_open(head) && (call.row = row_at(inside, live, &copy, at, 0, &call.thread))) {
+        if (head && is_open(head) &&
+            (call.row = row_at(inside, live, &copy, at, 0, &call.thread))) {
             call.phase = ((const struct stw_region_entry *)(const void *)head)->phase;
             need(STW_APPEND(calls, *count));
             calls[*count - 1] = call;
@@ -244,7 +245,8 @@ static bool update_calls(struct inside *inside, struct live_ledger *live,
 static void credit_moment(struct stw_row *row, const struct demand *demand, int64_t ns)
 {
     int64_t used_ns = demand->ran_ns + demand->unseen_ns;
-    double running = demand->waited_ns ? (double)used_ns / (double)(used_ns + demand->waited_ns) : 1;
+    double running =
+        demand->waited_ns ? (double)used_ns / (double)(used_ns + demand->waited_ns) : 1;
     int64_t computing_ns = demand->is_runnable ? (int64_t)((double)ns * running) : 0;
     enum stw_part rest = demand->is_runnable  ? STW_CORE_WAIT
                          : demand->is_stalled ? demand->stall.part
@@ -356,7 +358,8 @@ void inside_look(struct inside *inside, const struct activity *activity, struct 
 const struct stw_row *inside_innermost(struct inside *inside, int pid, int thread)
 {
     const struct live_ledger *live = find_ledger(inside, pid);
-    const struct stw_row *innermost = live && live->under && live->under->parent ? live->under : NULL;
+    const struct stw_row *innermost =
+        live && live->under && live->under->parent ? live->under : NULL;
     size_t count = 0;
     struct open_call *calls = live && live->file.fd >= 0 ? read_calls(inside, live, &count) : NULL;
 

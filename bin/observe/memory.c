@@ -24,6 +24,7 @@ enum {
     LEAST_DOUBT = 4 << 20,     /* bytes that the estimate may lack before PSS is worth reading */
     LEAST_COPYABLE = 1 << 20,  /* anonymous bytes from which a process's copies are followed */
     PSS_BYTES_PER_NS = 64,     /* roughly how fast the kernel works PSS out */
+    PSS_PROCESS_NS = 40000,    /* and what it takes for a process, however small */
     PSS_BUDGET_PARTS = 300,    /* it may use one part in so many of the elapsed time */
     PSS_ADVANCE_NS = 20000000, /* and this much in advance, so that a short run is right too */
 };
@@ -189,11 +190,13 @@ static int64_t read_pss_if_due(struct sampler *sampler, int64_t at_ns, const _At
     bool at_new_height = llabs(ceiling - sampler->last_ceiling) <= bytes / 64 &&
                          ceiling > sampler->pss_ceiling + bytes / 16;
     /* Reading one process cannot be interrupted, so a long read could delay the end of the run. */
-    bool is_quick = largest / PSS_BYTES_PER_NS < max(PSS_ADVANCE_NS, at_ns / PSS_BUDGET_PARTS);
+    int64_t longest_ns = max(PSS_ADVANCE_NS, at_ns / PSS_BUDGET_PARTS);
+    bool are_many = (int64_t)sampler->count * PSS_PROCESS_NS >= longest_ns;
+    bool is_quick = largest / PSS_BYTES_PER_NS < longest_ns && !are_many;
     int64_t allowance = budget + (at_new_height ? PSS_ADVANCE_NS : 0);
 
     sampler->last_ceiling = ceiling;
-    if (in_doubt && at_new_height && !is_quick)
+    if (in_doubt && (at_new_height || are_many) && !is_quick)
         sampler->unread_ceiling = max(sampler->unread_ceiling, ceiling);
     /* The ceiling can miss copies, so even a steady tree is read when the budget allows. */
     if (!in_doubt || !is_quick || allowance < (at_new_height ? 0 : bytes / PSS_BYTES_PER_NS))
