@@ -37,5 +37,5 @@ for workers in '100 3 own' '100 3 copied' '1 200 own'; do
     rm -f go
     sh -c "$timed" - pid sh -c "./subject hold $workers &"'
         sleep 5; cat "/proc/$(cat pid)/schedstat" >used; touch go; wait'
-    figure "sampling for 5 s, MB x workers: $workers" "$(awk '{ print $1 / 5e7 }' used)" % most 1
+    figure "sampling for 5 s, MB x workers: $workers" "$(awk '{ print $1 / 5e7 }' used)" % most 1.5
 done

@@ -70,8 +70,8 @@ static struct stw_row *find_program(struct lifetimes *lifetimes, const struct pr
 
     if (process->is_hidden)
         return programs_row(&lifetimes->table, "(hidden)");
-    if (!process->image || (process->is_fork && !process->notes->looks && process->is_busy &&
-                            process->cpu_ns < ABOUT_TO_EXEC_NS))
+    if (!process->image ||
+        (process->is_fork && process->is_busy && process->cpu_ns < ABOUT_TO_EXEC_NS))
         return NULL;
     if (process->is_fork && parent && parent->image == process->image && parent->notes->program)
         return parent->notes->program;
