@@ -118,7 +118,7 @@ REBUILD='[ "$(cat built)" = {o} ] || { sleep 0.25; echo {o} >built; }'
 }
 
 @test "too few runs give no verdict" {
-    run -0 stepwatch bench -r 3 -o r.json --fail-if-slower 0 true 'sleep 0.05'
+    run -1 stepwatch bench -r 3 -o r.json --fail-if-slower 0 true 'sleep 0.05'
     contains "$output" "too few runs for an interval, which takes 6 of each"
     holds r.json '.comparisons[0] | .verdict == "inconclusive" and .low == null'
 }
@@ -373,7 +373,7 @@ pressed() {
     run -1 stepwatch bench -r 1 --check-output --reference 'seq 3' -L n 3,4 'seq {n}' 'seq 1 {n}'
 }
 
-@test "--fail-if-slower exits with 1 only when the interval shows it" {
+@test "--fail-if-slower exits with 1 when the interval shows it" {
     run -1 stepwatch bench -r 20 --fail-if-slower 5 true 'sleep 0.1'
     run -0 stepwatch bench -r 11 --fail-if-slower 1000000 true 'sleep 0.01'
     run -0 stepwatch bench -r 11 --fail-if-slower 5 'sleep 0.05' true

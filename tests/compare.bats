@@ -97,8 +97,10 @@ load 100 ms 80.0 ms -20.0 ms -20.0% shrank"
     repeated noisy.json 1200 600 1800 700 1700 1250 1150
     run -1 stepwatch compare --fail-if-slower 10 old.json new.json
     run -0 stepwatch compare --fail-if-slower 25 old.json new.json
-    run -0 stepwatch compare --fail-if-slower 10 old.json noisy.json
-    contains "$output" "the runs vary too much"
+    run -3 stepwatch compare --fail-if-slower 10 old.json noisy.json
+    contains "${lines[0]}" "UNDECIDED: wall 1.00 s → 1.20 s (limit 10%): the runs vary too much"
+    contains "${lines[0]}" "runs of each would decide it"
+    run -0 stepwatch compare --fail-if-slower 21 old.json noisy.json
 }
 
 @test "--fail-if-slower does not pass what it cannot judge" {
@@ -115,7 +117,8 @@ load 100 ms 80.0 ms -20.0 ms -20.0% shrank"
     run -125 stepwatch compare --fail-if-slower 5 --metric region:a old.json bare.json
     contains "$output" "bare.json has no figure for region:a"
     refused "neither report has a region 'b'" compare --metric region:b old.json old.json
-    refused "merge ranks first" compare old.json old.json old.json
+    for n in 0 1 2; do rank $n 3 100; done
+    refused "merge ranks first" compare run.*.json
 }
 
 @test "a job of ranks is one sample, as slow as its slowest rank" {

@@ -263,10 +263,10 @@ ALL_FORMATS=(--all -o r.txt -o r.md -o r.html -o r.csv)
     stepwatch report r.json "${ALL_FORMATS[@]}"
     markdown_table command >markdown.rows
     [ "$(wc -l <markdown.rows)" -eq 6 ]
-    grep '^<tr><td' r.html | sed 's/<[^>]*>/ /g' | squeezed | diff - markdown.rows
+    grep '^<tr><td class="left"><code' r.html | sed 's/<[^>]*>/ /g' | squeezed | diff - markdown.rows
     # Text leaves out the p95 of so few runs.
     sed -E 's/ [^ ]+ ms( [^ ]+ ms 5)$/\1/' markdown.rows >expected
-    grep -v '^$\|^Run ' r.txt | paste - - - | sed -E 's/\t|wall median|mean|±|min|max|runs/ /g' |
+    sed '/^Run /,$d; /^$/d' r.txt | paste - - - | sed -E 's/\t|wall median|mean|±|min|max|runs/ /g' |
         squeezed | diff - expected
     csv r.csv 'map(select(.name == "slow 3").wall_ns | tonumber) | sort | [.[2], .[0], .[4]] == [6e6, 5.98e6, 6.02e6]'
     contains "$(<expected)" "slow 3 6.00 ms 6.00 ms 15.8 µs 5.98 ms 6.02 ms 5"

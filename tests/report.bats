@@ -349,7 +349,7 @@ two_trees() {
     holds out.json '[.comparisons[].metric] | .[0] == "region:b" and (.[1:] | sort) == ["region:a", "region:c"]'
     jq -e --slurpfile flat out.json '[.comparisons[] | select(.metric != "region:a/c") | del(.metric)] as $was |
         [$flat[0].comparisons[] | select(.metric != "region:c") | del(.metric)] as $is |
-        $is[0] == $was[0] and ($is[1] | .method == "paired" and del(.verdict) == ($was[1] | del(.verdict)))' b.json
+        $is[0] == $was[0] and ($is[1] | .method == "paired" and del(.verdict) == ($was[1] | del(.verdict, .self_difference)))' b.json
 }
 
 @test "filters keep the rows of the regions that they keep, on both sides" {

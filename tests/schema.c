@@ -124,6 +124,7 @@ static void objects(void)
     property("stepwatch_report", "{\"const\": 1}");
     property("results", "{\"type\": \"array\", \"items\": " REF("result") ", \"minItems\": 1}");
     property("comparisons", LIST(REF("comparison")));
+    property("checks", LIST(REF("check")));
 
     object("result", stw_result_fields, "\"runs\"",
            "\"type\": \"object\",\n"
@@ -161,6 +162,8 @@ static void objects(void)
     object("comparison", stw_comparison_fields, "\"baseline\", \"candidate\"", NULL);
     property("baseline", REF("natural"));
     property("candidate", REF("natural"));
+
+    object("check", stw_check_fields, "", NULL);
 }
 
 /* With any argument it prints the kinds of note instead, one a line. */

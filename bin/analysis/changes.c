@@ -1,9 +1,10 @@
 #include "config.h"
 
 #include "analysis/changes.h"
+#include "analysis/flaws.h"
 #include "analysis/gather.h"
-#include "analysis/jobs.h"
-#include "analysis/merge.h"
+#include "analysis/samples.h"
+#include "analysis/series.h"
 #include "util/cli.h"
 
 struct pair {
@@ -11,170 +12,102 @@ struct pair {
     size_t candidate;
 };
 
-struct named {
-    const char *name;
-    size_t index;
-};
-
-static int by_name(const void *first, const void *second)
+void changes_add(struct stw_report *report, struct stw_report *next, const char *file)
 {
-    const struct named *a = first;
-    const struct named *b = second;
-    int order = strcmp(a->name, b->name);
+    int64_t point = last_point(report) + 1;
 
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    origins_spell_out(next);
+    for (size_t i = 0; i < next->result_count; i++) {
+        struct stw_result *moved = STW_APPEND(report->results, report->result_count);
+
+        need(moved);
+        *moved = next->results[i];
+        moved->point = point;
+        free(moved->file);
+        need((moved->file = strdup(file)));
+    }
+    next->result_count = 0;
+    STW_EACH_FIELD(field, stw_report_fields) {
+        const char *text = STW_VALUE(char *, field, next);
+
+        need(point > 1 || !text || (STW_MEMBER(char *, field, report) = strdup(text)));
+    }
 }
 
-static int by_candidate(const void *first, const void *second)
+/* Each result of the last point with the latest before it on its line. One that failed is passed
+ * over if there is a better, so that mending a crash does not count against a series. */
+static size_t find_pairs(const struct stw_report *report, struct pair *pairs)
 {
-    const struct pair *a = first;
-    const struct pair *b = second;
-
-    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
-}
-
-/* By name; or, if no name is shared and both sides have as many results, by place. */
-static size_t find_pairs(const struct stw_report *report, size_t olds, struct pair *pairs)
-{
-    size_t total = report->result_count;
-    struct named *names = calloc(total + 1, sizeof *names);
+    const struct stw_result **latest =
+        calloc(report->result_count + 1, sizeof(struct stw_result *));
     size_t count = 0;
 
-    need(names);
-    for (size_t i = 0; i < total; i++)
-        names[i] = (struct named){report->results[i].name, i};
-    qsort(names, olds, sizeof *names, by_name);
-    qsort(names + olds, total - olds, sizeof *names, by_name);
-    for (size_t i = 0, j = olds; i < olds && j < total;) {
-        int order = strcmp(names[i].name, names[j].name);
+    need(latest);
+    for (size_t i = 0; i < report->result_count; i++) {
+        const struct stw_result *result = &report->results[i], **earlier = &latest[result->line];
 
-        if (!order)
-            pairs[count++] = (struct pair){names[i].index, names[j].index};
-        i += order <= 0;
-        j += order >= 0;
+        if (result->side == STW_NEW && *earlier)
+            pairs[count++] = (struct pair){(size_t)(*earlier - report->results), i};
+        else if (!*earlier || all_failed(*earlier) || !all_failed(result))
+            *earlier = result;
     }
-    free(names);
-    if (!count && total == 2 * olds)
-        for (; count < olds; count++)
-            pairs[count] = (struct pair){count, olds + count};
-    qsort(pairs, count, sizeof *pairs, by_candidate);
+    free((void *)latest);
     return count;
 }
 
-/* The runs to judge by. Unless they stand for ranks, they share what they point to with the
- * result's. Failed runs count if there is no other, as the caveats then say. */
-static struct stw_result samples_of(const struct stw_result *result)
+/* Exchanges the comparisons that were added to the samples for the report's own. */
+static void take_comparisons(struct stw_report *report, struct stw_report *samples)
 {
-    if (result_kind(result) == KIND_RANKS)
-        return jobs_as_samples(result);
+    struct stw_report former = *report;
 
-    struct stw_result made = {.runs = calloc(result->run_count + 1, sizeof *made.runs)};
-    bool any_counts = false;
-
-    need(made.runs);
-    for (size_t i = 0; i < result->run_count; i++)
-        any_counts = any_counts || run_counts(&result->runs[i]);
-    for (; made.run_count < result->run_count; made.run_count++) {
-        struct stw_run *run = &made.runs[made.run_count];
-
-        *run = result->runs[made.run_count];
-        run->failure_ignored |= !any_counts;
-        run->running &= any_counts;
-    }
-    return made;
+    report->comparisons = samples->comparisons;
+    report->comparison_count = samples->comparison_count;
+    samples->comparisons = former.comparisons;
+    samples->comparison_count = former.comparison_count;
 }
 
-/* A report of such results, to add comparisons to. */
-static struct stw_report begin_judging(const struct stw_report *report)
+/* Those beyond wall time, CPU time and memory need a counter that was read, or a --metric. */
+static void judge_totals(struct stw_report *samples, struct pair pair,
+                         const struct compare_options *options, const struct gate *gate)
 {
-    struct stw_report judged = {.results = calloc(report->result_count, sizeof *judged.results),
-                                .result_count = report->result_count};
-
-    need(judged.results);
-    for (size_t i = 0; i < report->result_count; i++)
-        judged.results[i] = samples_of(&report->results[i]);
-    return judged;
-}
-
-/* Its comparisons replace the report's. */
-static void end_judging(struct stw_report *report, struct stw_report *judged)
-{
-    judge_forget(report, 0);
-    free(report->comparisons);
-    report->comparisons = judged->comparisons;
-    report->comparison_count = judged->comparison_count;
-    for (size_t i = 0; i < report->result_count; i++) {
-        if (result_kind(&report->results[i]) == KIND_RANKS)
-            stw_result_clear(&judged->results[i]);
-        else
-            free(judged->results[i].runs);
-    }
-    free(judged->results);
-}
-
-static int by_change(const void *first, const void *second)
-{
-    const struct stw_comparison *a = first;
-    const struct stw_comparison *b = second;
-    double gap = fabs(difference_of(b)) - fabs(difference_of(a));
-
-    return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->metric, b->metric);
-}
-
-static void judge_rows(struct stw_report *judged, struct pair pair,
-                       const struct compare_options *options)
-{
-    size_t first = judged->comparison_count;
-
-    judge_add_rows(judged, pair.baseline, pair.candidate, options);
-    qsort(judged->comparisons + first, judged->comparison_count - first,
-          sizeof *judged->comparisons, by_change);
-}
-
-static void judge_totals(struct stw_report *judged, struct pair pair,
-                         const struct compare_options *options)
-{
+    const struct stw_result *after = &samples->results[pair.candidate];
     struct compare_options each = *options;
 
-    for (enum metric_kind kind = METRIC_WALL; kind <= METRIC_MEMORY; kind++) {
+    for (enum metric_kind kind = METRIC_WALL; kind < METRIC_ROW; kind++) {
         each.metric = (struct metric){.kind = kind};
-        if (kind != options->metric.kind)
-            judge_add(judged, pair.baseline, pair.candidate, &each);
+
+        bool counted = metric_counters(&each.metric) && summarise(&each.metric, after).count;
+
+        if (kind != options->metric.kind &&
+            (kind <= METRIC_MEMORY || counted || gate_names(gate, kind)))
+            judge_add(samples, pair.baseline, pair.candidate, &each);
     }
 }
 
-size_t changes_find(struct stw_report *report, struct stw_report *newer,
-                    const struct metric *metric)
+size_t changes_find(struct stw_report *report, const struct metric *metric, const struct gate *gate)
 {
-    size_t olds = report->result_count;
-
-    origins_spell_out(newer);
-    for (size_t i = 0; i < newer->result_count; i++) {
-        need(STW_APPEND(report->results, report->result_count));
-        report->results[olds + i] = newer->results[i];
-    }
-    newer->result_count = 0;
     origins_share(report);
+    series_arrange(report);
 
-    struct pair *pairs = calloc(olds, sizeof *pairs);
-    struct stw_report judged = begin_judging(report);
+    struct pair *pairs = calloc(report->result_count, sizeof *pairs);
+    struct stw_report samples = samples_open(report);
     struct compare_options options = COMPARE_DEFAULTS;
 
     need(pairs);
-    for (size_t i = 0; i < report->result_count; i++)
-        report->results[i].side = i < olds ? STW_OLD : STW_NEW;
 
-    size_t count = find_pairs(report, olds, pairs);
+    size_t count = find_pairs(report, pairs);
 
     options.metric = *metric;
     options.comparisons = count;
     for (size_t i = 0; i < count; i++)
-        judge_add(&judged, pairs[i].baseline, pairs[i].candidate, &options);
+        judge_add(&samples, pairs[i].baseline, pairs[i].candidate, &options);
     for (size_t i = 0; i < count; i++) {
-        judge_totals(&judged, pairs[i], &options);
-        judge_rows(&judged, pairs[i], &options);
+        judge_totals(&samples, pairs[i], &options, gate);
+        judge_add_ranked_rows(&samples, pairs[i].baseline, pairs[i].candidate, &options);
     }
-    end_judging(report, &judged);
+    take_comparisons(report, &samples);
+    gate_apply(gate, report, &samples, &options);
+    samples_close(&samples, report);
     free(pairs);
     return count;
 }
@@ -222,7 +155,7 @@ static void renew_verdict(struct stw_report *judged, const struct stw_comparison
 
 void changes_renew_rows(struct stw_report *report, char *const *names)
 {
-    struct stw_report judged = begin_judging(report);
+    struct stw_report judged = samples_open(report);
     size_t headlines = 0;
 
     for (size_t i = 0; i < report->comparison_count; i++)
@@ -244,7 +177,8 @@ void changes_renew_rows(struct stw_report *report, char *const *names)
         struct compare_options options = options_of(report, saved, headlines, names);
 
         if (saved->headline)
-            judge_rows(&judged, (struct pair){saved->baseline, saved->candidate}, &options);
+            judge_add_ranked_rows(&judged, saved->baseline, saved->candidate, &options);
     }
-    end_judging(report, &judged);
+    take_comparisons(report, &judged);
+    samples_close(&judged, report);
 }

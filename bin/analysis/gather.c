@@ -199,6 +199,11 @@ void gather(void *context, struct stw_report *from)
         moved->candidate += first;
     }
     from->comparison_count = 0;
+    for (size_t i = 0; i < from->check_count; i++) {
+        need(STW_APPEND(report->checks, report->check_count));
+        report->checks[report->check_count - 1] = from->checks[i];
+    }
+    from->check_count = 0;
 }
 
 /* The ranks of one job may have different command lines, and so begin in different results. */

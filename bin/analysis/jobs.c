@@ -170,19 +170,20 @@ static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
 static void add_sample(struct stw_result *samples, const struct stw_result *job)
 {
     struct stw_run *sample = stw_result_add_run(samples);
-    int64_t longest_ns = STW_ABSENT;
+    const struct stw_run *slowest = job->runs;
 
     need(sample);
     for (size_t i = 0; i < job->run_count; i++) {
         const struct stw_run *rank = &job->runs[i];
 
         need(stw_fields_merge(stw_run_fields, sample, rank, i ? STW_NEXT_PART : STW_FIRST_PART));
-        longest_ns = rank->wall_ns > longest_ns ? rank->wall_ns : longest_ns;
+        slowest = rank->wall_ns > slowest->wall_ns ? rank : slowest;
         STW_EACH_KIND(kind)
             keep_longest(&sample->trees[kind], &rank->trees[kind]);
     }
     if (sample->wall_ns != STW_ABSENT)
-        sample->wall_ns = longest_ns;
+        sample->wall_ns = slowest->wall_ns;
+    sample->activity = slowest->activity;
     sample->running = false;
 }
 

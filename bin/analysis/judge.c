@@ -2,9 +2,17 @@
 
 #include <math.h>
 
+#include "analysis/core_waits.h"
 #include "analysis/judge.h"
 #include "analysis/paired.h"
+#include "analysis/series.h"
+#include "analysis/trend.h"
 #include "util/cli.h"
+
+enum {
+    /* A row in fewer than one of so many runs is in under half of any batch of them. */
+    RARITY = 64
+};
 
 bool is_benchmark(const struct stw_result *result)
 {
@@ -154,18 +162,54 @@ static bool is_cut_short(const struct stw_result *result)
     return cut && 2 * cut >= counted;
 }
 
+/* A value for each run of `*result`. For a row that hardly any has, a few zeros stand for all of
+ * them, and the result is cut to match. */
+static double *judged_values(struct stw_result *result, const struct compare_options *options,
+                             enum presence presence)
+{
+    if (presence == ROW_COMMON) {
+        double *values = values_by_run(&options->metric, result);
+
+        for (size_t i = 0; options->without_core_waits && i < result->run_count; i++)
+            values[i] *= 1 - fmax(core_wait_share(&options->metric, &result->runs[i]), 0);
+        return values;
+    }
+
+    double *zeros = calloc(RARITY, sizeof *zeros);
+
+    need(zeros);
+    result->run_count = presence == ROW_RARE ? RARITY : 0;
+    return zeros;
+}
+
+double judged_median(const struct stw_result *result, const struct compare_options *options)
+{
+    struct stw_result whole = *result;
+    double *values = judged_values(&whole, options, ROW_COMMON);
+    size_t count = close_gaps(values, whole.run_count);
+
+    stw_sort(values, count);
+
+    double median = stw_median(values, count);
+
+    free(values);
+    return median;
+}
+
 struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
                             const struct compare_options *options)
 {
-    const struct stw_result *a = &report->results[baseline];
-    const struct stw_result *b = &report->results[candidate];
-    struct metric metric = options->metric;
+    struct stw_result before = report->results[baseline], after = report->results[candidate];
+    const struct stw_result *a = &before, *b = &after;
+    struct compare_options own = *options;
 
     /* A sum is compared only with a sum. */
-    metric.summed = metric_is_summed(&metric, a) || metric_is_summed(&metric, b);
+    own.metric.summed = (own.in_baseline == ROW_COMMON && metric_is_summed(&own.metric, a)) ||
+                        (own.in_candidate == ROW_COMMON && metric_is_summed(&own.metric, b));
+    options = &own;
 
-    double *a_values = values_by_run(&metric, a);
-    double *b_values = values_by_run(&metric, b);
+    double *a_values = judged_values(&before, options, options->in_baseline);
+    double *b_values = judged_values(&after, options, options->in_candidate);
     double alpha = compare_alpha(options);
     struct stw_estimate ratio = {0};
 
@@ -197,6 +241,7 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         .low = ratio.low,
         .high = ratio.high,
         .confidence = options->confidence,
+        .self_difference = (double)NAN,
         .verdict = verdict_of(&ratio, options->margin, options->paired),
         .method = isnan(ratio.low) ? STW_SINGLE : method,
     };
@@ -207,6 +252,8 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
     /* Without an interval, the ratio is that of the two medians that are shown beside it. */
     if (comparison.method == STW_SINGLE && !isnan(ratio.value))
         comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);
+    if (is_series(report) && comparison.candidate_value > 0)
+        judge_by_history(report, options, &comparison);
     free(a_values);
     free(b_values);
     return comparison;
@@ -224,8 +271,9 @@ void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
         !options->metric.row && strcmp(added->metric, report->comparisons[0].metric) == 0;
 }
 
-/* `names` is a tree for each kind, with no figures. Returns how many rows those have then. */
-static size_t add_row_names(struct stw_tree *names, const struct stw_result *result)
+/* `names` is a tree for each kind, whose rows count the runs that have them. Returns how many rows
+ * those trees have then. Unless `all`, rows that say no more than a run's totals are left out. */
+static size_t add_row_names(struct stw_tree *names, const struct stw_result *result, bool all)
 {
     size_t count = 0;
 
@@ -234,9 +282,13 @@ static size_t add_row_names(struct stw_tree *names, const struct stw_result *res
         for (size_t i = 0; i < result->run_count; i++) {
             struct stw_row *twin = NULL;
 
-            if (run_counts(&result->runs[i]) && stw_run_rows_matter(&result->runs[i], kind))
-                STW_EACH_ROW(row, &result->runs[i].trees[kind])
-                    need((twin = stw_tree_add_twin(&names[kind], twin, row, 0)));
+            if (!run_counts(&result->runs[i]) ||
+                !(all || stw_run_rows_matter(&result->runs[i], kind)))
+                continue;
+            STW_EACH_ROW(row, &result->runs[i].trees[kind]) {
+                need((twin = stw_tree_add_twin(&names[kind], twin, row, 0)));
+                twin->count++;
+            }
         }
         count += names[kind].count;
     }
@@ -249,34 +301,132 @@ size_t count_rows(const struct stw_report *report)
     size_t count = 0;
 
     for (size_t i = 0; i < report->result_count; i++)
-        count = add_row_names(names, &report->results[i]);
+        count = add_row_names(names, &report->results[i], false);
     STW_EACH_KIND(kind)
         stw_tree_clear(&names[kind]);
     return count;
 }
 
+static int64_t count_runs(const struct stw_result *result)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < result->run_count; i++)
+        count += run_counts(&result->runs[i]);
+    return count;
+}
+
+/* One result's rows, to tell how common each is. */
+struct census {
+    struct stw_tree names[STW_ROW_KINDS];
+    int64_t runs;
+};
+
+static enum presence presence_in(const struct census *census, const struct stw_row *row)
+{
+    const struct stw_row *twin = twin_in(&census->names[row->kind], row);
+
+    return !twin ? ROW_ABSENT : twin->count * RARITY < census->runs ? ROW_RARE : ROW_COMMON;
+}
+
+static void choose_row(struct compare_options *options, const struct stw_row *row,
+                       const struct census *before, const struct census *after)
+{
+    options->metric = (struct metric){METRIC_ROW, row->kind, .row = row};
+    options->in_baseline = presence_in(before, row);
+    options->in_candidate = presence_in(after, row);
+    /* Rounds can be matched only if both results keep all their runs, or neither does. */
+    if (options->paired && options->in_baseline && options->in_candidate == ROW_COMMON)
+        options->in_baseline = ROW_COMMON;
+    if (options->paired && options->in_candidate && options->in_baseline == ROW_COMMON)
+        options->in_candidate = ROW_COMMON;
+}
+
+/* `places` has by each row's id the index of its comparison. */
+static void find_self_differences(struct stw_report *report, const struct stw_tree *names,
+                                  const size_t *places)
+{
+    STW_EACH_ROW(row, names) {
+        struct stw_comparison *change = &report->comparisons[places[row->id]];
+        double before = fmax(change->baseline_value, 0), after = fmax(change->candidate_value, 0);
+
+        STW_EACH_CHILD(child, row) {
+            before -= fmax(report->comparisons[places[child->id]].baseline_value, 0);
+            after -= fmax(report->comparisons[places[child->id]].candidate_value, 0);
+        }
+        /* Children that ran side by side, or on a device, may add up to more than their parent. */
+        if (row->first_child)
+            change->self_difference = fmax(after, 0) - fmax(before, 0);
+    }
+}
+
+static int by_own_difference(const void *first, const void *second)
+{
+    const struct stw_comparison *a = first, *b = second;
+    double gap = fabs(own_difference(b)) - fabs(own_difference(a));
+
+    return gap != 0 ? (gap > 0) - (gap < 0) : strcmp(a->metric, b->metric);
+}
+
+/* The row that is the metric has its comparison already, and only takes the self time from this. */
+static void fold_into_headline(struct stw_report *report, size_t index)
+{
+    struct stw_comparison *twin = &report->comparisons[index];
+
+    for (size_t i = 0; i < index && report->comparisons[i].headline; i++)
+        if (report->comparisons[i].candidate == twin->candidate)
+            report->comparisons[i].self_difference = twin->self_difference;
+    free(twin->metric);
+    memmove(twin, twin + 1, (--report->comparison_count - index) * sizeof *twin);
+}
+
 void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
                     const struct compare_options *options)
 {
+    const struct stw_result *a = &report->results[baseline], *b = &report->results[candidate];
+    struct census before = {.runs = count_runs(a)}, after = {.runs = count_runs(b)};
     struct stw_tree names[STW_ROW_KINDS] = {0};
     struct compare_options each = *options;
     const struct metric *metric = &options->metric;
 
-    add_row_names(names, &report->results[baseline]);
-    each.comparisons *= add_row_names(names, &report->results[candidate]);
+    add_row_names(before.names, a, true);
+    add_row_names(after.names, b, true);
+    add_row_names(names, a, options->for_gate);
 
-    const struct stw_row *judged =
-        metric->path ? stw_tree_find_path(&names[metric->row_kind], metric->path) : NULL;
+    size_t rows = add_row_names(names, b, options->for_gate);
 
+    each.comparisons *= options->for_gate ? 1 : rows;
     STW_EACH_KIND(kind) {
+        size_t *places = calloc(names[kind].ids + 1, sizeof *places);
+        const struct stw_row *judged = metric->path && metric->row_kind == kind
+                                           ? stw_tree_find_path(&names[kind], metric->path)
+                                           : NULL;
+
+        need(places);
         STW_EACH_ROW(row, &names[kind]) {
-            each.metric = (struct metric){METRIC_ROW, kind, .row = row};
-            if (row != judged)
-                judge_add(report, baseline, candidate, &each);
+            places[row->id] = report->comparison_count;
+            choose_row(&each, row, &before, &after);
+            judge_add(report, baseline, candidate, &each);
         }
-    }
-    STW_EACH_KIND(kind)
+        find_self_differences(report, &names[kind], places);
+        if (judged)
+            fold_into_headline(report, places[judged->id]);
+        free(places);
         stw_tree_clear(&names[kind]);
+        stw_tree_clear(&before.names[kind]);
+        stw_tree_clear(&after.names[kind]);
+    }
+}
+
+void judge_add_ranked_rows(struct stw_report *report, size_t baseline, size_t candidate,
+                           const struct compare_options *options)
+{
+    size_t first = report->comparison_count;
+
+    judge_add_rows(report, baseline, candidate, options);
+    if (report->comparison_count > first)
+        qsort(report->comparisons + first, report->comparison_count - first,
+              sizeof *report->comparisons, by_own_difference);
 }
 
 void judge_forget(struct stw_report *report, size_t first)
@@ -306,7 +456,8 @@ double difference_of(const struct stw_comparison *comparison)
     return fmax(comparison->candidate_value, 0) - fmax(comparison->baseline_value, 0);
 }
 
-bool is_shown_slower(const struct stw_comparison *comparison, double percent)
+double own_difference(const struct stw_comparison *comparison)
 {
-    return comparison->low > 1 + percent / 100;
+    return isnan(comparison->self_difference) ? difference_of(comparison)
+                                              : comparison->self_difference;
 }

@@ -34,12 +34,23 @@ const struct stw_run *median_run(const struct metric *metric, const struct stw_r
 
 /* Comparing. */
 
+/* In how many of a result's runs a row is. */
+enum presence {
+    ROW_COMMON,
+    ROW_RARE, /* in too few to move a median or its interval from 0 */
+    ROW_ABSENT,
+};
+
 struct compare_options {
     struct metric metric;
-    double confidence;  /* that all the intervals hold together */
-    double margin;      /* within which two are the same */
-    size_t comparisons; /* how many share the confidence */
-    bool paired;        /* runs of one round were taken together, in random order */
+    double confidence;         /* that all the intervals hold together */
+    double margin;             /* within which two are the same */
+    size_t comparisons;        /* how many share the confidence */
+    bool paired;               /* runs of one round were taken together, in random order */
+    bool without_core_waits;   /* time that other work took is not counted */
+    bool for_gate;             /* every row is judged, and they do not share the confidence */
+    enum presence in_baseline; /* judge_add_rows() sets these two, to spare a look at every run */
+    enum presence in_candidate;
 };
 
 #define COMPARE_DEFAULTS                                                                           \
@@ -49,6 +60,9 @@ struct compare_options {
 double compare_alpha(const struct compare_options *options);
 
 enum stw_verdict verdict_of(const struct stw_estimate *ratio, double margin, bool paired);
+
+/* The median that a comparison with these options would have for the result. */
+double judged_median(const struct stw_result *result, const struct compare_options *options);
 
 /* The comparison of two results of the report, with a NULL `metric`. */
 struct stw_comparison judge(const struct stw_report *report, size_t baseline, size_t candidate,
@@ -62,10 +76,14 @@ void judge_add(struct stw_report *report, size_t baseline, size_t candidate,
 /* How many different rows there are in all the runs that count. */
 size_t count_rows(const struct stw_report *report);
 
-/* Adds a comparison for each row of either result, but for the one that is the metric. The
- * rows share the options's confidence. */
+/* Adds a comparison for each row of either result, but for the one that is the metric. The rows
+ * share the confidence. */
 void judge_add_rows(struct stw_report *report, size_t baseline, size_t candidate,
                     const struct compare_options *options);
+
+/* The same, with the largest change of self time first. */
+void judge_add_ranked_rows(struct stw_report *report, size_t baseline, size_t candidate,
+                           const struct compare_options *options);
 
 /* Removes the comparisons from this index on. */
 void judge_forget(struct stw_report *report, size_t first);
@@ -79,8 +97,8 @@ bool is_about_row(const struct stw_comparison *comparison);
 /* Candidate less baseline. A row that is missing took no time. */
 double difference_of(const struct stw_comparison *comparison);
 
-/* For --fail-if-slower: whether the whole interval lies above that. */
-bool is_shown_slower(const struct stw_comparison *comparison, double percent);
+/* What changes are ranked by: the difference in self time, where that is known. */
+double own_difference(const struct stw_comparison *comparison);
 
 /* Whether `bench` made these runs. */
 bool is_benchmark(const struct stw_result *result);

@@ -70,7 +70,7 @@ char *metric_name(const struct metric *metric)
     return copy;
 }
 
-static const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *row)
+const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *row)
 {
     if (!row->parent)
         return tree->root;
@@ -85,7 +85,7 @@ static double figure(int64_t value)
     return value == STW_ABSENT ? (double)NAN : (double)value;
 }
 
-static const struct stw_row *row_in(const struct metric *metric, const struct stw_run *run)
+const struct stw_row *row_in(const struct metric *metric, const struct stw_run *run)
 {
     const struct stw_tree *tree = &run->trees[metric->row_kind];
 

@@ -37,6 +37,11 @@ static inline unsigned metric_counters(const struct metric *metric)
     return is_counter ? 1U << (metric->kind - METRIC_COUNTER) : 0;
 }
 
+static inline bool metric_is_time(const struct metric *metric)
+{
+    return metric->kind != METRIC_MEMORY && !metric_counters(metric);
+}
+
 /* The name of a kind other than METRIC_ROW. */
 const char *metric_kind_name(enum metric_kind kind);
 
@@ -47,6 +52,12 @@ struct metric metric_parse(const char *text);
 
 /* The text that metric_read() takes, to free. */
 char *metric_name(const struct metric *metric);
+
+/* The row of `tree` that has the same path as this one of another tree, or NULL. */
+const struct stw_row *twin_in(const struct stw_tree *tree, const struct stw_row *row);
+
+/* The row that the metric is about, or NULL. */
+const struct stw_row *row_in(const struct metric *metric, const struct stw_run *run);
 
 /* In nanoseconds, bytes or events. NaN if the run has no such figure. */
 double metric_value(const struct metric *metric, const struct stw_run *run);

@@ -154,6 +154,7 @@ void read_native(const struct value *top, struct stw_report *report)
     struct value version = value_member(top, "stepwatch_report");
     struct value results = value_member(top, "results");
     struct value comparisons = value_member(top, "comparisons");
+    struct value checks = value_member(top, "checks");
     int64_t number = value_whole(value_required(&version));
 
     if (number > STW_REPORT_VERSION)
@@ -168,6 +169,10 @@ void read_native(const struct value *top, struct stw_report *report)
         read_result(&result, report);
     EACH_OBJECT(comparison, &comparisons)
         read_comparison(&comparison, report);
+    EACH_OBJECT(check, &checks) {
+        need(STW_APPEND(report->checks, report->check_count));
+        value_fields(&check, stw_check_fields, &report->checks[check.index]);
+    }
     if (value_ok(top))
         find_headlines(report);
 }

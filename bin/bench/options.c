@@ -38,7 +38,7 @@ static const char help[] =
     "Verdict\n"
     "      --metric WHAT        wall, cpu, memory, instructions, region:PATH...\n"
     "      --confidence PERCENT of the intervals (99); --margin PERCENT of 'same' (1)\n"
-    "      --fail-if-slower PERCENT   exit with 1 if the interval shows it\n"
+    "      --fail-if-slower LIMITS   5, or cpu=5,region:a/*=20; --ignore-below TIME\n"
     "Report\n"
     "  -o, --report FILE        save every run (repeatable); --as, --trace-limit N\n"
     "      --export-json FILE   in hyperfine's form; also --export-csv,\n"
@@ -60,6 +60,7 @@ enum {
     OPTION_COUNTERS,
     OPTION_FAIL_IF_SLOWER,
     OPTION_GPU,
+    OPTION_IGNORE_BELOW,
     OPTION_INPUT,
     OPTION_LABEL,
     OPTION_MARGIN,
@@ -99,6 +100,7 @@ static const struct option options[] = {
     {"fail-if-slower", required_argument, NULL, OPTION_FAIL_IF_SLOWER},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"help", no_argument, NULL, 'h'},
+    {"ignore-below", required_argument, NULL, OPTION_IGNORE_BELOW},
     {"ignore-failure", optional_argument, NULL, 'i'},
     {"input", required_argument, NULL, OPTION_INPUT},
     {"label", required_argument, NULL, OPTION_LABEL},
@@ -256,13 +258,15 @@ static bool take_method_option(struct settings *settings, struct pending *pendin
     else if (option == OPTION_ORDER)
         settings->order = (enum order)choose("--order", value, "auto, rounds, blocks");
     else if (option == OPTION_METRIC)
-        settings->compare.metric = metric_parse(value);
+        gate_add_metric(&settings->limits.gate, value);
     else if (option == OPTION_CONFIDENCE)
         settings->compare.confidence = parse_number("--confidence", value, 50, 99.9999) / 100;
     else if (option == OPTION_MARGIN)
         settings->compare.margin = parse_number("--margin", value, 0, 99) / 100;
     else if (option == OPTION_FAIL_IF_SLOWER)
-        settings->limits.gate_percent = parse_number("--fail-if-slower", value, 0, 1e6);
+        gate_add_limits(&settings->limits.gate, value);
+    else if (option == OPTION_IGNORE_BELOW)
+        settings->limits.gate.ignore_below_ns = parse_duration("--ignore-below", value);
     else
         return false;
     return true;
@@ -364,15 +368,17 @@ static void settle(struct settings *settings, const struct pending *pending)
     if (pending->show_output)
         add_text(&settings->destinations, "inherit");
     counters_require(settings->counters);
-    need_metric(settings, &settings->compare.metric);
+    settings->compare.metric = gate_settle(&limits->gate);
+    STW_EACH_COUNTER(which)
+    if (gate_names(&limits->gate, COUNTER_METRIC(which)->kind))
+        need_metric(settings, COUNTER_METRIC(which));
 }
 
 void settings_read(struct settings *settings, int argc, char **argv)
 {
     struct pending pending = {0};
 
-    *settings = (struct settings){
-        .limits.gate_percent = (double)NAN, .compare = COMPARE_DEFAULTS, .trace_limit = 1000000};
+    *settings = (struct settings){.compare = COMPARE_DEFAULTS, .trace_limit = 1000000};
     while (optind < argc && take_next(settings, &pending, argc, argv))
         continue;
     for (int i = optind + 1; i < argc; i++)
@@ -391,6 +397,7 @@ void settings_clear(struct settings *settings)
     free(settings->names.items);
     free(settings->destinations.items);
     free(settings->ignored_exits.codes);
+    gate_clear(&settings->limits.gate);
     stw_pairs_clear(&settings->labels);
     outputs_clear(&settings->outputs);
 }

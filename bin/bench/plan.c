@@ -42,7 +42,7 @@ static void check_counts(const struct settings *settings, size_t listed, size_t 
         check_count("--command-name", &settings->names, listed);
     if (all < 2 && settings->check_output)
         fail("--check-output needs two commands to compare");
-    if (all < 2 && !isnan(settings->limits.gate_percent))
+    if (all < 2 && settings->limits.gate.limit_count)
         fail("--fail-if-slower needs two commands; 'stepwatch compare' takes a saved baseline");
 }
 

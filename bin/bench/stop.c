@@ -61,21 +61,13 @@ static bool is_out_of_time(const struct series *series)
     return elapsed + elapsed / (double)series->rounds > budget_ns(series);
 }
 
-static bool is_settled(const struct stw_comparison *comparison, double gate_percent)
-{
-    if (comparison->verdict == STW_INCONCLUSIVE)
-        return false;
-    if (comparison->high > 1 + gate_percent / 100 && !is_shown_slower(comparison, gate_percent))
-        return false;
-    return true;
-}
-
 bool series_is_settled(const struct series *series, struct stw_comparison *comparison)
 {
     for (size_t i = 1; i < series->report->result_count; i++) {
         *comparison = judge(series->report, 0, i, series->compare);
-        if (!is_settled(comparison, series->limits->gate_percent) ||
-            !(is_precise(series, comparison) || is_out_of_time(series)))
+        if (comparison->verdict == STW_INCONCLUSIVE ||
+            !(is_precise(series, comparison) || is_out_of_time(series)) ||
+            gate_is_open(&series->limits->gate, series->report, i, series->compare))
             return false;
     }
     return true;

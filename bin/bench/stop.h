@@ -2,14 +2,14 @@
 #ifndef STW_BENCH_STOP_H
 #define STW_BENCH_STOP_H
 
-#include "analysis/judge.h"
+#include "analysis/gate.h"
 
 /* 0 is the default. */
 struct limits {
     int64_t min_runs;
     int64_t max_runs;
     int64_t budget_ns;
-    double gate_percent; /* of --fail-if-slower; NaN if there is none */
+    struct gate gate; /* rounds go on while one of its limits is undecided */
 };
 
 /* A series of rounds: of all results if they are compared in pairs, else of one. */

@@ -80,7 +80,7 @@ static bool stop(struct bench *bench, int status)
 {
     progress_erase(&bench->progress);
     /* Under --fail-if-slower, 1 means slower and nothing else. */
-    if (status == EXIT_FAILURE && !isnan(bench->settings->limits.gate_percent))
+    if (status == EXIT_FAILURE && bench->settings->limits.gate.limit_count)
         status = 2;
     bench->status = bench->status ? bench->status : status;
     return false;

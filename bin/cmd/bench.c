@@ -9,6 +9,7 @@
 #include "bench/system.h"
 #include "cmd/subcommands.h"
 #include "format/hyperfine.h"
+#include "format/views.h"
 #include "launch/modules.h"
 #include "os/os.h"
 #include "util/cli.h"
@@ -71,7 +72,8 @@ static void check_files(struct settings *settings)
     outputs_check(outputs);
 }
 
-static void add_verdicts(struct stw_report *report, const struct compare_options *compare)
+static void add_verdicts(struct stw_report *report, const struct compare_options *compare,
+                         const struct gate *gate)
 {
     for (size_t i = 1; i < report->result_count; i++) {
         judge_add(report, 0, i, compare);
@@ -79,8 +81,15 @@ static void add_verdicts(struct stw_report *report, const struct compare_options
         if (isnan(report->comparisons[report->comparison_count - 1].ratio))
             judge_forget(report, report->comparison_count - 1);
     }
-    for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++)
-        judge_add_rows(report, 0, report->comparisons[i].candidate, compare);
+    for (size_t i = 0, headlines = report->comparison_count; i < headlines; i++) {
+        size_t candidate = report->comparisons[i].candidate;
+        struct compare_options other = *compare;
+
+        for (other.metric = (struct metric){0}; other.metric.kind < METRIC_ROW; other.metric.kind++)
+            if (other.metric.kind != compare->metric.kind && gate_names(gate, other.metric.kind))
+                judge_add(report, 0, candidate, &other);
+        judge_add_rows(report, 0, candidate, compare);
+    }
 }
 
 /* Standard output belongs to a report that was sent there. */
@@ -109,31 +118,9 @@ static bool print_text(const struct settings *settings, const struct stw_report 
     return done;
 }
 
-static int apply_gate(const struct stw_report *report, double percent)
-{
-    int status = EXIT_SUCCESS;
-
-    for (size_t i = 0; !isnan(percent) && i < report->comparison_count; i++) {
-        const struct stw_comparison *comparison = &report->comparisons[i];
-        const char *name = report->results[comparison->candidate].name;
-
-        if (!comparison->headline)
-            break;
-        if (is_shown_slower(comparison, percent)) {
-            complain("--fail-if-slower: '%.200s' is more than %g%% above the baseline", name,
-                     percent);
-            status = EXIT_FAILURE;
-        } else if (comparison->method == STW_SINGLE) {
-            complain("warning: too few runs of '%.200s' for --fail-if-slower to show anything",
-                     name);
-        }
-    }
-    return status;
-}
-
 static void save_progress(const struct bench *bench)
 {
-    add_verdicts(bench->report, &bench->plan->compare);
+    add_verdicts(bench->report, &bench->plan->compare, &bench->settings->limits.gate);
     outputs_save_progress(&bench->settings->outputs, bench->report);
     judge_forget(bench->report, 0);
 }
@@ -145,13 +132,17 @@ static int finish(const struct bench *bench)
     /* With nothing to say, an earlier report in the same file is worth more. */
     if (!bench->runs)
         return bench->status;
-    add_verdicts(bench->report, &bench->plan->compare);
+    add_verdicts(bench->report, &bench->plan->compare, &bench->settings->limits.gate);
+    if (bench->status && settings->limits.gate.limit_count)
+        gate_cannot_judge(bench->report, NULL, "the benchmark did not run to its end");
+    else
+        gate_apply(&settings->limits.gate, bench->report, bench->report, &bench->plan->compare);
 
     bool saved = outputs_write(&settings->outputs, bench->report, NULL);
 
     if (!print_text(settings, bench->report) || !saved)
         return EXIT_OWN_FAILURE;
-    return bench->status ? bench->status : apply_gate(bench->report, settings->limits.gate_percent);
+    return bench->status ? bench->status : gate_conclude(bench->report);
 }
 
 int bench_main(int argc, char **argv)

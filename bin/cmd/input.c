@@ -47,7 +47,7 @@ static void read_whole(FILE *stream, const char *name, struct stw_buffer *text)
 }
 
 bool input_read(const char *path, bool is_one_of_many, const struct outputs *outputs,
-                const struct receiver *receiver)
+                const struct receiver *receiver, bool *is_cut)
 {
     bool is_standard = strcmp(path, "-") == 0;
     const char *name = is_standard ? "standard input" : path;
@@ -71,6 +71,8 @@ bool input_read(const char *path, bool is_one_of_many, const struct outputs *out
 
     enum read_outcome outcome = reports_parse(stw_buffer_text(&text), text.size, receiver, &fault);
 
+    if (is_cut)
+        *is_cut = outcome == READ_LAST_CUT;
     if (outcome == READ_LAST_CUT)
         complain("%s: %s; its last report is left out", name, fault.data);
     else if (outcome == READ_EMPTY && is_one_of_many)

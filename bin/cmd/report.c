@@ -147,7 +147,7 @@ static void read_all(char **paths, int count, const struct outputs *outputs,
 
     for (int i = 0; i < count; i++)
         if (!input_read(paths[i], reading->gathering.taken || i + 1 < count, outputs,
-                        &(struct receiver){take, reading}) &&
+                        &(struct receiver){take, reading}, NULL) &&
             !timelines++)
             timeline = paths[i];
     if (timelines == 1)

@@ -1,8 +1,11 @@
 /* What a reader of a comparison of two saved reports should know before trusting it. */
 #include "config.h"
 
+#include "analysis/core_waits.h"
 #include "analysis/jobs.h"
-#include "analysis/ranks.h"
+#include "analysis/scans.h"
+#include "analysis/series.h"
+#include "analysis/setting.h"
 #include "format/views.h"
 #include "util/cli.h"
 
@@ -11,29 +14,6 @@ static void say(struct stw_document *document, const char *words)
 {
     stw_put(&document->text, words);
     stw_end_paragraph(document, STW_CAVEAT, STW_YELLOW);
-}
-
-void put_flaws(struct stw_buffer *out, const struct stw_result *result)
-{
-    struct stw_run notes;
-
-    if (!result->run_count)
-        return;
-    if (!stw_run_is_rank(result->runs)) {
-        for (size_t i = 0; i < result->run_count; i++)
-            if (run_counts(&result->runs[i]))
-                return;
-        stw_put_status(out, &result->runs[result->run_count - 1]);
-        return;
-    }
-    if (jobs_count_whole(result))
-        return;
-    stw_run_init(&notes);
-    for (struct stw_result job = {0}; jobs_next(result, &job);)
-        note_odd_ranks(&notes, &job);
-    for (size_t i = 0; i < notes.note_count; i++)
-        stw_putf(out, "%s%s %s", i ? "; " : "", notes.notes[i].text, notes.notes[i].subject);
-    stw_run_clear(&notes);
 }
 
 static void about_notes(struct stw_document *document, const struct stw_result *result)
@@ -53,6 +33,18 @@ static void about_notes(struct stw_document *document, const struct stw_result *
     stw_run_clear(&notes);
 }
 
+static void about_load(struct stw_document *document, const struct stw_result *result,
+                       const struct summary *wall)
+{
+    double percent = 100 * median_core_wait(METRIC(METRIC_WALL), result) / wall->median;
+
+    if (percent >= 5)
+        stw_putf(&document->text,
+                 "The machine was busy: the %s '%s' waited for a core for %.0f%% of its wall time.",
+                 result->side == STW_OLD ? "old" : "new", result->name, percent);
+    say(document, "");
+}
+
 static void about_result(struct stw_document *document, const struct stw_result *result,
                          bool paired)
 {
@@ -62,14 +54,15 @@ static void about_result(struct stw_document *document, const struct stw_result 
     struct summary summary = summarise(METRIC(METRIC_WALL), result);
 
     if (!paired) {
-        stw_putf(out, "'%s' is only in the %s report.", result->name, side);
+        stw_put_char(out, '\'');
+        put_full_name(out, result);
+        stw_putf(out, "' is only in the %s report.", side);
         say(document, "");
         return;
     }
-    put_flaws(&flaws, result);
-    if (flaws.size)
+    if (count_failures(result, &flaws) && all_failed(result) && !summary.ignored)
         stw_putf(out, "The %s '%s' may not have done all its work: %s.", side, result->name,
-                 flaws.data);
+                 stw_buffer_text(&flaws));
     else if (result_kind(result) == KIND_RANKS &&
              jobs_count_whole(result) < stw_result_jobs(result))
         stw_putf(out,
@@ -81,6 +74,7 @@ static void about_result(struct stw_document *document, const struct stw_result 
                  result->name, summary.failed + summary.ignored, result->run_count, summary.failed);
     say(document, "");
     stw_buffer_clear(&flaws);
+    about_load(document, result, &summary);
     about_notes(document, result);
 }
 
@@ -165,12 +159,69 @@ static void about_pair(struct stw_document *document, const struct stw_result *b
     }
 }
 
+static const char *place_of(const struct stw_report *report, const struct stw_result *result)
+{
+    if (is_series(report) && result->point_name)
+        return result->point_name;
+    return result->side == STW_OLD ? "the old report" : "the new";
+}
+
+/* Names each difference once. `told` has the names so far. */
+static void about_differences(struct report_view *view, const struct stw_result *const sides[2],
+                              const struct stw_pairs *before, const struct stw_pairs *after,
+                              struct stw_pairs *told)
+{
+    struct stw_pairs names = {0};
+
+    settings_add_differences(&names, before, after);
+    STW_EACH_PAIR(name, &names) {
+        const char *old = stw_pairs_get(before, name->name),
+                   *new = stw_pairs_get(after, name->name);
+
+        if (stw_pairs_get(told, name->name) || told->count > 2 * (size_t)STW_MOST_PAIRS)
+            continue;
+        need(stw_pairs_set(told, name->name, ""));
+        stw_putf(&view->document.text, "The runs differ in %s: %s in %s, %s in %s.", name->name,
+                 old ? old : "none", place_of(view->report, sides[0]), new ? new : "none",
+                 place_of(view->report, sides[1]));
+        say(&view->document, "");
+    }
+    stw_pairs_clear(&names);
+}
+
+/* The labels of a series are meant to differ, and so is whatever names its points. */
+static void about_setting(struct report_view *view, const struct stw_comparison *pair,
+                          struct stw_pairs *told)
+{
+    const struct stw_report *report = view->report;
+    const struct stw_result *after = &report->results[pair->candidate];
+    size_t count = 2, pair_only[] = {pair->baseline, pair->candidate};
+    size_t *line =
+        is_series(report) ? line_members(report, pair->candidate, SIZE_MAX, &count) : NULL;
+
+    need(!after->axis || stw_pairs_set(told, after->axis, ""));
+    for (size_t i = count - 1; i-- > 0;) {
+        const struct stw_result *before = &report->results[line ? line[i] : pair_only[i]];
+        const struct stw_result *const sides[] = {before, after};
+
+        if (!before->run_count || !after->run_count)
+            continue;
+        if (!line)
+            about_differences(view, sides, &before->runs->labels, &after->runs->labels, told);
+        if (before->runs->context.count && after->runs->context.count)
+            about_differences(view, sides, &before->runs->context, &after->runs->context, told);
+    }
+    free(line);
+}
+
 void view_caveats(struct report_view *view)
 {
     struct stw_document *document = &view->document;
     const struct stw_report *report = view->report;
     bool *paired = calloc(report->result_count + 1, sizeof *paired);
     bool single = false, repeated = false, any_single = false, ranks = false;
+    bool is_scan = is_scan_series(report);
+    struct stw_pairs told = {0};
 
     need(paired);
     about_hosts(document, report);
@@ -180,15 +231,23 @@ void view_caveats(struct report_view *view)
         any_single = any_single || (pair->method == STW_SINGLE && !isnan(pair->ratio));
         if (!pair->headline)
             continue;
-        about_pair(document, &report->results[pair->baseline], &report->results[pair->candidate]);
+        if (!is_scan)
+            about_pair(document, &report->results[pair->baseline],
+                       &report->results[pair->candidate]);
+        about_setting(view, pair, &told);
         paired[pair->baseline] = paired[pair->candidate] = true;
         *(pair->method == STW_SINGLE ? &single : &repeated) = true;
     }
     for (size_t i = 0; i < report->result_count; i++) {
-        about_result(document, &report->results[i], paired[i]);
+        const struct stw_result *result = &report->results[i];
+
+        if (paired[i] || !is_series(report) || result->side == STW_NEW ||
+            is_missing_from_last(report, result))
+            about_result(document, result, paired[i]);
         ranks = ranks || result_kind(&report->results[i]) == KIND_RANKS;
     }
     free(paired);
+    stw_pairs_clear(&told);
     if (ranks)
         say(document, "A job's times are its slowest rank's, its CPU time is that of all ranks, "
                       "and its memory is the largest rank's.");

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/series.h"
 #include "format/escape.h"
 #include "format/format.h"
 #include "format/views.h"
@@ -177,6 +178,10 @@ static void set_parameters(struct csv *csv, const struct stw_result *result)
     set_pairs(csv, "parameter", &(struct stw_pairs){result->parameters, result->parameter_count});
     if (result->run_count)
         set_pairs(csv, "label", &result->runs->labels);
+    if (result->point_name)
+        set_pairs(
+            csv, "point",
+            &(struct stw_pairs){&(struct stw_parameter){(char[]){"name"}, result->point_name}, 1});
 }
 
 static void put_run(struct csv *csv, size_t index, const struct stw_run *run)
@@ -255,7 +260,7 @@ static void write_csv(struct stw_buffer *out, const struct stw_report *report,
     static const struct stw_layout layout = {STW_PROGRAM, .paragraph = keep_caveat,
                                              .cell = set_cell};
     struct csv csv = {.view = {{&layout, out, .style = style}, .report = report}};
-    bool changes = report_kind(report) == KIND_COMPARISON;
+    bool changes = report_kind(report) == KIND_COMPARISON && !is_series(report);
 
     read_heading(&csv, changes ? change_heading : style->heading ? style->heading : run_heading);
     if (!changes && !style->heading)

@@ -196,6 +196,41 @@ static void put_series(struct stw_buffer *out, const struct metric *metric,
     finish(out, "]},");
 }
 
+static const char *unit_of(const struct metric *metric)
+{
+    return metric_is_time(metric) ? "time" : metric->kind == METRIC_MEMORY ? "bytes" : "count";
+}
+
+void chart_series(struct stw_buffer *out, const struct stw_report *report,
+                  const struct metric *metric, const size_t *members, size_t member_count,
+                  const struct curve *curves, size_t curve_count)
+{
+    const char *axis = report->results[members[0]].axis;
+
+    begin_data(out, "series");
+    string(out, "axis", axis ? axis : "");
+    string(out, "unit", unit_of(metric));
+    stw_put(out, "\"points\":[");
+    for (size_t i = 0; i < member_count; i++) {
+        const char *name = report->results[members[i]].point_name;
+
+        string(out, NULL, name ? name : "");
+    }
+    finish(out, "],\"curves\":[");
+    for (const struct curve *curve = curves; curve < curves + curve_count; curve++) {
+        stw_put(out, "\n{");
+        string(out, "name", curve->name);
+        stw_put(out, "\"values\":[");
+        for (size_t i = 0; i < member_count; i++)
+            number(out, NULL, curve->values[i]);
+        finish(out, "],\"steps\":[");
+        for (size_t i = 0; i < curve->step_count; i++)
+            number(out, NULL, (double)curve->steps[i].at);
+        finish(out, "]},");
+    }
+    end_data(out);
+}
+
 void chart_runs(struct stw_buffer *out, const struct stw_report *report)
 {
     struct stw_buffer text = {0};
@@ -204,10 +239,7 @@ void chart_runs(struct stw_buffer *out, const struct stw_report *report)
     begin_data(out, "runs");
     put_metric_name(&text, &metric);
     built_string(out, "metric", &text);
-    string(out, "unit",
-           metric.kind == METRIC_MEMORY ? "bytes"
-           : metric_counters(&metric)   ? "count"
-                                        : "time");
+    string(out, "unit", unit_of(&metric));
     stw_put(out, "\"series\":[");
     for (size_t i = 0; i < report->result_count; i++)
         if (has_statistics(&report->results[i]))

@@ -2,6 +2,7 @@
 #ifndef STW_HTML_DATA_H
 #define STW_HTML_DATA_H
 
+#include "analysis/trend.h"
 #include "format/views.h"
 
 /* A table that can be sorted and searched. A row is a list with the text, the sort key and the CSS
@@ -14,6 +15,19 @@ void data_end_table(struct stw_document *document);
 
 /* The repeated runs of all results. */
 void chart_runs(struct stw_buffer *out, const struct stw_report *report);
+
+/* One figure, with a value for each member of a line. */
+struct curve {
+    const char *name;
+    const double *values;
+    const struct step *steps;
+    size_t step_count;
+};
+
+/* A line of a series. All its curves have the unit of `metric`. */
+void chart_series(struct stw_buffer *out, const struct stw_report *report,
+                  const struct metric *metric, const size_t *members, size_t member_count,
+                  const struct curve *curves, size_t curve_count);
 
 /* The wall time of each rank, and memory over time. */
 void chart_result(struct stw_buffer *out, const struct stw_scope *scope);

@@ -1,6 +1,7 @@
 /* The order in which a terminal gets a report. */
 #include "config.h"
 
+#include "analysis/series.h"
 #include "format/format.h"
 #include "format/views.h"
 #include "render/text.h"
@@ -72,28 +73,33 @@ static void write_verdicts(struct report_view *view)
             headlines[count++] = &report->comparisons[i];
     if (!view->options.by_command && !sides)
         qsort(headlines, count, sizeof(struct stw_comparison *), by_ratio);
+    changes_index(view);
     for (size_t i = 0; i < count; i++) {
         stw_put(view->document.out, (i ? count < report->comparison_count : !sides) ? "\n" : "");
         view_verdict(view, headlines[i]);
         if (sides)
             view_sides(view, headlines[i]);
     }
+    free((void *)view->by_candidate);
     free(headlines);
 }
 
 void write_benchmark(struct stw_buffer *out, const struct stw_report *report,
                      const struct view_options *options, const struct stw_style *style)
 {
-    struct report_view view = {{&stw_text_layout, out, .style = style}, report, *options};
+    struct report_view view = {
+        {&stw_text_layout, out, .style = style}, report, .options = *options};
 
     if (report->comparison_count)
         view.options.metric = judged_metric(report);
+    view_gate(&view);
     for (size_t i = 0; i < report->result_count; i++) {
         stw_put(out, i ? "\n" : "");
         view_summary(&view, &report->results[i], style->all || !report->comparison_count);
     }
     write_method(out, report);
     write_verdicts(&view);
+    view_scans(&view);
 }
 
 static bool is_all_benchmark(const struct stw_report *report)
@@ -110,7 +116,12 @@ static void write_text(struct stw_buffer *out, const struct stw_report *report,
     struct report_view view = {{&stw_text_layout, out, .style = style}, .report = report};
 
     if (report_kind(report) == KIND_COMPARISON) {
-        write_verdicts(&view);
+        view_gate(&view);
+        if (is_series(report))
+            view_series(&view);
+        else
+            write_verdicts(&view);
+        view_scans(&view);
         view_caveats(&view);
     } else if (is_all_benchmark(report)) {
         write_benchmark(out, report, &view.options, style);
@@ -120,6 +131,7 @@ static void write_text(struct stw_buffer *out, const struct stw_report *report,
             write_result(&view, &report->results[i]);
         }
         write_verdicts(&view);
+        view_scans(&view);
     }
 }
 

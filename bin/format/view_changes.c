@@ -1,6 +1,7 @@
 /* A verdict, and the tables of what changed between two results. */
 #include "config.h"
 
+#include "analysis/series.h"
 #include "format/views.h"
 #include "util/cli.h"
 
@@ -21,6 +22,13 @@ static bool is_shown_to_differ(const struct stw_comparison *change)
     return change->verdict == STW_FASTER || change->verdict == STW_SLOWER;
 }
 
+static struct stw_figure show_difference(const struct metric *metric, double difference,
+                                         enum time_unit unit)
+{
+    return stw_show_between(difference > 0 ? "+" : "", show_value_in(metric, difference, unit).text,
+                            "");
+}
+
 void add_change_cells(struct report_view *view, const char *title,
                       const struct stw_comparison *change, struct stw_buffer *remarks)
 {
@@ -30,6 +38,7 @@ void add_change_cells(struct report_view *view, const char *title,
     enum stw_ink ink = verdict_inks[change->verdict];
     bool may_be_chance = change->method != STW_SINGLE && !is_shown_to_differ(change);
     double difference = difference_of(change);
+    double self = change->self_difference == difference ? (double)NAN : change->self_difference;
     struct stw_buffer interval = {0};
     struct metric metric;
 
@@ -57,16 +66,17 @@ void add_change_cells(struct report_view *view, const char *title,
          show_value_in(&metric, change->candidate_value, unit).text,
          .mark = stw_flags_mark(new_flags)},
         {"difference", NULL, STW_DIFFERENCE, difference,
-         stw_show_between(difference > 0 ? "+" : "", show_value_in(&metric, difference, unit).text,
-                          "")
-             .text,
-         mark, .ink = may_be_chance ? STW_DIM : STW_PLAIN},
+         show_difference(&metric, difference, unit).text, mark,
+         .ink = may_be_chance ? STW_DIM : STW_PLAIN},
         {"change", "ratio", STW_FACTOR, change->ratio, show_change(change->ratio).text, mark,
          .ink = is_shown_to_differ(change) ? ink : STW_BOLD},
         {"interval", "low", STW_FACTOR, change->low, stw_buffer_text(&interval),
          .meaning = "Where the true change lies; sorted by its low end"},
         {"verdict", "verdict", STW_REMARK, (double)NAN, verdict_word(change, before->side),
          .ink = ink},
+        {"in self", NULL, STW_DIFFERENCE, self, show_difference(&metric, self, unit).text, mark,
+         .ink = STW_DIM,
+         .meaning = "The part of the difference that is not in the rows below this one"},
         {"remarks", "remarks", STW_REMARK, (double)NAN, stw_buffer_text(remarks), .ink = STW_DIM},
         {NULL, "baseline", STW_NAME, .words = before->name},
         {NULL, "candidate", STW_NAME, .words = after->name},
@@ -89,48 +99,85 @@ static int by_difference(const void *left, const void *right)
 {
     const struct stw_comparison *a = *(const struct stw_comparison *const *)left;
     const struct stw_comparison *b = *(const struct stw_comparison *const *)right;
-    double gap = fabs(difference_of(b)) - fabs(difference_of(a));
+    double gap = fabs(own_difference(b)) - fabs(own_difference(a));
 
     return gap != 0 ? (gap > 0) - (gap < 0) : (a > b) - (a < b);
+}
+
+static int by_candidate(const void *left, const void *right)
+{
+    const struct stw_comparison *a = *(const struct stw_comparison *const *)left;
+    const struct stw_comparison *b = *(const struct stw_comparison *const *)right;
+
+    if (a->candidate != b->candidate)
+        return a->candidate > b->candidate ? 1 : -1;
+    return (a > b) - (a < b);
+}
+
+void changes_index(struct report_view *view)
+{
+    size_t count = view->report->comparison_count;
+
+    need((view->by_candidate = calloc(count + 1, sizeof(struct stw_comparison *))));
+    for (size_t i = 0; i < count; i++)
+        view->by_candidate[i] = &view->report->comparisons[i];
+    qsort((void *)view->by_candidate, count, sizeof(struct stw_comparison *), by_candidate);
+}
+
+/* A candidate's headline is the first of its comparisons, and a NULL ends the index. */
+const struct stw_comparison **changes_of(const struct report_view *view,
+                                         const struct stw_comparison *headline, size_t *count)
+{
+    const struct stw_comparison **first =
+        bsearch((const void *)&headline, (const void *)view->by_candidate,
+                view->report->comparison_count, sizeof(struct stw_comparison *), by_candidate);
+
+    for (*count = 0; first[*count] && first[*count]->candidate == headline->candidate;)
+        ++*count;
+    return first;
 }
 
 static bool is_of_pair(const struct stw_comparison *change, const struct stw_comparison *headline,
                        struct metric *metric)
 {
-    return change->baseline == headline->baseline && change->candidate == headline->candidate &&
-           metric_read(change->metric, metric);
+    return change->baseline == headline->baseline && metric_read(change->metric, metric);
 }
 
-/* The wall time, CPU time and memory that both sides have. */
+/* The wall time, CPU time and the like that both sides have. A benchmark has only those of its
+ * --metric options, and one alone is in the verdict already. */
 static void view_totals(struct report_view *view, const struct stw_comparison *headline)
 {
+    size_t count;
+    const struct stw_comparison **changes = changes_of(view, headline, &count);
+    bool wanted = view->report->results[headline->baseline].side;
     struct metric metric;
 
-    while (stw_table_pass(&view->document, STW_PLAIN_TABLE)) {
-        for (size_t i = 0; i < view->report->comparison_count; i++) {
-            const struct stw_comparison *change = &view->report->comparisons[i];
-
-            if (is_of_pair(change, headline, &metric) && !metric.path &&
-                !isnan(change->baseline_value + change->candidate_value)) {
-                add_change_cells(view, "total", change, &(struct stw_buffer){0});
+    for (size_t i = 1; i < count && !wanted; i++)
+        wanted = is_of_pair(changes[i], headline, &metric) && !metric.path;
+    while (wanted && stw_table_pass(&view->document, STW_PLAIN_TABLE)) {
+        for (size_t i = 0; i < count; i++) {
+            if (is_of_pair(changes[i], headline, &metric) && !metric.path &&
+                !isnan(changes[i]->baseline_value + changes[i]->candidate_value)) {
+                add_change_cells(view, "total", changes[i], &(struct stw_buffer){0});
                 stw_end_row(&view->document);
             }
         }
     }
 }
 
-/* The rows that changed most, the largest change first. */
+/* The rows that changed most, the largest change of self time first. */
 static void view_rows(struct report_view *view, const struct stw_comparison *headline,
                       enum stw_row_kind kind)
 {
     struct stw_document *document = &view->document;
     bool all = document->style->all || stw_is_for(document, STW_BROWSER);
     const struct stw_comparison **changes = NULL;
-    size_t count = 0, unchanged = 0;
+    size_t count = 0, unchanged = 0, total;
+    const struct stw_comparison **of_pair = changes_of(view, headline, &total);
     struct metric metric;
 
-    for (size_t i = 0; i < view->report->comparison_count; i++) {
-        const struct stw_comparison *change = &view->report->comparisons[i];
+    for (size_t i = 0; i < total; i++) {
+        const struct stw_comparison *change = of_pair[i];
 
         if (!is_of_pair(change, headline, &metric) || !metric.path || metric.row_kind != kind)
             continue;
@@ -180,9 +227,8 @@ void view_verdict(struct report_view *view, const struct stw_comparison *headlin
     if (document->text.size)
         stw_put(&document->text, ": this verdict rests on inexact figures");
     stw_end_paragraph(document, STW_NOTE, STW_YELLOW);
-    if (before->side)
-        view_totals(view, headline);
-    if (before->side)
+    view_totals(view, headline);
+    if (before->side && !is_series(view->report))
         view_activity_changes(document, before, after);
     STW_EACH_KIND(kind)
         view_rows(view, headline, kind);
@@ -195,11 +241,12 @@ static void add_side(struct report_view *view, const struct stw_result *result)
     const char *date = result->run_count ? run_date(view->report, result->runs) : NULL;
     const char *host = result->run_count ? run_host(view->report, result->runs) : NULL;
     size_t jobs = stw_result_jobs(result);
+    struct stw_buffer setting = {0};
     const char *runs = !terminal ? "" : result->run_count == 1 ? " run" : " runs";
 
     if (result_kind(result) == KIND_RANKS)
         runs = jobs > 1 ? " jobs" : " ranks";
-
+    put_setting(&setting, view->report, result);
     STW_ADD_CELLS(
         &view->document,
         {"report", NULL, STW_WORDS, (double)NAN, stw_side_names[result->side], .ink = STW_DIM},
@@ -209,8 +256,10 @@ static void add_side(struct report_view *view, const struct stw_result *result)
              stw_show_between("", stw_show_count(jobs > 1 ? jobs : result->run_count).text, runs)
                  .text},
         {"date", NULL, STW_WORDS, (double)NAN, .words = date},
-        {"host", NULL, STW_WORDS, (double)NAN, .words = host});
+        {"host", NULL, STW_WORDS, (double)NAN, .words = host},
+        {"setting", NULL, STW_WORDS, (double)NAN, .words = stw_buffer_text(&setting)});
     stw_end_row(&view->document);
+    stw_release_text(&view->document, &setting);
 }
 
 void view_sides(struct report_view *view, const struct stw_comparison *pair)

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "analysis/jobs.h"
+#include "analysis/series.h"
 #include "analysis/setting.h"
 #include "format/html_data.h"
 #include "render/view_processes.h"
@@ -124,13 +125,20 @@ void view_result(struct report_view *view, const struct stw_result *result)
 static void view_title(struct stw_document *document, const struct stw_report *report)
 {
     const char *files[STW_SIDES] = {NULL, "old", "new"};
+    const struct stw_result *first = report->results;
+    const struct stw_result *last = &report->results[report->result_count - 1];
 
     for (size_t i = 0; i < report->result_count; i++)
         if (report->results[i].file)
             files[report->results[i].side] = report->results[i].file;
+    if (last_point(report) && first->point_name && last->point_name) {
+        files[STW_OLD] = first->point_name;
+        files[STW_NEW] = last->point_name;
+    }
     if (report_kind(report) == KIND_COMPARISON) {
         stw_putf(&document->text, "%s → %s", files[STW_OLD], files[STW_NEW]);
-        document->layout->heading(document, 1, "Changes", stw_buffer_text(&document->text));
+        document->layout->heading(document, 1, is_series(report) ? "Series" : "Changes",
+                                  stw_buffer_text(&document->text));
     } else if (report->result_count == 1) {
         document->layout->heading(document, 1, NULL, report->results[0].name);
     } else {
@@ -140,26 +148,40 @@ static void view_title(struct stw_document *document, const struct stw_report *r
     stw_release_text(document, &document->text);
 }
 
+static void view_verdicts(struct report_view *view)
+{
+    changes_index(view);
+    for (size_t i = 0; i < view->report->comparison_count; i++)
+        if (view->report->comparisons[i].headline)
+            view_verdict(view, &view->report->comparisons[i]);
+    free((void *)view->by_candidate);
+}
+
 void view_page(struct report_view *view)
 {
     const struct stw_report *report = view->report;
     bool sides = report_kind(report) == KIND_COMPARISON;
+    bool series = sides && is_series(report);
     bool browser = stw_is_for(&view->document, STW_BROWSER);
 
     view->options.metric = judged_metric(report);
+    view_gate(view);
     view_title(&view->document, report);
     if (!sides)
         view_statistics(view);
-    for (size_t i = 0; i < report->comparison_count; i++)
-        if (report->comparisons[i].headline)
-            view_verdict(view, &report->comparisons[i]);
-    if (sides) {
+    if (series)
+        view_series(view);
+    else
+        view_verdicts(view);
+    view_scans(view);
+    if (sides)
         view_caveats(view);
+    if (sides && (browser || !series))
         view_sides(view, NULL);
-    }
-    if (browser)
+    if (browser && !series)
         chart_runs(view->document.out, report);
     /* A comparison in Markdown is for a pull request, which has no room for each side. */
     for (size_t i = 0; (browser || !sides) && i < report->result_count; i++)
-        view_result(view, &report->results[i]);
+        if (!series || report->results[i].side == STW_NEW)
+            view_result(view, &report->results[i]);
 }

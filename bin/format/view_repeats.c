@@ -32,34 +32,6 @@ struct stw_run notes_of(const struct stw_result *result)
     return notes;
 }
 
-static unsigned flags_in_run(const struct metric *metric, const struct stw_run *run)
-{
-    const struct stw_row *row =
-        metric->path ? stw_tree_find_path(&run->trees[metric->row_kind], metric->path) : NULL;
-
-    if (row && row->device.count)
-        return row->device_lost ? STW_LOWER_BOUND : 0;
-    if (metric->path)
-        return row ? stw_row_flags(row) : 0;
-    if (metric->kind == METRIC_MEMORY)
-        return stw_memory_flags(run);
-    if (metric_counters(metric))
-        return run->counters_estimated ? STW_ESTIMATED : 0;
-    return metric->kind == METRIC_WALL ? 0 : stw_cpu_flags(run);
-}
-
-unsigned metric_flags(const struct metric *metric, const struct stw_result *result)
-{
-    unsigned flags = 0;
-
-    if (result->merged)
-        return flags_in_run(metric, result->merged);
-    for (size_t i = 0; i < result->run_count; i++)
-        if (result->run_count == 1 || run_counts(&result->runs[i]))
-            flags |= flags_in_run(metric, &result->runs[i]);
-    return flags;
-}
-
 static struct stw_figure show(const struct report_view *view, const struct metric *metric,
                               double value)
 {
@@ -106,7 +78,8 @@ static void add_usage_cells(struct report_view *view, const struct stw_result *r
 
 static void add_counter_cells(struct report_view *view, const struct stw_result *result)
 {
-    STW_EACH_COUNTER(which) {
+    STW_EACH_COUNTER(which)
+    {
         const struct metric *metric = COUNTER_METRIC(which);
 
         /* The one that is judged is shown with its spread. */

@@ -2,6 +2,7 @@
 #ifndef STW_FORMAT_VIEWS_H
 #define STW_FORMAT_VIEWS_H
 
+#include "analysis/flaws.h"
 #include "analysis/merge.h"
 #include "format/words.h"
 #include "render/views.h"
@@ -11,6 +12,7 @@ struct report_view {
     struct stw_document document;
     const struct stw_report *report;
     struct view_options options;
+    const struct stw_comparison **by_candidate; /* from changes_index() until it is freed */
 };
 
 /* view_page.c */
@@ -43,16 +45,20 @@ const struct stw_run *typical_run(const struct stw_result *result);
 /* A run that has only the notes of all the result's runs. Clear it. */
 struct stw_run notes_of(const struct stw_result *result);
 
-/* The ways in which any run's figure for the metric is inexact, as stw_row_flags() gives them. */
-unsigned metric_flags(const struct metric *metric, const struct stw_result *result);
-
 /* view_changes.c */
+
+/* Sorts the report's comparisons for changes_of(). Free `view->by_candidate` afterwards. */
+void changes_index(struct report_view *view);
+
+/* All comparisons of the headline's candidate, in the report's order. */
+const struct stw_comparison **changes_of(const struct report_view *view,
+                                         const struct stw_comparison *headline, size_t *count);
 
 /* `title` heads the column that says what was compared. `remarks` may hold some already. */
 void add_change_cells(struct report_view *view, const char *title,
                       const struct stw_comparison *change, struct stw_buffer *remarks);
 
-/* The verdict as a sentence, and under it the tables of what changed. */
+/* The verdict as a sentence, and under it the tables of what changed. It needs the index. */
 void view_verdict(struct report_view *view, const struct stw_comparison *headline);
 
 /* Where and when the runs of two compared reports were made: those of one pair, or else all. */
@@ -62,9 +68,26 @@ void view_sides(struct report_view *view, const struct stw_comparison *pair);
 
 void view_caveats(struct report_view *view);
 
-/* Why the result's figures are not those of a whole job that went well: "exit status 1", "report
- * missing in rank 3". Nothing if they are. */
-void put_flaws(struct stw_buffer *out, const struct stw_result *result);
+/* view_gate.c */
+
+/* The outcome of the report's checks, if it has any. */
+void view_gate(struct report_view *view);
+
+/* Tells on standard error of each check that did not pass, and returns the exit status. */
+int gate_conclude(const struct stw_report *report);
+
+/* view_series.c */
+
+/* For each command its steps, its medians at each point, and the last point's verdict. */
+void view_series(struct report_view *view);
+
+/* Users' text made safe and short enough to head a column. */
+void put_heading_for(struct stw_buffer *out, const char *name, bool keep_end);
+
+/* view_scans.c */
+
+/* Speed-up and efficiency, if the report has a scan over a number. */
+void view_scans(struct report_view *view);
 
 /* The mean of each part of the wall time on both sides, unless both only computed. */
 void view_activity_changes(struct stw_document *document, const struct stw_result *before,

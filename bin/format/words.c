@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/series.h"
 #include "format/words.h"
 
 struct wording {
@@ -84,7 +85,12 @@ static void put_name(struct stw_buffer *out, const struct stw_report *report, si
 
     if (side)
         stw_putf(out, "%s ", stw_side_names[side]);
-    stw_putf(out, "'%s'", report->results[index].name);
+    stw_put_char(out, '\'');
+    if (side)
+        put_full_name(out, &report->results[index]);
+    else
+        stw_put(out, report->results[index].name);
+    stw_put_char(out, '\'');
     if (!side && strcmp(report->results[index].name, report->results[other].name) == 0)
         stw_putf(out, " (%zu)", index + 1);
 }
@@ -154,7 +160,9 @@ void put_verdict(struct stw_buffer *out, const struct stw_report *report,
             stw_putf(out, "%g%% ", 100 * comparison->confidence);
         stw_putf(out, "interval %s to %s%s).", show_ratio(comparison->low).text,
                  isnan(comparison->high) ? "∞" : show_ratio(comparison->high).text,
-                 comparison->method == STW_UNPAIRED ? ", unpaired" : "");
+                 comparison->method == STW_UNPAIRED  ? ", unpaired"
+                 : comparison->method == STW_HISTORY ? ", from the spread of the earlier points"
+                                                     : "");
     }
 }
 

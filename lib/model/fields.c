@@ -176,6 +176,10 @@ const struct stw_field stw_result_fields[] = {
     {NAMED("template", stw_result, command_template), STW_TEXT},
     {RESULT(side), CHOICES(stw_side_names)},
     {RESULT(file), STW_TEXT},
+    {RESULT(point), STW_TALLY},
+    {RESULT(point_name), STW_TEXT},
+    {RESULT(axis), STW_TEXT},
+    {RESULT(line), STW_TALLY},
     {RESULT(mean_user_ns), STW_SIZE},
     {RESULT(mean_system_ns), STW_SIZE},
     {0},
@@ -205,7 +209,7 @@ const struct stw_field stw_measurement_fields[] = {
 #define COMPARISON(member) NAMED(#member, stw_comparison, member)
 
 const char *const stw_verdict_names[STW_VERDICTS] = {"inconclusive", "faster", "slower", "same"};
-const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single"};
+const char *const stw_method_names[STW_METHODS] = {"paired", "unpaired", "single", "history"};
 
 const struct stw_field stw_comparison_fields[] = {
     {COMPARISON(metric), STW_TEXT, .presence = STW_REQUIRED},
@@ -218,6 +222,28 @@ const struct stw_field stw_comparison_fields[] = {
     {COMPARISON(runs_needed), STW_TALLY},
     {COMPARISON(baseline_value), STW_SIZE, .presence = STW_ALWAYS},
     {COMPARISON(candidate_value), STW_SIZE, .presence = STW_ALWAYS},
+    {COMPARISON(self_difference), STW_REAL},
+    {0},
+};
+
+#define CHECK(member) NAMED(#member, stw_check, member)
+
+static const char *const outcome_names[STW_OUTCOMES] = {"passed", "undecided", "not_judged",
+                                                        "failed"};
+
+const struct stw_field stw_check_fields[] = {
+    {CHECK(outcome), CHOICES(outcome_names), .presence = STW_REQUIRED},
+    {CHECK(command), STW_TEXT},
+    {CHECK(metric), STW_TEXT},
+    {CHECK(reason), STW_TEXT},
+    {CHECK(limit_percent), STW_SIZE},
+    {CHECK(baseline_value), STW_SIZE},
+    {CHECK(candidate_value), STW_SIZE},
+    {CHECK(ratio), STW_SIZE},
+    {CHECK(low), STW_SIZE},
+    {CHECK(high), STW_SIZE},
+    {CHECK(without_core_waits), STW_FLAG},
+    {CHECK(negligible), STW_FLAG},
     {0},
 };
 

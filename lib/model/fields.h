@@ -56,6 +56,7 @@ extern const struct stw_field stw_run_fields[];
 extern const struct stw_field stw_note_fields[];
 extern const struct stw_field stw_measurement_fields[];
 extern const struct stw_field stw_comparison_fields[];
+extern const struct stw_field stw_check_fields[];
 
 #define STW_EACH_FIELD(field, fields)                                                              \
     for (const struct stw_field *field = (fields); (field)->name; (field)++)

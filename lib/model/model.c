@@ -52,6 +52,9 @@ void stw_report_clear(struct stw_report *report)
         free(report->comparisons[i].metric);
     free(report->results);
     free(report->comparisons);
+    for (size_t i = 0; i < report->check_count; i++)
+        stw_fields_free(stw_check_fields, &report->checks[i]);
+    free(report->checks);
     stw_fields_free(stw_report_fields, report);
     *report = (struct stw_report){0};
 }

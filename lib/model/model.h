@@ -144,7 +144,11 @@ struct stw_result {
     double mean_system_ns;
     struct stw_run *merged; /* all of its runs as one, where that has been worked out */
     enum stw_side side;
-    char *file; /* that a side was read from */
+    char *file;    /* that a side was read from */
+    int64_t point; /* these four place it among compared results; see stepwatch-report(5) */
+    int64_t line;
+    char *point_name;
+    char *axis;
 };
 
 enum stw_verdict {
@@ -160,6 +164,7 @@ enum stw_method {
     STW_PAIRED,   /* rounds in random order */
     STW_UNPAIRED, /* runs taken in blocks, or at different times */
     STW_SINGLE,   /* too few runs for an interval */
+    STW_HISTORY,  /* the spread of the earlier points of a series */
     STW_METHODS
 };
 
@@ -176,10 +181,36 @@ struct stw_comparison {
     double low;
     double high;
     double confidence;
-    int64_t runs_needed; /* of each, for an interval; 0 if there is one */
+    int64_t runs_needed;    /* of each, for an interval; 0 if there is one */
+    double self_difference; /* of a row: how much of the change is not in the rows below it */
     enum stw_verdict verdict;
     enum stw_method method;
     bool headline; /* of the metric that was judged, and not just a row of a table */
+};
+
+/* From the best to the worst. */
+enum stw_outcome {
+    STW_PASSED,
+    STW_UNDECIDED,  /* past the limit, but not shown to be */
+    STW_NOT_JUDGED, /* runs failed, or something is missing */
+    STW_FAILED,
+    STW_OUTCOMES
+};
+
+/* What a gate found of one figure. With no metric, it only gives a reason why it cannot judge. */
+struct stw_check {
+    enum stw_outcome outcome;
+    char *command;
+    char *metric;
+    char *reason;
+    double limit_percent;
+    double baseline_value; /* these five as in a comparison */
+    double candidate_value;
+    double ratio;
+    double low;
+    double high;
+    bool without_core_waits; /* the values are notably less for leaving those out */
+    bool negligible;         /* the change is below --ignore-below */
 };
 
 struct stw_report {
@@ -190,6 +221,8 @@ struct stw_report {
     size_t result_count;
     struct stw_comparison *comparisons;
     size_t comparison_count;
+    struct stw_check *checks;
+    size_t check_count;
 };
 
 /* An empty report of this version, host and moment. Clear it even after a failure. */

@@ -49,6 +49,7 @@ enum stw_table_kind {
     STW_LIST, /* needs no headings on a terminal */
     STW_TREE,
     STW_CHANGES,
+    STW_PATHS, /* a plain table whose rows begin with a path, as those of changes do */
 };
 
 enum stw_role {

@@ -487,5 +487,15 @@ void stw_json_write(struct stw_buffer *out, const struct stw_report *report)
         item(out, 3);
         put_comparison(out, &report->comparisons[i]);
     }
+    if (report->check_count) {
+        stw_put_char(out, ']');
+        open_list(out, 1, "checks");
+    }
+    for (size_t i = 0; i < report->check_count; i++) {
+        item(out, 3);
+        stw_put_char(out, '{');
+        put_fields(out, stw_check_fields, &report->checks[i]);
+        stw_put_char(out, '}');
+    }
     stw_put(out, "]}\n");
 }

@@ -71,10 +71,11 @@ static void measure(struct stw_document *document, const struct stw_cell *cell, 
         document->widths[document->column] = width;
 }
 
-/* Keeps both ends of a long text, since names tend to differ at one of them. */
-static const char *shorten(struct stw_buffer *room, const char *text, size_t columns)
+/* Keeps both ends of a long text, since names tend to differ at one of them. Most of a path's room
+ * goes to its end, which names the row itself. */
+static const char *shorten(struct stw_buffer *room, const char *text, size_t columns, bool is_path)
 {
-    size_t tail = columns / 4;
+    size_t tail = is_path ? columns * 3 / 4 : columns / 4;
     size_t head = stw_text_fit(text, columns - tail - 1);
 
     stw_put_bytes(room, text, head);
@@ -95,7 +96,8 @@ static void write_aligned(struct stw_document *document, size_t columns, enum st
     size_t width = stw_text_width(text);
 
     if (width > columns) {
-        text = shorten(&room, text, columns);
+        text = shorten(&room, text, columns,
+                       document->kind == STW_CHANGES || document->kind == STW_PATHS);
         width = stw_text_width(text);
     }
     document->spaces += unit < STW_NAME ? columns - width : 0;

@@ -18,6 +18,25 @@ static bool read_all(const uint8_t *data, size_t size, struct gathering *gatheri
     return read;
 }
 
+static void compare(struct stw_report *before, struct stw_report *after)
+{
+    struct stw_report both = {0};
+    struct gate gate = {0};
+
+    gate_add_limits(&gate, "5,region:*=5");
+
+    struct metric metric = gate_settle(&gate);
+
+    if (before->result_count && after->result_count) {
+        changes_add(&both, before, "old");
+        changes_add(&both, after, "new");
+        if (changes_find(&both, &metric, &gate))
+            write_and_read_back(&both);
+    }
+    stw_report_clear(&both);
+    gate_clear(&gate);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct wanted_path path = {.text = "fft"};
@@ -33,8 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (read_all(data, size, &whole) && read_all(data, size, &filtered)) {
         write_and_read_back(&filtered.report);
-        if (changes_find(&whole.report, &filtered.report, METRIC(METRIC_WALL)))
-            write_and_read_back(&whole.report);
+        compare(&whole.report, &filtered.report);
     }
     stw_report_clear(&whole.report);
     stw_report_clear(&filtered.report);

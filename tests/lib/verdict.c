@@ -42,10 +42,8 @@ static double uniform(void)
 
 static struct machine machine_of(double first_ns, double second_ns, double noise)
 {
-    return (struct machine){.ns = {first_ns, second_ns},
-                            .noise = noise,
-                            .limits.gate_percent = (double)NAN,
-                            .standard = COMPARE_DEFAULTS};
+    return (struct machine){
+        .ns = {first_ns, second_ns}, .noise = noise, .standard = COMPARE_DEFAULTS};
 }
 
 static void add_run(const struct machine *machine, struct series *series, size_t index,
@@ -217,12 +215,13 @@ START_TEST(a_gate_keeps_it_running_until_the_threshold_is_decided)
     struct machine machine = machine_of(1e6, 1.2e6, 0.02);
 
     for (int trial = 0; trial < 50; trial++) {
-        machine.limits.gate_percent = trial % 2 ? 19.5 : 20.5;
+        struct limit limit = {(char[]){"wall"}, trial % 2 ? 19.5 : 20.5};
+
+        machine.limits.gate = (struct gate){.limits = &limit, .limit_count = 1};
 
         struct outcome outcome = simulate(machine);
 
-        ck_assert_int_eq(is_shown_slower(outcome.comparisons, machine.limits.gate_percent),
-                         trial % 2);
+        ck_assert_int_eq(outcome.comparisons->low > 1 + limit.percent / 100, trial % 2);
     }
 }
 END_TEST

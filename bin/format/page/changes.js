@@ -7,7 +7,7 @@ views.changes = ({ noun, columns: headings, rows }) => {
     const at = headings.findIndex(({ kind }) => kind === "difference");
     /** @type {(row: Change) => number} */
     const difference = (row) => row[3 * at + 1];
-    const largest = Math.abs(difference(rows[0])) || 1;
+    const largest = extent(rows.map((row) => Math.abs(difference(row))))[1] || 1;
     /** @type {(row: Change) => Node} */
     const bar = (row) => {
         const d = `M70 10h${(68 * difference(row)) / largest}`;

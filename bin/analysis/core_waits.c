@@ -1,0 +1,45 @@
+#include "config.h"
+
+#include "analysis/core_waits.h"
+#include "analysis/judge.h"
+#include "util/cli.h"
+
+static double share_of(const struct stw_activity *activity, int64_t total_ns)
+{
+    int64_t ns = activity->ns[STW_CORE_WAIT];
+
+    if (ns == STW_ABSENT)
+        return (double)NAN;
+    return total_ns > 0 ? fmin((double)ns / (double)total_ns, 1) : 0;
+}
+
+double core_wait_share(const struct metric *metric, const struct stw_run *run)
+{
+    if (metric->kind != METRIC_ROW)
+        return metric->kind == METRIC_WALL ? share_of(&run->activity, run->wall_ns) : 0;
+
+    const struct stw_row *row = row_in(metric, run);
+
+    return row && !row->device.count ? share_of(&row->activity, row->total_ns) : 0;
+}
+
+double median_core_wait(const struct metric *metric, const struct stw_result *result)
+{
+    double *waits = calloc(result->run_count + 1, sizeof *waits);
+    size_t counted = 0, known = 0;
+
+    need(waits);
+    for (const struct stw_run *run = result->runs; run < result->runs + result->run_count; run++) {
+        double ns = core_wait_share(metric, run) * fmax(metric_value(metric, run), 0);
+
+        counted += run_counts(run);
+        if (run_counts(run) && !isnan(ns))
+            waits[known++] = ns;
+    }
+    stw_sort(waits, known);
+
+    double median = 2 * known > counted ? stw_median(waits, known) : (double)NAN;
+
+    free(waits);
+    return median;
+}

@@ -1,0 +1,159 @@
+#include "config.h"
+
+#include <ctype.h>
+
+#include "analysis/scans.h"
+#include "analysis/series.h"
+#include "render/json.h"
+#include "util/cli.h"
+
+/* NaN unless it is a plain decimal number. */
+static double number_in(const char *text)
+{
+    char *end;
+    double number = strtod(text, &end);
+
+    return *text && !*end && !text[strspn(text, "0123456789.")] ? number : (double)NAN;
+}
+
+/* A label such as build=1041 numbers its points, but nothing scales with it. */
+static bool is_serial_number(const char *name)
+{
+    static const char *const words[] = {"build", "commit", "date",     "day", "id",  "pipeline",
+                                        "pr",    "rev",    "revision", "run", "sha", "version"};
+    char first[16] = "";
+
+    for (size_t i = 0; i + 1 < sizeof first && isalpha((unsigned char)name[i]); i++)
+        first[i] = (char)tolower((unsigned char)name[i]);
+    for (size_t i = 0; i < STW_COUNT(words); i++)
+        if (strcmp(first, words[i]) == 0)
+            return true;
+    return false;
+}
+
+bool is_scan_series(const struct stw_report *report)
+{
+    double least = (double)INFINITY, most = 0;
+
+    for (size_t i = 0; i < report->result_count; i++) {
+        const struct stw_result *result = &report->results[i];
+
+        if (!result->axis || !result->point_name || isnan(number_in(result->point_name)))
+            return false;
+        least = fmin(least, number_in(result->point_name));
+        most = fmax(most, number_in(result->point_name));
+    }
+    return is_series(report) && most >= 2 * least && !is_serial_number(report->results->axis);
+}
+
+/* `known` is a set of keys; each one's count is the number of its scan, from 1. */
+static void add_point(struct scans *scans, struct stw_tree *known, struct stw_buffer *key,
+                      const struct stw_parameter *setting, size_t result)
+{
+    struct stw_row *entry = stw_tree_add(known, NULL, stw_buffer_text(key), 0);
+
+    need(entry && !key->failed);
+    stw_buffer_clear(key);
+    if (!entry->count) {
+        need(STW_APPEND(scans->items, scans->count));
+        entry->count = (int64_t)scans->count;
+    }
+
+    struct scan *scan = &scans->items[entry->count - 1];
+
+    scan->name = setting->name;
+    need(STW_APPEND(scan->points, scan->count));
+    scan->points[scan->count - 1] =
+        (struct scan_point){number_in(setting->value), setting->value, result};
+}
+
+/* All of its parameters, but for the value of the one at `scanned`. */
+static void put_others(struct stw_buffer *key, const struct stw_result *result, size_t scanned)
+{
+    for (size_t i = 0; i < result->parameter_count; i++) {
+        stw_json_string(key, result->parameters[i].name);
+        if (i == scanned)
+            stw_put_char(key, '*');
+        else
+            stw_json_string(key, result->parameters[i].value);
+    }
+}
+
+/* Several commands with the same parameters always come in the same order. */
+static void add_benchmark(struct scans *scans, struct stw_tree *known,
+                          const struct stw_report *report)
+{
+    struct stw_tree turns = {0};
+
+    for (size_t i = 0; i < report->result_count; i++) {
+        const struct stw_result *result = &report->results[i];
+        struct stw_buffer key = {0};
+
+        put_others(&key, result, SIZE_MAX);
+
+        struct stw_row *turn = stw_tree_add(&turns, NULL, stw_buffer_text(&key), 0);
+
+        need(turn);
+        turn->count++;
+        stw_buffer_clear(&key);
+        for (size_t j = 0; j < result->parameter_count && j < STW_MOST_PAIRS; j++) {
+            stw_put_integer(&key, turn->count);
+            put_others(&key, result, j);
+            add_point(scans, known, &key, &result->parameters[j], i);
+        }
+    }
+    stw_tree_clear(&turns);
+}
+
+static int by_number(const void *first, const void *second)
+{
+    const struct scan_point *a = first, *b = second;
+
+    return a->number != b->number ? (a->number > b->number) - (a->number < b->number)
+                                  : (a->result > b->result) - (a->result < b->result);
+}
+
+static bool is_over_numbers(const struct scan *scan)
+{
+    for (size_t i = 0; i < scan->count; i++)
+        if (isnan(scan->points[i].number))
+            return false;
+    return scan->count > 1;
+}
+
+struct scans scans_find(const struct stw_report *report)
+{
+    struct scans scans = {0};
+    struct stw_tree known = {0};
+    bool along_lines = is_scan_series(report);
+    size_t kept = 0;
+
+    for (size_t i = 0; along_lines && i < report->result_count; i++) {
+        const struct stw_result *result = &report->results[i];
+        struct stw_buffer key = {0};
+
+        stw_put_integer(&key, result->line);
+        add_point(&scans, &known, &key, &(struct stw_parameter){result->axis, result->point_name},
+                  i);
+    }
+    if (report->result_count && !report->results->side)
+        add_benchmark(&scans, &known, report);
+    for (struct scan *scan = scans.items; scan && scan < scans.items + scans.count; scan++) {
+        if (is_over_numbers(scan)) {
+            qsort(scan->points, scan->count, sizeof *scan->points, by_number);
+            scans.items[kept++] = *scan;
+        } else {
+            free(scan->points);
+        }
+    }
+    scans.count = kept;
+    stw_tree_clear(&known);
+    return scans;
+}
+
+void scans_clear(struct scans *scans)
+{
+    for (size_t i = 0; i < scans->count; i++)
+        free(scans->items[i].points);
+    free(scans->items);
+}

@@ -1,0 +1,196 @@
+#include "config.h"
+
+#include "analysis/flaws.h"
+#include "analysis/series.h"
+#include "analysis/trend.h"
+#include "util/cli.h"
+
+enum {
+    HISTORY_POINTS = 20,
+    LEVEL_POINTS = 8, /* before a value, that say what level it is measured against */
+    MANY_POINTS = 8,  /* from so many on, the noise can be told from the steps */
+    NOISE_FACTOR = 4,
+};
+
+double *trend_values(const struct stw_report *samples, const size_t *members, size_t count,
+                     const struct compare_options *options)
+{
+    double *values = calloc(count, sizeof *values);
+    const struct stw_result *last = &samples->results[members[count - 1]];
+
+    need(values);
+    for (size_t i = 0; i < count; i++) {
+        const struct stw_result *result = &samples->results[members[i]];
+
+        values[i] = all_failed(result) && !all_exit_alike(result, last)
+                        ? (double)NAN
+                        : judged_median(result, options);
+    }
+    return values;
+}
+
+static double log_ratio(double after, double before)
+{
+    return log(stw_ratio(after, before));
+}
+
+static double *sorted_copy(const double *values, size_t count)
+{
+    double *copy = calloc(count + 1, sizeof *copy);
+
+    need(copy);
+    memcpy(copy, values, count * sizeof *copy);
+    stw_sort(copy, count);
+    return copy;
+}
+
+static double median_of(const double *values, size_t count)
+{
+    double *sorted = sorted_copy(values, count);
+    double median = stw_median(sorted, count);
+
+    free(sorted);
+    return median;
+}
+
+/* The least step, as a logarithm: well above the usual move from one value to the next. Among few
+ * values most moves may be steps, so a small one stands for the noise and the floor is higher. */
+static double least_step(const double *values, size_t count)
+{
+    double *moves = calloc(count, sizeof *moves);
+    bool many = count >= MANY_POINTS;
+
+    need(moves);
+    for (size_t i = 1; i < count; i++)
+        moves[i - 1] = fabs(log_ratio(values[i], values[i - 1]));
+    stw_sort(moves, count - 1);
+
+    double usual = moves[(count - 2) / (many ? 2 : 4)];
+
+    free(moves);
+    return fmax(NOISE_FACTOR * usual, log(many ? 1.05 : 1.1));
+}
+
+/* Whether `value` is that far from the level, in the direction of `sign`, and clear of all but an
+ * outlier among its values. */
+static bool leaves_level(const double *sorted, size_t count, double value, double sign,
+                         double least)
+{
+    size_t outliers = count >= 4;
+    double edge = sign > 0 ? sorted[count - 1 - outliers] : sorted[outliers];
+
+    return sign * log_ratio(value, stw_median(sorted, count)) > least &&
+           sign * log_ratio(value, edge) > least / 2;
+}
+
+static bool steps_at(const double *values, size_t count, size_t start, size_t at, double least)
+{
+    size_t before = at - start < LEVEL_POINTS ? at - start : LEVEL_POINTS;
+    double *level = sorted_copy(values + at - before, before);
+    double sign = values[at] > values[at - 1] ? 1 : -1;
+    bool steps = leaves_level(level, before, values[at], sign, least) &&
+                 (at + 1 == count || leaves_level(level, before, values[at + 1], sign, least));
+
+    free(level);
+    return steps;
+}
+
+/* Leaves out the NaNs. `places` gets the index that each of the rest had. */
+static size_t keep_known(const double *values, size_t count, double *known, size_t *places)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(values[i])) {
+            places[kept] = i;
+            known[kept++] = values[i];
+        }
+    }
+    return kept;
+}
+
+struct step *trend_steps(const double *values, size_t count, size_t *step_count)
+{
+    double *known = calloc(count + 1, sizeof *known);
+    size_t *places = calloc(count + 1, sizeof *places);
+    struct step *steps = NULL;
+
+    need(known && places);
+    count = keep_known(values, count, known, places);
+    *step_count = 0;
+
+    double least = count > 1 ? least_step(known, count) : 0;
+
+    for (size_t start = 0, at = 1; at <= count; at++) {
+        if (at < count && !steps_at(known, count, start, at, least))
+            continue;
+
+        double level = median_of(known + start, at - start);
+
+        if (steps)
+            steps[*step_count - 1].after = level;
+        if (at < count) {
+            need(STW_APPEND(steps, *step_count));
+            steps[*step_count - 1] = (struct step){places[at], level, (double)NAN};
+        }
+        start = at;
+    }
+    free(known);
+    free(places);
+    return steps;
+}
+
+/* Where the present level begins. Noise adds time and never saves any, so one value suffices for
+ * a step down, and a step up takes a second. */
+static size_t level_start(const double *values, size_t count)
+{
+    size_t step_count;
+    struct step *steps = trend_steps(values, count, &step_count);
+    const struct step *last = step_count ? &steps[step_count - 1] : NULL;
+
+    if (last && last->at + 1 == count && last->after > last->before)
+        step_count--;
+
+    size_t start = step_count ? steps[step_count - 1].at : 0;
+
+    free(steps);
+    return start;
+}
+
+void judge_by_history(const struct stw_report *samples, const struct compare_options *options,
+                      struct stw_comparison *comparison)
+{
+    size_t count, places[HISTORY_POINTS];
+    size_t *members = line_members(samples, comparison->candidate, HISTORY_POINTS + 1, &count);
+    double *values = trend_values(samples, members, count, options);
+
+    count = keep_known(values, count - 1, values, places);
+
+    size_t start = level_start(values, count);
+    double *level = values + start;
+
+    count -= start;
+    stw_sort(level, count);
+    if (count > 1) {
+        /* One stray point, or two among many, must not blind the gate for long. */
+        size_t outliers = (count + 5) / 10;
+        double least = level[outliers], most = level[count - 1 - outliers];
+        double last = comparison->candidate_value;
+        struct stw_estimate ratio = {stw_ratio(last, stw_median(level, count)),
+                                     stw_ratio(last, most), stw_ratio(last, least)};
+        enum stw_verdict verdict = verdict_of(&ratio, options->margin, false);
+        /* The next of few values often lies a little outside their range. */
+        bool is_clear = fmax(ratio.low, 1 / ratio.high) > stw_ratio(most, least);
+
+        comparison->baseline_value = stw_median(level, count);
+        comparison->ratio = ratio.value;
+        comparison->low = ratio.low;
+        comparison->high = ratio.high;
+        comparison->confidence = (double)NAN;
+        comparison->method = STW_HISTORY;
+        comparison->runs_needed = 0;
+        comparison->verdict = verdict == STW_SAME || is_clear ? verdict : STW_INCONCLUSIVE;
+    }
+    free(members);
+    free(values);
+}
