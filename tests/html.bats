@@ -20,6 +20,10 @@ chosen() {
     echo "texts('.detail code') == '$1'"
 }
 
+tip() {
+    echo "texts('.tip').join('') == '$1'"
+}
+
 @test "names stay text in the page" {
     hostile -o r.html
     is_printable r.html
@@ -100,7 +104,7 @@ small_run() {
     browse r.html holds "texts('p.yellow')[0].endsWith('missing in rank: 2')" \
         holds "texts('[aria-label^=Imbalance] tspan').join()
             == 'solve,1.50×, slowest rank 3 on n3,solve/fft,2.00×, slowest rank 3 on n3'" \
-        holds "texts('[aria-label^=Wall] title').join().includes('rank 1 on n1: 6.00 ms')"
+        hover '[aria-label^=Wall] [style^=fill]:nth-last-of-type(3)' holds "$(tip 'rank 1 on n1: 6.00 ms')"
 }
 
 @test "a benchmark shows distributions, the order of runs and a curve for each command" {

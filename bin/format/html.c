@@ -13,11 +13,6 @@ enum {
     MOST_OPEN_PARTS = 2,
 };
 
-static const char *const ink_classes[] = {
-    [STW_PLAIN] = "",      [STW_BOLD] = "bold",     [STW_DIM] = "dim", [STW_RED] = "red",
-    [STW_GREEN] = "green", [STW_YELLOW] = "yellow", [STW_ACCENT] = "",
-};
-
 static void put_element(struct stw_buffer *out, const char *tag, const char *class,
                         const char *text)
 {
@@ -76,6 +71,13 @@ static bool is_folded(const struct stw_document *document)
     return document->kind == STW_CHANGES && result_count(document) > 2;
 }
 
+static const char *cell_class(const struct stw_cell *cell)
+{
+    return cell->unit == STW_NAME  ? " class=\"left named\""
+           : cell->unit > STW_NAME ? " class=\"left\""
+                                   : "";
+}
+
 static void begin_table(struct stw_document *document)
 {
     struct stw_buffer *out = document->out;
@@ -91,7 +93,7 @@ static void begin_table(struct stw_document *document)
         stw_put(out, "<div class=\"card table\"><table>\n<tr>");
         STW_EACH_COLUMN(column, document)
         {
-            stw_put(out, column->unit >= STW_NAME ? "<th class=\"left\">" : "<th>");
+            stw_putf(out, "<th%s>", cell_class(column));
             stw_put_heading(out, column, put_html_text);
             stw_put(out, "</th>");
         }
@@ -103,7 +105,7 @@ static void write_cell(struct stw_document *document, const struct stw_cell *cel
     struct stw_buffer *out = document->out;
 
     if (is_drawn_by_script(document)) {
-        data_cell(document, cell, text, ink_classes[cell->ink]);
+        data_cell(document, cell, text);
     } else if (document->kind == STW_FIGURES) {
         stw_put(out, "<div><dt>");
         stw_put_heading(out, cell, put_html_text);
@@ -112,7 +114,7 @@ static void write_cell(struct stw_document *document, const struct stw_cell *cel
         stw_put(out, "</div>\n");
     } else {
         stw_put(out, document->written ? "" : "\n<tr>");
-        stw_put(out, cell->unit >= STW_NAME ? "<td class=\"left\">" : "<td>");
+        stw_putf(out, "<td%s>", cell_class(cell));
         put_element(out, cell->unit == STW_NAME ? "code" : "span", ink_classes[cell->ink], text);
         stw_put(out, "</td>");
     }

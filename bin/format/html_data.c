@@ -6,6 +6,12 @@
 #include "format/escape.h"
 #include "format/html_data.h"
 #include "render/json.h"
+#include "render/remarks.h"
+
+const char *const ink_classes[] = {
+    [STW_PLAIN] = "",      [STW_BOLD] = "bold",     [STW_DIM] = "dim", [STW_RED] = "red",
+    [STW_GREEN] = "green", [STW_YELLOW] = "yellow", [STW_ACCENT] = "",
+};
 
 static void begin_data(struct stw_buffer *out, const char *name)
 {
@@ -78,7 +84,7 @@ static void put_times(struct stw_buffer *out, const struct stw_times *times)
 
 void data_begin_table(struct stw_document *document)
 {
-    static const char *const kinds[] = {[STW_SHARE] = "share",
+    static const char *const kinds[] = {[STW_TIME] = "time", [STW_NUMBER] = "count", [STW_SHARE] = "share",
                                         [STW_DIFFERENCE] = "difference",
                                         [STW_NAME] = "name",
                                         [STW_WORDS] = "words",
@@ -104,6 +110,7 @@ void data_begin_table(struct stw_document *document)
         string(out, "title", column->heading);
         string(out, "kind", kinds[column->unit] ? kinds[column->unit] : "figure");
         string(out, "meaning", column->meaning ? column->meaning : "");
+        string(out, "ink", ink_classes[column->ink]);
         finish(out, "},");
     }
     finish(out, "],\"rows\":[");
@@ -123,18 +130,38 @@ static void put_sort_key(struct stw_buffer *out, double value)
     stw_put_char(out, ',');
 }
 
-void data_cell(struct stw_document *document, const struct stw_cell *cell, const char *text,
-               const char *class)
+/* Whether the script can write the cell from its sort key, which must then keep enough digits. */
+static bool follows_from_key(const struct stw_cell *cell)
+{
+    bool whole = cell->value == floor(cell->value) && cell->value < 1e15;
+
+    if (cell->words || (cell->mark && *cell->mark))
+        return false;
+    return cell->unit == STW_NUMBER ? whole
+           : cell->unit == STW_TIME ? whole || cell->value < 1e6
+                                    : cell->unit == STW_SHARE && cell->value < 1e6;
+}
+
+/* unpackCells() in page/grid.js reads these three forms. */
+void data_cell(struct stw_document *document, const struct stw_cell *cell, const char *text)
 {
     struct stw_buffer *out = document->out;
+    const struct stw_cell *column = &document->columns[document->column];
+    bool usual = cell->ink == column->ink && cell->unit == column->unit;
 
     if (!document->written)
         stw_put(out, out->size && out->data[out->size - 1] == '[' ? "\n[" : ",\n[");
-    string(out, NULL, text);
-    put_sort_key(out, *text ? cell->value : (double)NAN);
-    stw_put_char(out, '"');
-    stw_put(out, class);
-    stw_put(out, "\",");
+    if (!*text || (usual && isnan(cell->value))) {
+        string(out, NULL, text);
+    } else if (usual && follows_from_key(cell)) {
+        put_sort_key(out, cell->value);
+    } else {
+        stw_put_char(out, '[');
+        string(out, NULL, text);
+        put_sort_key(out, cell->value);
+        string(out, NULL, ink_classes[cell->ink]);
+        finish(out, "],");
+    }
 }
 
 void data_end_row(struct stw_document *document)
@@ -163,11 +190,11 @@ static void put_series(struct stw_buffer *out, const struct metric *metric,
     struct stw_buffer text = {0};
     struct summary summary = summarise(metric, result);
 
-    if (!summary.count)
-        return;
     stw_put(out, "\n{");
     if (result->side)
         stw_putf(&text, "%s: ", stw_side_names[result->side]);
+    string(out, "side", stw_buffer_text(&text));
+    string(out, "template", result->command_template ? result->command_template : "");
     stw_put(&text, result->name);
     built_string(out, "name", &text);
     number(out, "median", summary.median);
@@ -181,7 +208,7 @@ static void put_series(struct stw_buffer *out, const struct metric *metric,
         finish(out, "],");
     }
     finish(out, "],\"runs\":[");
-    for (size_t i = 0; i < result->run_count; i++) {
+    for (size_t i = 0; summary.count && i < result->run_count; i++) {
         const struct stw_run *run = &result->runs[i];
         double value = metric_value(metric, run);
 
@@ -270,10 +297,28 @@ static void chart_ranks(struct stw_buffer *out, const struct stw_scope *scope)
     end_data(out);
 }
 
-static void chart_memory(struct stw_buffer *out, const struct stw_run *run, bool among_others)
+const struct stw_run *memory_chart_run(const struct stw_result *result)
+{
+    const struct stw_run *run = result->run_count ? result->runs : NULL;
+
+    if (result_kind(result) == KIND_REPEATS)
+        run = median_run(METRIC(METRIC_MEMORY), result);
+    for (size_t i = 1; result_kind(result) == KIND_RANKS && i < result->run_count; i++)
+        if (stw_run_peak_memory(&result->runs[i]) > stw_run_peak_memory(run))
+            run = &result->runs[i];
+    return run && run->memory_count > 1 ? run : NULL;
+}
+
+static void chart_memory(struct stw_buffer *out, const struct stw_scope *scope,
+                         const struct stw_run *run)
 {
     begin_data(out, "memory");
-    string(out, "title", among_others ? "Memory over time, in the median run" : "Memory over time");
+    string(out, "title",
+           scope->result->run_count == 1 ? "Memory over time"
+           : scope->of_ranks             ? "Memory over time, in the largest rank"
+                                         : "Memory over time, in the run with the median peak");
+    number(out, "peak", (double)stw_run_peak_memory(run));
+    string(out, "mark", stw_flags_mark(stw_memory_flags(run)));
     number(out, "wall", (double)run->wall_ns);
     stw_put(out, "\"samples\":[");
     for (size_t i = 0; i < run->memory_count; i++)
@@ -284,10 +329,10 @@ static void chart_memory(struct stw_buffer *out, const struct stw_run *run, bool
 
 void chart_result(struct stw_buffer *out, const struct stw_scope *scope)
 {
-    const struct stw_run *run = typical_run(scope->result);
+    const struct stw_run *run = memory_chart_run(scope->result);
 
     if (scope->of_ranks && scope->wall.count)
         chart_ranks(out, scope);
-    if (run && run->memory_count > 1)
-        chart_memory(out, run, scope->result->run_count > 1);
+    if (run)
+        chart_memory(out, scope, run);
 }

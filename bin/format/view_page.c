@@ -109,8 +109,7 @@ void view_result(struct report_view *view, const struct stw_result *result)
 {
     struct merged merged = merged_open(result);
     const struct stw_run *typical = typical_run(result);
-    bool has_chart =
-        typical && stw_is_for(&view->document, STW_BROWSER) && typical->memory_count > 1;
+    bool has_chart = stw_is_for(&view->document, STW_BROWSER) && memory_chart_run(result);
 
     if (!has_statistics(result) || stw_run_has_rows(merged.run) ||
         stw_activity_matters(&(struct stw_scope){merged.run, .merged = merged.count}) ||

@@ -1,5 +1,6 @@
 // browser.mjs PAGE [WORD VALUE]...: opens a local page in Chromium and does what the words say.
 //   key Tab      type TEXT       click SELECTOR   scheme dark    size 1200x800    shot FILE.png
+//   double SELECTOR (a double click)   hover SELECTOR   drag SELECTOR (across it)   pdf FILE
 //   holds JS     print JS        time LABEL (prints the milliseconds since the last "time")
 // It fails if a condition is false, a script throws, or the page asks for anything but itself.
 import { spawn } from "node:child_process";
@@ -64,6 +65,27 @@ const settle = () =>
     evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
 let since;
 
+// The point that far across the element, halfway down.
+const pointIn = (selector, share = 0.5) =>
+    evaluate(`(element => {
+        element.scrollIntoView({block: "nearest"});
+        const box = element.getBoundingClientRect();
+        return {x: box.x + box.width * ${share}, y: box.y + box.height / 2};
+    })(document.querySelector(${JSON.stringify(selector)}))`);
+
+const mouse = (type, place, clickCount = 1) =>
+    send("Input.dispatchMouseEvent", { type, button: "left", clickCount, ...place });
+
+async function click(selector, times) {
+    const place = await pointIn(selector);
+
+    for (let count = 1; count <= times; count++) {
+        await mouse("mousePressed", place, count);
+        await mouse("mouseReleased", place, count);
+        await settle();
+    }
+}
+
 const actions = {
     async key(key) {
         const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
@@ -73,21 +95,18 @@ const actions = {
         await send("Input.dispatchKeyEvent", { type: "keyUp", key, windowsVirtualKeyCode });
     },
     type: (text) => send("Input.insertText", { text }),
-    async click(selector) {
-        const place = await evaluate(`(element => {
-            element.scrollIntoView({block: "nearest"});
-            const box = element.getBoundingClientRect();
-            return {x: box.x + box.width / 2, y: box.y + box.height / 2};
-        })(document.querySelector(${JSON.stringify(selector)}))`);
+    click: (selector) => click(selector, 1),
+    double: (selector) => click(selector, 2),
+    hover: async (selector) =>
+        send("Input.dispatchMouseEvent", { type: "mouseMoved", ...(await pointIn(selector)) }),
+    async drag(selector) {
+        const [from, to] = [await pointIn(selector, 0.01), await pointIn(selector, 0.99)];
 
-        for (const type of ["mousePressed", "mouseReleased"])
-            await send("Input.dispatchMouseEvent", {
-                type,
-                button: "left",
-                clickCount: 1,
-                ...place,
-            });
+        await mouse("mousePressed", from);
+        await mouse("mouseMoved", to);
+        await mouse("mouseReleased", to);
     },
+    pdf: async (file) => writeFileSync(file, (await send("Page.printToPDF")).data, "base64"),
     scheme: (value) =>
         send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] }),
     size(value) {

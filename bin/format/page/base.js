@@ -38,6 +38,12 @@ function card(title, ...children) {
 }
 
 /**
+ * For each element that is drawn to its width, what brings it up to date.
+ * @type {WeakMap<Element, () => void>}
+ */
+const sizeChecks = new WeakMap();
+
+/**
  * Draws now, and again whenever the element's width changes.
  * @param {HTMLElement} element
  * @param {(width: number) => void} draw
@@ -49,9 +55,19 @@ function whenSized(element, draw) {
             draw((width = element.clientWidth));
     };
 
+    sizeChecks.set(element, check);
     new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
     queueMicrotask(check);
 }
+
+const isPrinting = () => document.documentElement.classList.contains("printing");
+
+/**
+ * Rounds as the text report does, which toFixed() alone would not.
+ * @type {(value: number, decimals: number) => string}
+ */
+const fixed = (value, decimals) =>
+    (Math.round(value * 10 ** decimals) / 10 ** decimals).toFixed(decimals);
 
 /** @type {(value: number, base: number, units: string[]) => string} */
 function scaled(value, base, units) {
@@ -62,7 +78,7 @@ function scaled(value, base, units) {
     const size = Math.abs(value);
     const whole = (!unit && Number.isInteger(value)) || size >= 99.95;
 
-    return `${value.toFixed(whole ? 0 : size < 9.995 ? 2 : 1)} ${units[unit]}`;
+    return `${fixed(value, whole ? 0 : size < 9.995 ? 2 : 1)} ${units[unit]}`;
 }
 
 /** @typedef {(value: number) => string} Show */
@@ -85,7 +101,7 @@ const showBytes = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB
 const showCount = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 }).format;
 
 /** @type {Show} */
-const showShare = (share) => `${(100 * share).toFixed(1)}%`;
+const showShare = (share) => `${fixed(100 * share, 1)}%`;
 
 /** @type {(count: number, noun: string) => string} */
 const plural = (count, noun) => `${showCount(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -3,7 +3,8 @@
 /** @typedef {any[]} Change */
 
 /** @param {{noun: string, columns: Heading[], rows: Change[]}} data largest change first */
-views.changes = ({ noun, columns: headings, rows }) => {
+views.changes = ({ noun, columns: headings, rows: packed }) => {
+    const rows = unpackCells(headings, packed);
     const at = headings.findIndex(({ kind }) => kind === "difference");
     /** @type {(row: Change) => number} */
     const difference = (row) => row[3 * at + 1];
@@ -16,7 +17,7 @@ views.changes = ({ noun, columns: headings, rows }) => {
 
         return svg(
             "svg",
-            { class: "difference", width: 140, height: 20, "aria-hidden": "true" },
+            { class: "difference", width: 140, height: 20, viewBox: "0 0 140 20", "aria-hidden": "true" },
             svg("path", { class: "axis", d: "M70 0V20" }),
             svg("path", { class: `bar ${ink}`, d }),
         );
@@ -31,17 +32,25 @@ views.changes = ({ noun, columns: headings, rows }) => {
     });
 
     let found = rows;
+    const chosen = html("p", { class: "whole-name" });
     /** @type {Grid<Change>} */
     const grid = new Grid({
         label: `Changes of ${noun}s`,
         columns,
         onSort: () => grid.show(grid.sort(found)),
+        onSelect: (row) => {
+            const remarks = headings.map(({ kind }, i) => kind === "remark" && row[3 * i]);
+
+            chosen.replaceChildren(html("code", {}, row[0]), ["", ...remarks.filter(Boolean)].join(" · "));
+        },
     });
     const tools = searchBar("Search changes", grid.table, (query) => {
         found = rows.filter(([path]) => path.toLowerCase().includes(query));
         grid.show(grid.sort(found));
+        if (query && found.length) grid.select(grid.rows[0]);
+        else if (grid.current) grid.reveal(grid.current);
         return (query ? `${showCount(found.length)} of ` : "") + plural(rows.length, noun);
     });
 
-    return [html("section", { class: "card" }, tools, grid.element)];
+    return [html("section", { class: "card" }, tools, grid.element, chosen)];
 };

@@ -2,6 +2,7 @@
 
 const ROW_HEIGHT = 30;
 const ROWS_IN_SIGHT = 14;
+const MOST_PRINTED_ROWS = 2000;
 
 /**
  * @template Row
@@ -12,13 +13,43 @@ const ROWS_IN_SIGHT = 14;
  * @property {number} [least] and at least this
  * @property {boolean} [left]
  * @property {(row: Row) => number | string | null | undefined} value to sort by
- * @property {(row: Row) => Node | string} cell
+ * @property {(row: Row, room: number) => Node | string} cell `room` is for the first column, in pixels
  */
 
 /**
  * A column as the report declares it. Each row's cells hold a text, a key and a class for it.
- * @typedef {{title: string, kind: string, meaning: string}} Heading
+ * @typedef {{title: string, kind: string, meaning: string, ink: string}} Heading
  */
+
+/**
+ * Gives each cell its text, key and class. To keep the page small, one that has its column's class
+ * comes as a key alone if the text follows from that, or as a text alone if it has no key.
+ * @type {(headings: Heading[], rows: any[][]) => any[][]}
+ */
+function unpackCells(headings, rows) {
+    /** @type {Record<string, Show>} */
+    const shows = { time: showTime, count: showCount, share: (percent) => fixed(percent, 1) };
+    const known = headings.map(() => new Map());
+
+    return rows.map((row) => {
+        const cells = [];
+
+        for (let i = 0; i < headings.length; i++) {
+            const cell = row[i];
+
+            if (typeof cell === "number") {
+                if (!known[i].has(cell)) known[i].set(cell, shows[headings[i].kind](cell));
+                cells.push(known[i].get(cell), cell, headings[i].ink);
+            } else if (typeof cell === "string") {
+                cells.push(cell, null, headings[i].ink);
+            } else {
+                cells.push(...cell);
+            }
+        }
+        for (let i = headings.length; i < row.length; i++) cells.push(row[i]);
+        return cells;
+    });
+}
 
 /**
  * The report's columns, each as wide as its longest text.
@@ -29,19 +60,26 @@ function reportColumns(headings, rows, cellsOf) {
         const left = ["name", "words", "remark"].includes(kind);
         const longest = rows.reduce((most, row) => Math.max(most, cellsOf(row)[3 * i].length), 0);
         const width = Math.max(84, 32 + 7.5 * title.length, 24 + 8.5 * longest);
+        const fit = nameFitter(() => rows.map((row) => cellsOf(row)[3 * i]), 14);
+        const own = kind === "name" ? undefined : Math.min(width, 200);
 
         return {
             title,
             meaning,
             left,
-            width: kind === "name" ? undefined : Math.min(width, 200),
+            width: own,
+            least: Math.min(width, 360),
             value: (row) => cellsOf(row)[3 * i + 1] ?? (cellsOf(row)[3 * i] || null),
-            cell: (row) => {
+            cell: (row, room) => {
                 const [text, key, ink] = cellsOf(row).slice(3 * i, 3 * i + 3);
                 const style = `--share:${Math.min(100, key)}%`;
 
-                if (kind === "share") return html("span", { class: kind, style }, `${text}%`);
-                return html("span", { class: `${kind} ${ink}`, title: left ? text : "" }, text);
+                if (kind === "share" && text) return html("span", { class: kind, style }, `${text}%`);
+                return html(
+                    "span",
+                    { class: `${kind} ${ink}`, title: left ? text : "" },
+                    left && !isPrinting() ? fit(text, own ? own - 20 : room) : text,
+                );
             },
         };
     });
@@ -59,7 +97,16 @@ class Grid {
     sorted;
     direction = 1;
     id = `grid-${Grid.made++}`;
-    body = html("tbody");
+    room = Infinity;
+    /**
+     * The rows that are drawn, by their index. They stay while in sight, with any selected text.
+     * @type {Map<number, HTMLElement>}
+     */
+    lines = new Map();
+    /** @type {HTMLElement[]} */
+    gaps = [0, 1].map(() => html("tr", { "aria-hidden": "true" }));
+    body = html("tbody", {}, ...this.gaps);
+    omitted = html("caption", { class: "dim" });
 
     /**
      * @param {object} setup
@@ -91,11 +138,20 @@ class Grid {
             html("thead", {}, html("tr", {}, ...this.headings)),
             this.body,
         );
-        this.table.style.minWidth = `${this.columns.reduce((sum, c) => sum + (c.width ?? c.least ?? 240), 0)}px`;
+
+        const others = columns.reduce((sum, { width }) => sum + (width ?? 0), 0);
+
+        // On a narrow screen the names stay put, and the figures need room to scroll beside them.
+        this.table.style.minWidth = `calc(${others}px + min(${columns[0].least ?? 240}px, 50vw))`;
         this.table.onkeydown = (event) => this.press(event);
         this.element = html("div", { class: "grid" }, this.table);
         this.element.style.maxHeight = `${(ROWS_IN_SIGHT + 1.5) * ROW_HEIGHT}px`;
         this.element.onscroll = () => this.draw();
+        whenSized(this.headings[0], (width) => {
+            this.room = width - 20;
+            this.show(this.rows);
+        });
+        addEventListener("printing", () => this.show(this.rows));
     }
 
     /**
@@ -116,19 +172,25 @@ class Grid {
     }
 
     /**
-     * The rows in the chosen order, with those that lack the figure last.
+     * The rows in the chosen order, with those that lack the figure last. Numbers within a text
+     * count by their value.
      * @param {Row[]} rows
      */
     sort(rows) {
         if (!this.sorted || rows.length < 2) return rows;
 
-        const keys = rows.map(this.sorted.value);
+        const keys = rows
+            .map(this.sorted.value)
+            .map((key) =>
+                typeof key === "string" ? key.replace(/\d+/g, (n) => n.padStart(20, "0")) : key,
+            );
         /** @type {(i: number, j: number) => number} */
         const order = (i, j) => {
             const a = keys[i];
             const b = keys[j];
 
             if (a == null || b == null) return +(a == null) - +(b == null);
+            if (typeof a !== typeof b) return typeof a === "number" ? -1 : 1;
             return a === b ? 0 : a < b ? -this.direction : this.direction;
         };
 
@@ -139,23 +201,39 @@ class Grid {
     show(rows) {
         this.rows = rows;
         this.table.setAttribute("aria-rowcount", `${rows.length + 1}`);
+        for (const line of this.lines.values()) line.remove();
+        this.lines.clear();
+        this.omitted.textContent = `The first ${showCount(MOST_PRINTED_ROWS)} of ${plural(rows.length, "row")}.`;
+        if (isPrinting() && rows.length > MOST_PRINTED_ROWS) this.table.prepend(this.omitted);
+        else this.omitted.remove();
         this.draw();
     }
 
     draw(top = this.element.scrollTop) {
         const wanted = Math.min(Math.floor(top / ROW_HEIGHT), this.rows.length - ROWS_IN_SIGHT);
-        const first = Math.max(0, wanted - 8);
-        const rows = this.rows.slice(first, first + ROWS_IN_SIGHT + 18);
-        /** @type {(count: number) => HTMLElement} */
-        const gap = (count) =>
-            html("tr", { "aria-hidden": "true", style: `height:${count * ROW_HEIGHT}px` });
+        const first = isPrinting() ? 0 : Math.max(0, wanted - 8);
+        const most = isPrinting() ? MOST_PRINTED_ROWS : ROWS_IN_SIGHT + 18;
+        const end = Math.min(this.rows.length, first + most);
+        let above = this.gaps[0];
 
+        for (const [index, line] of this.lines) {
+            if (index >= first && index < end) continue;
+            line.remove();
+            this.lines.delete(index);
+        }
         this.table.removeAttribute("aria-activedescendant");
-        this.body.replaceChildren(
-            gap(first),
-            ...rows.map((row, i) => this.line(row, first + i)),
-            gap(this.rows.length - first - rows.length),
-        );
+        for (let index = first; index < end; index++) {
+            const line = this.lines.get(index) ?? this.line(this.rows[index], index);
+            const chosen = this.rows[index] === this.current;
+
+            if (!this.lines.has(index)) above.after(line);
+            this.lines.set(index, line);
+            line.setAttribute("aria-selected", `${chosen}`);
+            if (chosen) this.table.setAttribute("aria-activedescendant", line.id);
+            above = line;
+        }
+        this.gaps[0].style.height = `${first * ROW_HEIGHT}px`;
+        this.gaps[1].style.height = `${(this.rows.length - end) * ROW_HEIGHT}px`;
     }
 
     /** @type {(row: Row, index: number) => HTMLElement} */
@@ -163,13 +241,12 @@ class Grid {
         const id = `${this.id}-${index}`;
         const line = html(
             "tr",
-            { id, "aria-rowindex": index + 2, "aria-selected": `${row === this.current}` },
+            { id, "aria-rowindex": index + 2 },
             ...this.columns.map(({ cell, left }) =>
-                html("td", left ? { class: "left" } : {}, cell(row)),
+                html("td", left ? { class: "left" } : {}, cell(row, this.room)),
             ),
         );
 
-        if (row === this.current) this.table.setAttribute("aria-activedescendant", id);
         line.style.height = `${ROW_HEIGHT}px`;
         line.onclick = () => this.select(row);
         return fill(line, this.describe?.(row) ?? {}, []);

@@ -4,12 +4,24 @@ const LEVEL_HEIGHT = 28;
 const LEVELS_DRAWN = 12; // deeper ones appear on zooming in
 const NARROWEST_BOX = 3; // pixels; narrower siblings share one box
 
+/** @type {(region: Region) => number} */
+const levelsBelow = ({ children }) =>
+    children.reduce((most, child) => Math.max(most, 1 + levelsBelow(child)), 0);
+
+/**
+ * The first click of a double click redraws a chart, so the second would hit something else.
+ * @type {(action: () => void) => (event: MouseEvent) => void}
+ */
+const onFirstClick = (action) => (event) => event.detail > 1 || action();
+
 class Icicle {
     static made = 0;
 
     id = `icicle-${Icicle.made++}`;
     width = 0;
     searching = false;
+    /** @type {Region[]} the way to the chosen region, which is drawn however narrow it is */
+    path = [];
     crumbs = html("nav", { class: "crumbs", "aria-label": "Zoom" });
     area = html("div", {
         class: "icicle",
@@ -103,49 +115,69 @@ class Icicle {
             "aria-label": this.describe(region),
             "aria-level": region.depth + 1,
             "aria-selected": `${chosen}`,
-            class: !region.parent ? "whole" : this.searching && !region.matches ? "faded" : "",
+            class: !region.parent ? "whole" : !this.searching ? "" : region.matches ? "hit" : "faded",
         });
         const inside = region.children.reduce((sum, child) => sum + child.width, 0);
         const scale = width / (Math.max(region.width, inside) || 1);
         let deepest = region.depth;
         let narrow = 0;
         let narrowWidth = 0;
+        let narrowHit = false;
 
         if (chosen) this.area.setAttribute("aria-activedescendant", (box.id = this.id));
-        if (width > 28) box.append(html("span", {}, region.name));
+        if (width > 28) box.append(html("span", {}, fitText(region.name, width - 15, 13)));
         if (width > 80 + 7.5 * region.name.length && region.total != null)
             box.append(html("small", {}, showTime(region.total)));
         box.style.setProperty("--colour", seriesColour(region.hue));
-        box.onclick = () => this.zoom(region === this.top ? (region.parent ?? region) : region);
-        if (region.depth - this.top.depth + 1 >= LEVELS_DRAWN) return deepest;
+        box.onclick = onFirstClick(() =>
+            this.zoom(region === this.top ? (region.parent ?? region) : region),
+        );
+        if (region.depth - this.top.depth + 1 >= LEVELS_DRAWN && region.children.length)
+            return this.drawDeeper(region, left, width);
         for (const child of region.children) {
             const wide = child.width * scale;
 
-            if (wide < NARROWEST_BOX && child !== this.current) {
+            if (wide < NARROWEST_BOX && child !== this.path[child.depth]) {
                 narrow++;
                 narrowWidth += wide;
+                narrowHit ||= this.searching && child.leads;
             } else {
                 deepest = Math.max(deepest, this.drawRegion(child, left, wide));
                 left += wide;
             }
         }
-        if (narrowWidth < 1) return deepest;
+        if (narrowWidth < 1 && !narrowHit) return deepest;
 
         const title = `${plural(narrow, "region")} too narrow to draw`;
         const rest = this.box(region.depth + 1, left, narrowWidth, { class: "rest", title });
 
+        rest.classList.toggle("hit", narrowHit);
         if (narrowWidth > 80) rest.append(html("span", {}, `${showCount(narrow)} more`));
         return Math.max(deepest, region.depth + 1);
+    }
+
+    /**
+     * Draws a box that stands for the levels below the region, and leads to them. Returns its depth.
+     * @type {(region: Region, left: number, width: number) => number}
+     */
+    drawDeeper(region, left, width) {
+        const title = `▾ ${plural(levelsBelow(region), "more level")}`;
+        const box = this.box(region.depth + 1, left, width, { class: "rest deeper", title });
+
+        box.classList.toggle("hit", this.searching && region.children.some(({ leads }) => leads));
+        box.append(html("span", {}, title));
+        box.onclick = onFirstClick(() => this.zoom(region));
+        return region.depth + 1;
     }
 
     draw() {
         const buttons = lineage(this.top).map((region) => {
             const button = html("button", {}, region.parent ? shorten(region.name, 30) : "all");
 
-            button.onclick = () => {
+            button.onclick = onFirstClick(() => {
                 this.zoom(region);
                 this.area.focus();
-            };
+            });
             return button;
         });
 
@@ -154,6 +186,7 @@ class Icicle {
                 ? buttons.filter((_, i) => !i || i > buttons.length - 8)
                 : ["Click a box to zoom in, or use the arrow keys, Enter and Esc."]),
         );
+        this.path = lineage(this.current);
         this.area.replaceChildren();
         this.area.removeAttribute("aria-activedescendant");
 

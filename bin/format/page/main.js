@@ -4,7 +4,27 @@
 function build(script) {
     const view = views[script.getAttribute("data-view") ?? ""];
 
-    script.replaceWith(...view(JSON.parse(script.textContent ?? "")));
+    if (script.isConnected) script.replaceWith(...view(JSON.parse(script.textContent ?? "")));
+}
+
+/** Paper has no scrolling and nothing to click, so all is unfolded and drawn to its width. */
+function setUpPrinting() {
+    /** @type {Element[]} */
+    let folded = [];
+    /** @type {(printing: boolean) => void} */
+    const redraw = (printing) => {
+        document.documentElement.classList.toggle("printing", printing);
+        for (const part of folded) part.toggleAttribute("open", printing);
+        if (printing) document.querySelectorAll("script[data-view]").forEach(build);
+        dispatchEvent(new Event("printing"));
+        for (const chart of document.querySelectorAll(".plot, .icicle")) sizeChecks.get(chart)?.();
+    };
+
+    addEventListener("beforeprint", () => {
+        if (!isPrinting()) folded = [...document.querySelectorAll("details:not([open])")];
+        redraw(true);
+    });
+    addEventListener("afterprint", () => redraw(false));
 }
 
 function start() {
@@ -20,6 +40,7 @@ function start() {
     system.onchange = () => setTheme(system.matches);
     toggle.onclick = () => setTheme(toggle.getAttribute("aria-pressed") !== "true");
     document.querySelector("header")?.append(toggle);
+    setUpPrinting();
 
     // What is folded away is built when it is opened.
     for (const script of document.querySelectorAll("script[data-view]")) {

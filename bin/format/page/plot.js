@@ -12,36 +12,82 @@
 
 /** @typedef {(value: number) => number} Scale */
 
-/**
- * About `count` round numbers along the axis.
- * @param {Axis} axis
- * @param {number} count
- * @returns {number[]}
- */
-function ticksOf({ low, high, log, show, ticks }, count) {
-    /** @type {number[]} */
-    const found = [];
+/** @typedef {(x: number, y: number, text: () => string) => void} Tell adds a point to read out */
 
-    if (ticks) return ticks.filter((_, i) => i % Math.ceil(ticks.length / count) === 0);
-    if (log) {
-        for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++)
-            for (const digit of high / low > 10 ** (count / 2) ? [1] : [1, 2, 5])
-                found.push(digit * 10 ** power);
-        return found.filter((value) => value >= low && value <= high);
-    }
-
-    const least = (high - low) / count;
-    const unit = show === showBytes ? 1024 ** Math.floor(Math.log2(high) / 10) : 1;
-    const power = unit * 10 ** Math.floor(Math.log10(least / unit));
-    const step = Math.max(1, power * ([1, 2, 5].find((digit) => digit * power >= least) ?? 10));
-
-    for (let i = 0; i <= count + 1; i++) found.push((Math.ceil(low / step) + i) * step);
-    // Three digits cannot tell very close ticks apart.
-    return found.filter((value, i) => value <= high && (!i || show(value) !== show(found[i - 1])));
+/** @type {(show: Show) => [size: number, name: string][]} */
+function unitsOf(show) {
+    if (show === showBytes)
+        return ["B", "KiB", "MiB", "GiB", "TiB", "PiB"].map((name, i) => [1024 ** i, ` ${name}`]);
+    if (show !== showTime) return [[1, ""]];
+    return [1, 1e3, 1e6, 1e9, 60e9, 3600e9].map((size, i) => [
+        size,
+        [" ns", " µs", " ms", " s", " min", " h"][i],
+    ]);
 }
 
-/** @type {(figure: string) => string} "40.0 ms" as "40 ms" */
-const brief = (figure) => figure.replace(/\.0+ /, " ").replace(/(\.\d)0 /, "$1 ");
+/**
+ * The unit for figures up to this one. Minutes and hours begin only at five of them.
+ * @type {(show: Show, value: number) => [size: number, name: string]}
+ */
+function unitFor(show, value) {
+    const units = unitsOf(show);
+    /** @type {(unit: [number, string]) => number} */
+    const start = ([size, name]) => (name === " min" || name === " h" ? 5 * size : size);
+
+    return units.filter((unit) => value >= start(unit)).pop() ?? units[0];
+}
+
+/** @type {(value: number, unit: [number, string], decimals: number) => string} */
+function inUnit(value, [size, name], decimals) {
+    const [whole, fraction] = (value / size).toFixed(decimals).split(".");
+
+    return showCount(+whole) + (fraction ? `.${fraction}` : "") + name;
+}
+
+/**
+ * Writes figures with the digits that it takes to tell places on the axis apart.
+ * @type {(axis: Axis) => Show}
+ */
+function finely({ low, high, log, show }) {
+    const unit = unitFor(show, high);
+    const decimals = Math.ceil(-Math.log10(Math.max(1, (high - low) / 100) / unit[0]));
+
+    return log || low < high / 2 ? show : (value) => inUnit(value, unit, Math.max(0, decimals));
+}
+
+/**
+ * About `count` round numbers along the axis, each with a label that states it exactly.
+ * @param {Axis} axis
+ * @param {number} count
+ * @returns {[value: number, label: string][]}
+ */
+function ticksOf({ low, high, log, show, ticks }, count) {
+    /** @type {[number, string][]} */
+    const found = [];
+
+    if (ticks) return ticks.map((value) => [value, show(value)]);
+    if (log) {
+        for (const unit of unitsOf(show))
+            for (let power = unit[0]; power <= high; power *= 10)
+                for (const digit of high / low > 10 ** (count / 2) ? [1] : [1, 2, 5])
+                    if (unitFor(show, 1.03 * digit * power)[0] === unit[0])
+                        found.push([digit * power, inUnit(digit * power, unit, 0)]);
+        return found.filter(([value]) => value >= low && value <= high);
+    }
+
+    const unit = unitFor(show, high);
+    const least = Math.max(1, (high - low) / count) / unit[0];
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((digit) => digit * power >= least) ?? 10);
+    const decimals = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
+
+    for (let i = 0; i <= count + 1; i++) {
+        const value = (Math.ceil(low / unit[0] / step) + i) * step * unit[0];
+
+        if (value <= high) found.push([value, value ? inUnit(value, unit, decimals) : "0"]);
+    }
+    return found;
+}
 
 /** @type {(axis: Axis, from: number, to: number) => Scale} */
 function scaleOf({ low, high, log }, from, to) {
@@ -50,6 +96,11 @@ function scaleOf({ low, high, log }, from, to) {
 
     return (value) =>
         from + ((to - from) * (bend(value) - bend(low))) / (bend(high) - bend(low) || 1);
+}
+
+/** @type {(axis: Axis, share: number) => number} the value that far along the axis */
+function valueAlong({ low, high, log }, share) {
+    return log ? low * (high / low) ** share : low + (high - low) * share;
 }
 
 /**
@@ -75,45 +126,55 @@ function axisFromZero(values, show) {
 /**
  * A chart that fills its width. `marks` gives what is drawn inside the axes.
  * @param {{label: string, height: number, x: Axis, y?: Axis}} frame
- * @param {(x: Scale, y: Scale, box: DOMRect) => SVGElement[]} marks
+ * @param {(x: Scale, y: Scale, box: DOMRect, tell: Tell) => SVGElement[]} marks
  * @returns {HTMLElement}
  */
 function plot({ label, height, x, y }, marks) {
-    const holder = html("div", { class: "plot" });
-    const caption = [x.label, x.log ? "logarithmic" : ""].filter(Boolean).join(", ");
+    const holder = html("div", { class: "plot", role: "group" });
+    const caption = [x.label, x.log ? "logarithmic scale" : ""].filter(Boolean).join(", ");
+    const tall = height - (caption ? 56 : 40);
+    const levels = y ? ticksOf(y, Math.max(2, Math.floor(tall / 34))) : [];
 
     holder.style.height = `${height}px`;
     whenSized(holder, (width) => {
-        const left = y ? 62 : 24;
-        const box = new DOMRect(left, 16, width - left - 24, height - (caption ? 56 : 40));
+        const left = Math.max(y ? 62 : 24, ...levels.map(([, text]) => textWidth(text, 12) + 10));
+        const box = new DOMRect(left, 16, width - left - 24, tall);
         const across = scaleOf(x, box.left, box.right);
         const up = scaleOf(y ?? { low: 0, high: 1, show: String }, box.bottom, box.top);
         const chart = svg("svg", { width, height, role: "img", "aria-label": label });
         /** @type {(text: string, x: number, y: number, anchor: string) => void} */
         const write = (text, x, y, anchor) =>
             chart.append(svg("text", { x, y, "text-anchor": anchor }, text));
+        /** @type {Reading[]} */
+        const readings = [];
+        // A label is left out where it would touch the one before it.
+        const free = { x: 0, y: height };
 
-        for (const tick of ticksOf(x, Math.min(10, Math.max(3, Math.floor(box.width / 64))))) {
+        for (const [tick, text] of ticksOf(x, Math.min(10, Math.max(3, box.width / 72)))) {
             const d = `M${across(tick)} ${box.bottom + 4}V${y ? box.bottom : box.top}`;
+            const half = textWidth(text, 12) / 2;
+            const middle = Math.max(half, Math.min(width - half, across(tick)));
 
+            if (middle - half < free.x) continue;
+            free.x = middle + half + 10;
             chart.append(svg("path", { class: "rule", d }));
-            write(
-                x.ticks ? x.show(tick) : tick ? brief(x.show(tick)) : "0",
-                across(tick),
-                box.bottom + 18,
-                "middle",
-            );
+            write(text, middle, box.bottom + 18, "middle");
         }
-        for (const tick of y ? ticksOf(y, Math.max(2, Math.floor(box.height / 34))) : []) {
+        for (const [tick, text] of levels) {
+            if (up(tick) > free.y) continue;
+            free.y = up(tick) - 16;
             chart.append(
                 svg("path", { class: "rule", d: `M${box.left} ${up(tick)}H${box.right}` }),
             );
-            write(tick && y ? brief(y.show(tick)) : "0", box.left - 8, up(tick) + 4, "end");
+            write(text, box.left - 8, up(tick) + 4, "end");
         }
-        write(caption, (box.left + box.right) / 2, height - 4, "middle");
+        if (y?.log) write("logarithmic scale", box.left, box.top - 6, "start");
+        write(fitText(caption, box.width, 12), (box.left + box.right) / 2, height - 4, "middle");
         chart.append(svg("path", { class: "axis", d: `M${box.left} ${box.bottom}H${box.right}` }));
-        for (const mark of marks(across, up, box)) chart.append(mark);
+        for (const mark of marks(across, up, box, (x, y, text) => readings.push({ x, y, text })))
+            chart.append(mark);
         holder.replaceChildren(chart);
+        if (readings.length) addReadout(holder, readings);
     });
     return holder;
 }
@@ -133,8 +194,9 @@ function dots(points, colour, size = points.length > 400 ? 3 : 6) {
  * Counts of values in equal slices of the box's width, as bars standing on `floor`.
  * @param {number[][]} values each a low and a high end, and a count that is spread between them
  * @param {{x: Scale, box: DOMRect, floor: number, height: number, colour: string}} place
+ * @param {{axis: Axis, tell: Tell, say: (count: number) => string}} readout
  */
-function bars(values, { x, box, floor, height, colour }) {
+function bars(values, { x, box, floor, height, colour }, { axis, tell, say }) {
     const bins = Array(Math.max(1, Math.floor(box.width / 8))).fill(0);
     const width = box.width / bins.length;
 
@@ -151,12 +213,15 @@ function bars(values, { x, box, floor, height, colour }) {
     }
 
     const most = extent(bins)[1];
+    /** @type {Show} */
+    const edge = (i) => finely(axis)(valueAlong(axis, i / bins.length));
     const d = bins.map((count, i) => {
         const tall = Math.max(2, (height * count) / most);
+        const left = box.left + i * width;
 
-        return count
-            ? `M${box.left + i * width + 0.5} ${floor}v${-tall}h${width - 1}v${tall}z`
-            : "";
+        if (!count) return "";
+        tell(left + width / 2, floor - tall, () => `${say(count)} at ${edge(i)} to ${edge(i + 1)}`);
+        return `M${left + 0.5} ${floor}v${-tall}h${width - 1}v${tall}z`;
     });
 
     return svg("path", { d: d.join(""), style: `fill:${colour}` });
@@ -168,27 +233,32 @@ function legend(names) {
         html("li", {}, html("i", { style: `background:${seriesColour(i)}` }), name),
     );
 
-    return html("ul", { class: "legend" }, ...items.slice(0, 16));
-}
+    const rest = names.length > 16 ? [html("li", {}, `and ${names.length - 15} more`)] : [];
 
-/** @type {(text: string, most: number) => string} */
-function shorten(text, most) {
-    const letters = [...text];
-
-    return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+    return html("ul", { class: "legend" }, ...items.slice(0, 16 - rest.length), ...rest);
 }
 
 /**
- * A name and a remark above one row of a chart.
- * @type {(name: string, remark: string, box: DOMRect, y: number) => SVGElement}
+ * Makes a function that writes one of these names and a remark above a row of a chart. Where they
+ * would crowd the name out, the remarks end at their first comma.
+ * @param {string[]} names
+ * @param {string[]} remarks
+ * @returns {(index: number, box: DOMRect, y: number) => SVGElement}
  */
-function rowLabel(name, remark, box, y) {
-    const room = Math.max(12, Math.floor(box.width / 7.5) - remark.length);
+function rowLabels(names, remarks) {
+    const fit = nameFitter(() => names, 13);
+    /** @type {(texts: string[]) => number} */
+    const widest = (texts) => extent(texts.map((text) => textWidth(text, 12)))[1] + 10;
 
-    return svg(
-        "text",
-        { x: box.left, y },
-        svg("tspan", { class: "strong" }, shorten(name, room)),
-        svg("tspan", { dx: 10 }, remark),
-    );
+    return (index, box, y) => {
+        const crowded = widest(remarks) > 0.45 * box.width;
+        const shown = crowded ? remarks.map((remark) => remark.split(", ")[0]) : remarks;
+
+        return svg(
+            "text",
+            { x: box.left, y },
+            svg("tspan", { class: "strong" }, fit(names[index], box.width + 20 - widest(shown))),
+            svg("tspan", { dx: 10 }, shown[index]),
+        );
+    };
 }

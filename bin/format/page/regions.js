@@ -98,7 +98,7 @@ function plant({ name, noun, runs, wall, columns, rows }) {
         return latest[depth];
     };
 
-    const all = [make([name], 0)].concat(rows.map(make));
+    const all = [make([name], 0)].concat(unpackCells(columns, rows).map(make));
 
     // Work on a device may run on after the region that launched it, which then needs more room.
     for (const region of all.slice(1).reverse()) {
@@ -125,8 +125,12 @@ function distribution(title, [mean, min, p50, p99, max, flat = []], colour) {
         i % 2 ? [] : [[within(0.97 * ns), within(1.03 * ns), flat[i + 1]]],
     );
     const frame = { label: title, height: 170, x: axisAround([0.85 * min, 1.15 * max], showTime) };
-    const chart = plot(frame, (x, _, box) => [
-        bars(calls, { x, box, floor: box.bottom, height: box.height, colour }),
+    const chart = plot(frame, (x, _, box, tell) => [
+        bars(
+            calls,
+            { x, box, floor: box.bottom, height: box.height, colour },
+            { axis: frame.x, tell, say: (count) => `about ${plural(count, "call")}` },
+        ),
         ...Object.entries({ p50, p99 }).flatMap(([name, ns]) => {
             if (ns == null || min === max) return [];
 
@@ -181,17 +185,23 @@ function imbalanceChart(regions, columns) {
         showTime,
     );
     const frame = { label: "Imbalance of regions", height: 42 * worst.length + 40, x };
-    const chart = plot(frame, (x, _, box) =>
+    const remarks = worst.map(
+        ({ cells }) => `${imbalance(cells).text}, slowest ${slowest(cells).text}`,
+    );
+    const label = rowLabels(worst.map(pathOf), remarks);
+    const chart = plot(frame, (x, _, box, tell) =>
         worst.flatMap((region, i) => {
             const [least, most] = [min(region.cells).key, max(region.cells).key];
             const y = box.top + 42 * i + 22;
-            const about = `${imbalance(region.cells).text}, slowest ${slowest(region.cells).text}`;
+            const mean = region.total ?? 0;
+            const times = `least ${showTime(least)}, mean ${showTime(mean)}, most ${showTime(most)}`;
 
+            tell(x(mean), y, () => `${pathOf(region)}\n${times}\n${remarks[i]}`);
             return [
-                rowLabel(pathOf(region), about, box, y - 12),
+                label(i, box, y - 12),
                 svg("path", { class: "stem", d: `M${box.left} ${y}H${x(least)}` }),
                 svg("path", { class: "range", d: `M${x(least)} ${y}H${x(most)}` }),
-                dots([[x(region.total ?? 0), y]], "var(--text)", 9),
+                dots([[x(mean), y]], "var(--text)", 9),
             ];
         }),
     );
@@ -214,6 +224,8 @@ class Explorer {
         this.data = data;
         this.root = all[0];
         this.regions = all.slice(1);
+        this.fitName = nameFitter(() => this.regions.map(({ name }) => name), 14);
+        this.fitPath = nameFitter(() => this.regions.map(pathOf), 14);
         this.icicle = new Icicle(
             this.root,
             (region) =>
@@ -228,11 +240,11 @@ class Explorer {
             ...columns[0],
             least: this.regions.reduce(
                 (most, region) =>
-                    Math.max(most, 56 + indentOf(region) + 7.5 * Math.min(region.name.length, 32)),
+                    Math.max(most, 56 + indentOf(region) + 7.5 * Math.min(region.name.length, 40)),
                 160,
             ),
             value: (region) => this.label(region),
-            cell: (region) => this.nameCell(region),
+            cell: (region, room) => this.nameCell(region, room),
         };
         /** @type {Grid<Region>} */
         this.grid = new Grid({
@@ -249,7 +261,11 @@ class Explorer {
             }),
         });
         this.grid.table.addEventListener("keydown", (event) => this.press(event));
-        this.flat.onchange = () => this.list();
+        this.flat.onchange = () => {
+            // Paths need more room than names.
+            this.grid.element.parentElement?.classList.toggle("flat", this.flat.checked);
+            this.list();
+        };
         this.tools = searchBar(`Search ${data.noun}s`, this.grid.table, (q) => this.search(q));
         this.tools.append(html("label", {}, this.flat, "Flat list"));
 
@@ -278,17 +294,22 @@ class Explorer {
         return this.flat.checked ? pathOf(region) : region.name;
     }
 
-    /** @param {Region} region */
-    nameCell(region) {
+    /** @type {(region: Region, room: number) => HTMLElement} */
+    nameCell(region, room) {
         const handle = html("i", { class: "handle", "aria-hidden": "true" });
         const swatch = html("i", {
             class: "swatch",
             style: `background:${seriesColour(region.hue)}`,
         });
-        const name = html(this.query && region.matches ? "mark" : "span", {}, this.label(region));
         const deep = region.depth > DEEPEST_INDENT && !this.flat.checked;
+        // A narrow column has less room to spare for the indent.
+        const indent = this.flat.checked ? 0 : indentOf(region) / (room < 240 ? 3 : 1);
+        const fit = this.flat.checked ? this.fitPath : this.fitName;
+        const label = this.label(region);
+        const text = isPrinting() ? label : fit(label, room - indent - (deep ? 92 : 34));
+        const name = html(this.query && region.matches ? "mark" : "span", {}, text);
 
-        handle.style.marginLeft = `${this.flat.checked ? 0 : indentOf(region)}px`;
+        handle.style.marginLeft = `${indent}px`;
         handle.onclick = () => this.canFold(region) && this.fold(region, !region.open);
         return html(
             "span",
@@ -331,8 +352,18 @@ class Explorer {
                 up.leads = true;
         }
         this.icicle.searching = query !== "";
-        this.icicle.draw();
         this.list();
+
+        const hits = query ? this.grid.rows.filter(({ matches }) => matches) : [];
+        const hit = hits.find(({ name }) => name.toLowerCase() === query) ?? hits[0];
+
+        if (hit) {
+            this.choose(hit);
+            this.icicle.reveal(hit);
+        } else {
+            this.icicle.draw();
+            if (this.grid.current) this.grid.reveal(this.grid.current);
+        }
         return (query && `${showCount(found)} of `) + plural(this.regions.length, this.data.noun);
     }
 
