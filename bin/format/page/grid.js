@@ -68,7 +68,7 @@ function reportColumns(headings, rows, cellsOf) {
             meaning,
             left,
             width: own,
-            least: Math.min(width, 360),
+            least: Math.min(width, 260),
             value: (row) => cellsOf(row)[3 * i + 1] ?? (cellsOf(row)[3 * i] || null),
             cell: (row, room) => {
                 const [text, key, ink] = cellsOf(row).slice(3 * i, 3 * i + 3);

@@ -5,6 +5,7 @@
 /* exported shorten, textWidth, fitText, nameFitter */
 
 const MOST_MEASURED = 200; // names that are measured to find the width of a letter
+const MOST_PLACES = 5; // that a shortened name keeps to set it apart
 const ruler = document.createElement("canvas").getContext("2d");
 
 /**
@@ -49,31 +50,58 @@ function fitText(text, pixels, size) {
 }
 
 /**
- * Shortens different names. Those that would come out alike also keep the place where they part.
+ * Keeps a stretch around each of the places, and as much of the end as there is room for.
+ * @param {string} name
+ * @param {number[]} places
+ * @param {number} most letters
+ * @returns {string}
+ */
+function shortenAround(name, places, most) {
+    const letters = [...name];
+    const share = Math.floor(most / (places.length + 1));
+    const kept = new Set();
+
+    if (letters.length <= most) return name;
+    for (const place of places) {
+        const from = Math.max(place - Math.floor(share / 2), letters.lastIndexOf("/", place - 1) + 1);
+
+        for (let at = Math.min(from, place); at < from + share - 1; at++) kept.add(at);
+    }
+    for (let at = letters.length - 1; kept.size < most - places.length - 1; at--) kept.add(at);
+    return letters
+        .map((letter, at) => (kept.has(at) ? letter : !at || kept.has(at - 1) ? "…" : ""))
+        .join("");
+}
+
+/**
+ * Shortens different names. Those that would come out alike keep the places where they differ.
  * @param {string[]} names
  * @param {number} most letters
  * @returns {string[]}
  */
 function shortenApart(names, most) {
     const short = names.map((name) => shorten(name, most));
-    const head = Math.floor(most / 3);
-    /** @type {Map<string, number[]>} */
-    const alike = new Map();
+    /** @type {number[][]} */
+    const places = names.map(() => []);
 
-    short.forEach((text, i) => alike.get(text)?.push(i) ?? alike.set(text, [i]));
-    for (const group of alike.values()) {
-        if (group.length < 2 || most < 9) continue;
+    // Each place needs three letters, as does the end.
+    for (let round = 1; round <= Math.min(MOST_PLACES, most / 3 - 1); round++) {
+        /** @type {Map<string, number[]>} */
+        const alike = new Map();
 
-        const letters = group.map((i) => [...names[i]]);
-        const parting = letters[0].findIndex((letter, at) => letters.some((l) => l[at] !== letter));
-        const common = parting < 0 ? letters[0].length : parting;
-        const from = Math.max(head, common - Math.floor(most / 12));
-        const gap = from > head ? "…" : "";
-        const rests = letters.map((name) => gap + name.slice(from).join(""));
+        short.forEach((text, i) => alike.get(text)?.push(i) ?? alike.set(text, [i]));
+        if (alike.size === names.length) break;
+        for (const group of [...alike.values()].filter(({ length }) => length > 1)) {
+            const [first, ...others] = group.map((i) => [...names[i]]);
+            const place = [...first, ""].findIndex((letter, at) =>
+                others.some((other) => (other[at] ?? "") !== letter),
+            );
 
-        shortenApart(rests, most - head).forEach((rest, at) => {
-            short[group[at]] = letters[0].slice(0, head).join("") + rest;
-        });
+            for (const i of group) {
+                places[i].push(place);
+                short[i] = shortenAround(names[i], places[i], most);
+            }
+        }
     }
     return short;
 }

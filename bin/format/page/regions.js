@@ -240,7 +240,7 @@ class Explorer {
             ...columns[0],
             least: this.regions.reduce(
                 (most, region) =>
-                    Math.max(most, 56 + indentOf(region) + 7.5 * Math.min(region.name.length, 40)),
+                    Math.max(most, 56 + indentOf(region) + 7.5 * Math.min(region.name.length, 32)),
                 160,
             ),
             value: (region) => this.label(region),

@@ -2,8 +2,8 @@
 // The timeline of the process tree, under a chart of the busy cores. A click zooms to a process,
 // and a drag to a stretch of time.
 
-/* global views, html, svg, card, plot, polyline, extent, shorten, seriesColour, axisFromZero */
-/* global showTime, showBytes, showCount, plural */
+/* global views, html, svg, card, plot, polyline, extent, seriesColour, axisFromZero */
+/* global showTime, showBytes, showCount, plural, fitText, onFirstClick */
 
 /**
  * A process as the page holds it. Its command is a place in the list of commands.
@@ -97,7 +97,7 @@ function busyCores(busy, axis) {
         .filter(({ start, end }) => end > axis.low && start < axis.high);
     const y = axisFromZero([1, ...steps.map(({ cores }) => cores)], showCount);
 
-    return plot({ label: "Busy cores", height: 120, x: axis, y }, (x, up, box) => {
+    return plot({ label: "Busy cores", height: 120, x: axis, y }, (x, up, box, tell) => {
         const points = steps.flatMap(({ start, end, cores }) => [
             [x(Math.max(start, axis.low)), up(cores)],
             [x(Math.min(end, axis.high)), up(cores)],
@@ -106,6 +106,12 @@ function busyCores(busy, axis) {
         if (!points.length) return [];
 
         const d = polyline(points);
+
+        steps.forEach(({ start, end, cores }, i) => {
+            const text = () => `${plural(cores, "core")}, ${showTime(start)} to ${showTime(end)}`;
+
+            tell((points[2 * i][0] + points[2 * i + 1][0]) / 2, up(cores), text);
+        });
 
         return [
             svg("path", { class: "area", d: `${d}V${box.bottom}H${points[0][0]}z` }),
@@ -153,7 +159,7 @@ function processTree(bars, axis, describe, zoom) {
             paths[bar.colour] += outline(area);
             if (letters > 2 && pitch >= 14)
                 labels.push(
-                    svg("text", { class: "program", ...at }, shorten(bar.label, letters)),
+                    svg("text", { class: "program", ...at }, fitText(bar.label, area.width - 6, 12)),
                 );
         }
 
