@@ -43,7 +43,7 @@ tip() {
 
 small_run() {
     saved '[{name: "app", runs: [{wall_ns: 10e6, user_ns: 4e6, system_ns: 1e6, exit_code: 2,
-        max_rss_bytes: 3145728, memory: [[1e6, 1048576], [9e6, 3145728]],
+        max_rss_bytes: 3145728, memory: [[1e6, 1048576], [9e6, 2621440]],
         regions: [region("load"; 2e6; 2e6), region("solve"; 7e6; 1e6),
                   region("solve/mix"; 1e6; 1e6), region("solve/fft"; 5e6; 5e6)]}]}]' >r.json
     stepwatch report r.json -o r.html
@@ -56,7 +56,8 @@ small_run() {
         holds "texts('[aria-selected=true] td').join() == 'fft,5.00 ms,5.00 ms,50.0%,1,5.00 ms,5.00 ms'" \
         holds "[...document.querySelectorAll('.icicle div')].map(box =>
             Math.round(10 * box.offsetWidth / box.parentNode.offsetWidth)).join() == '10,2,7,1,5'" \
-        holds "texts('[aria-label=\"Memory over time\"] text').includes('2 MiB')"
+        holds "texts('[aria-label=\"Memory over time\"] text').includes('2 MiB')" \
+        holds "texts('[aria-label=\"Memory over time\"] text').includes('peak 3.00 MiB')"
 }
 
 @test "rows of device time are as wide as that time, and widen the region that launched them" {
@@ -142,4 +143,94 @@ small_run() {
     browse r.html holds "texts('.grid th')[7] == 'slowest' && texts('.grid th')[11] == 'rate'" \
         click '.grid th:nth-child(8) button' holds "$(rows b,c,a)" \
         click '.grid th:nth-child(12) button' holds "$(rows a,c,b)"
+}
+
+# long_names FACTOR: a run whose paths differ in two places in the middle, and a chain 20 deep.
+long_names() {
+    saved '[{name: "app", runs: [range(2) as $rank | {rank: $rank, ranks: 2, wall_ns: 1e9, exit_code: 0,
+        regions: ([region("time_integration_of_the_nonlinear_system"; 9e8; 1e7),
+            (("predictor", "corrector") | "time_integration_of_the_nonlinear_system/\(.)_stage"
+             | region(.; 4e8; 1e7),
+               region("\(.)/preconditioned_multigrid_level_\(range(3))_with_its_gauss_seidel_smoother";
+                      ('"$1"' + $rank) * 1e7; 1e7))]
+            + [range(20) as $depth | region([range($depth + 1) | "d\(.)"] | join("/"); 9e7; 0)]
+            + [range(40) | region("step \(.)"; 1e5; 1e5)])}]}]'
+}
+
+# apart SELECTOR: some of these are cut, but none to read like another, or by its box.
+apart() {
+    echo "(all => all.join().includes('…') && new Set(all).size == all.length)(texts('$1'))
+        && [...document.querySelectorAll('$1')].every(name => name.getBoundingClientRect().right
+            <= name.closest('td, svg').getBoundingClientRect().right)"
+}
+
+NO_SIDEWAYS='document.documentElement.scrollWidth <= document.documentElement.clientWidth'
+
+# Each label of an x axis in seconds is at the same distance from the next, by its value.
+TRUE_TICKS="(ticks => ticks.length > 2 && ticks.every(([at, value]) => Math.abs(at - ticks[0][0]
+        - (value - ticks[0][1]) * (ticks[1][0] - ticks[0][0]) / (ticks[1][1] - ticks[0][1])) < 0.5))(
+    [...document.querySelectorAll('[aria-label^=Distribution] > text[text-anchor]')]
+        .filter(label => label.textContent).map(label => [+label.getAttribute('x'), parseFloat(label.textContent)]))"
+
+NO_OVERPRINT="[...document.querySelectorAll('.plot svg')].every(chart =>
+    [...chart.querySelectorAll('text')].map(text => text.getBoundingClientRect()).filter(box => box.width)
+        .every((a, i, all) => all.slice(0, i).every(b =>
+            a.left >= b.right || b.left >= a.right || a.top + 2 >= b.bottom || b.top + 2 >= a.bottom)))"
+
+@test "long names stay apart at any width, and a search leads to its hit" {
+    long_names 3 >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('.icicle .deeper') == '▾ 9 more levels'" \
+        double '.icicle [title^="d0/d1/d2:"]' holds "$(chosen d0/d1/d2)" click '.crumbs button' \
+        drag '.grid [aria-selected=true] .name > span' holds "getSelection() == 'd2'" \
+        click '[title=d0] .handle' \
+        key / type d19 holds "texts('.icicle .hit span') == 'd19'" \
+        key Backspace key Backspace key Backspace type 'step 37' \
+        holds "texts('.icicle .hit').length == 1 && $(chosen 'step 37')" \
+        holds "document.querySelector('.icicle .hit').title.startsWith('step 37')" \
+        click '[type=checkbox]' key / key Backspace key Backspace click '.grid th button' \
+        holds "texts('.grid .name').slice(1, 4).join() == 'step 1,step 2,step 3'" \
+        key / key Backspace key Backspace key Backspace key Backspace key Backspace type level \
+        size 960x800 holds "$(apart '.grid .name')" \
+        size 420x800 holds "$(apart '.grid .name') && $(apart '[aria-label^=Imbalance] .strong')" \
+        holds "$NO_SIDEWAYS && $NO_OVERPRINT" \
+        holds "(grid => (grid.scrollLeft = 300) && grid.querySelector('.name').getBoundingClientRect().left
+            > grid.getBoundingClientRect().left)(document.querySelector('.grid'))"
+}
+
+@test "a comparison tells its rows apart, and prints them all, dark on white" {
+    long_names 3 >old.json
+    long_names 5 >new.json
+    stepwatch compare old.json new.json -o r.html
+    browse r.html scheme dark size 960x800 holds "$(apart '.grid .name')" \
+        key / type corrector_stage/ holds "texts('.whole-name code')[0].endsWith(
+            'system/corrector_stage/preconditioned_multigrid_level_0_with_its_gauss_seidel_smoother')" \
+        holds "(box => (box.value = '', box.dispatchEvent(new Event('input'))))(document.querySelector('input'))" \
+        size 420x800 holds "$(apart '.grid .name') && $NO_SIDEWAYS" \
+        holds "!addEventListener('beforeprint', () => window.printed = [texts('.grid .name'),
+            getComputedStyle(document.body).color.match(/\\d+/)[0], document.body.scrollWidth])" \
+        pdf r.pdf holds "printed[0].length == 3 * 69 && !printed[0].join().includes('…')" \
+        holds "printed[1] < 64 && printed[2] == 700" \
+        holds "!document.querySelector('details[open]') && getComputedStyle(document.body).color.match(/\\d+/)[0] > 192"
+}
+
+@test "a scan keeps each command on its own line, under its template, when one fails" {
+    run stepwatch bench -r 2 -P t 1 4 'test {t} != 3' 'true 1{t}{t}' -o r.html
+    browse r.html holds "texts('.legend li').slice(0, 2).join() == 'test {t} != 3,true 1{t}{t}'" \
+        holds "[...document.querySelectorAll('[aria-label^=Median] .dots')]
+            .map(dots => dots.getAttribute('d').match(/M/g).length).join() == '3,4'" \
+        hover '[aria-label^=Median]' holds "/^(test|true) .*\\n.*p95/.test(texts('.tip')[0])"
+}
+
+@test "axis labels stand at their values, and plots give values to the keyboard" {
+    saved '[{name: "close", runs: [range(6) | {wall_ns: (1002e6 + . * 7e5), exit_code: 0, order: .}]}]' >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "$TRUE_TICKS && texts('[aria-label^=Distribution] text').includes('1.002 s')" \
+        key Tab key Tab key Tab key End holds "$(tip 'close\nrun 6: 1.0055 s')" \
+        size 420x800 holds "$NO_OVERPRINT && $NO_SIDEWAYS"
+
+    saved '[[1, 2, 3, 4, 1000, 1001][] as $n | {name: "wide \($n)", parameters: {n: "\($n)"},
+        runs: [range(3) | {wall_ns: ($n * 1e6 + .), exit_code: 0}]}]' >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('[aria-label*=order] text').includes('logarithmic scale') && $NO_OVERPRINT"
 }

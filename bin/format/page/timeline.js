@@ -3,7 +3,7 @@
 // and a drag to a stretch of time.
 
 /* global views, html, svg, card, plot, polyline, extent, seriesColour, axisFromZero */
-/* global showTime, showBytes, showCount, plural, fitText, onFirstClick */
+/* global showTime, showBytes, showCount, plural, fitText */
 
 /**
  * A process as the page holds it. Its command is a place in the list of commands.
@@ -134,8 +134,10 @@ function processTree(bars, axis, describe, zoom) {
     // An axis with no ticks gives this chart the same left edge as the one above it.
     const y = { low: 0, high: 1, show: String, ticks: [] };
     const frame = { label: "Timeline of the processes", height: rows * pitch + 44, x: axis, y };
-
-    return plot(frame, (x, _, box) => {
+    /** @type {(bar: ProcessBar) => void} */
+    let point = describe;
+    let current = -1;
+    const holder = plot(frame, (x, _, box) => {
         /** @type {(bar: ProcessBar) => DOMRect} */
         const place = ({ start, end, row }) => {
             const left = x(Math.max(start, axis.low));
@@ -175,7 +177,7 @@ function processTree(bars, axis, describe, zoom) {
         const surface = svg("rect", { class: "surface", x: left, y: top, width, height });
         /** @type {(pixel: number) => number} */
         const timeAt = (pixel) => axis.low + ((pixel - left) / width) * (axis.high - axis.low);
-        /** @type {(event: PointerEvent) => ProcessBar | undefined} */
+        /** @type {(event: MouseEvent) => ProcessBar | undefined} */
         const barAt = ({ offsetX, offsetY }) => {
             const row = (offsetY - top) / pitch;
             const inRow = shown.filter((bar) => row >= bar.row && row < bar.row + 1);
@@ -190,6 +192,16 @@ function processTree(bars, axis, describe, zoom) {
         };
         let pressed = NaN;
 
+        point = (bar) => {
+            const family = shown.filter(
+                (other) =>
+                    other === bar ||
+                    (other.pid === bar.parent && other.start <= bar.start && other.end >= bar.start),
+            );
+
+            chosen.setAttribute("d", family.map(place).map(outline).join(""));
+            describe(bar);
+        };
         surface.onpointerdown = (event) => (pressed = event.offsetX);
         surface.onpointerleave = () => (pressed = NaN);
         surface.onpointermove = (event) => {
@@ -198,26 +210,22 @@ function processTree(bars, axis, describe, zoom) {
             if (Math.abs(event.offsetX - pressed) >= LEAST_DRAG) {
                 chosen.setAttribute("d", `M${pressed} ${top}H${event.offsetX}v${height}H${pressed}z`);
             } else if (bar) {
-                const family = shown.filter(
-                    (other) =>
-                        other === bar ||
-                        (other.pid === bar.parent && other.start <= bar.start && other.end >= bar.start),
-                );
-
-                chosen.setAttribute("d", family.map(place).map(outline).join(""));
-                describe(bar);
+                point(bar);
             }
         };
         surface.onpointerup = (event) => {
-            const bar = barAt(event);
             const [low, high] = extent([pressed, event.offsetX]);
 
-            if (high - low >= LEAST_DRAG) {
-                zoom(timeAt(low), timeAt(high));
-            } else if (bar) {
-                describe(bar);
-                zoom(bar.start, bar.end);
-            }
+            pressed = NaN;
+            if (high - low >= LEAST_DRAG) zoom(timeAt(low), timeAt(high));
+        };
+        surface.onclick = (event) => {
+            const bar = barAt(event);
+
+            // The first click of a double click has already moved the bars.
+            if (!bar || event.detail > 1) return;
+            describe(bar);
+            zoom(bar.start, bar.end);
         };
         return [
             ...marks,
@@ -227,6 +235,17 @@ function processTree(bars, axis, describe, zoom) {
             surface,
         ];
     });
+
+    holder.tabIndex = 0;
+    holder.onkeydown = ({ key }) => {
+        const move = key === "ArrowRight" ? 1 : key === "ArrowLeft" ? -1 : 0;
+
+        if (move) current = Math.max(0, Math.min(shown.length - 1, current + move));
+        if (move && shown[current]) point(shown[current]);
+        if (key === "Enter" && shown[current]) zoom(shown[current].start, shown[current].end);
+        if (key === "Escape") zoom(0, extent(bars.map(({ end }) => end))[1]);
+    };
+    return holder;
 }
 
 /** @param {Timeline} timeline */
@@ -238,21 +257,20 @@ views.timeline = (timeline) => {
     const omitted = timeline.omitted
         ? ` The shortest are left out: ${plural(timeline.omitted, "bar")}.`
         : "";
-    const hint = "Point at a process to see its command. Click it or drag to zoom.";
-    const details = html("p", { class: "process dim" }, hint + omitted);
+    const hint = "Point at a process, or use the arrow keys, to see its command. Click it or drag to zoom.";
+    const details = html("p", { class: "process dim", "aria-live": "polite" }, hint + omitted);
     /** @type {(bar: ProcessBar) => void} */
     const describe = ({ line, figures }) =>
         details.replaceChildren(figures, html("br"), html("code", {}, line));
     /** @type {(low: number, high: number) => void} */
     const zoom = (low, high) => {
         const axis = { low, high: Math.max(high, low + 1000), show: showTime };
+        const hadFocus = charts.contains(document.activeElement);
+        const tree = processTree(bars, axis, describe, zoom);
 
         reset.hidden = low === 0 && high === end;
-        charts.replaceChildren(
-            html("h4", {}, "Busy cores"),
-            busyCores(timeline.busy, axis),
-            processTree(bars, axis, describe, zoom),
-        );
+        charts.replaceChildren(html("h4", {}, "Busy cores"), busyCores(timeline.busy, axis), tree);
+        if (hadFocus) tree.focus({ preventScroll: true });
     };
 
     reset.onclick = () => zoom(0, end);
