@@ -72,9 +72,20 @@ flamegraph() {
     is_printable r.md
 }
 
+@test "a large tree is folded by share, and never by a single row" {
+    saved '[{name: "app", runs: [{wall_ns: 1e9, exit_code: 0, regions: ([range(20) as $i
+        | region("big\($i)"; 1e7; 1e7), region("big\($i)/only"; 1e3; 1e3)]
+        + [range(30) | region("small\(.)"; 9e6; 9e6)]
+        + [region("hung"; 1; 1) + {unfinished: 1}])}]}]' >r.json
+    run -0 stepwatch report r.json
+    [ "$(grep -c '^  big' <<<"$output")" -eq 20 ]
+    [ "$(grep -c ' only ' <<<"$output")" -eq 20 ]
+    [[ $output =~ "  hung ".*"(30 more)"\ +"270 ms" && $output != *small* ]]
+}
+
 @test "Markdown folds a large tree, unless told not to" {
     stepwatch -o r.md act many 300
-    contains "$(<r.md)" "| (260 more) |"
+    contains "$(<r.md)" "| (290 more) |"
     stepwatch --all -o r.md act many 300
     [ "$(grep -c '^| .region ' r.md)" -eq 300 ]
 }

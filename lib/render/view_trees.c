@@ -9,6 +9,7 @@
 enum {
     LONGEST_KEPT = 40,
     ALARMING_KEPT = 20,
+    SMALL_PERCENT = 1, /* of the wall time; a row with less is folded */
     DEEPEST_DRAWN = 16, /* below this, the depth is a number */
 };
 
@@ -32,9 +33,26 @@ static void offer(const struct stw_row **best, size_t room, const struct stw_row
         best[at] = row;
 }
 
-/* Chooses the longest rows, those that tell where a program died or misused the calls, and the rows
- * around them. With no memory for that, all are shown. */
-static bool *choose(const struct stw_tree *tree)
+/* A row takes no more room than the line "(1 more)" that would stand for it. */
+static void show_lone_child(const struct stw_row *parent, bool *shown)
+{
+    const struct stw_row *hidden = NULL;
+    size_t count = 0;
+
+    STW_EACH_CHILD(child, parent) {
+        if (!shown[child->id]) {
+            hidden = child;
+            count++;
+        }
+    }
+    if (count == 1 && !stw_row_next(hidden, hidden))
+        shown[hidden->id] = true;
+}
+
+/* Chooses the longest rows, leaving out the small ones after the first few. It adds those that tell
+ * where a program died or misused the calls, and the rows around them all. With no memory for that,
+ * all are shown. */
+static bool *choose(const struct stw_tree *tree, int64_t wall_ns)
 {
     const struct stw_row *best[LONGEST_KEPT + ALARMING_KEPT] = {NULL};
     bool *shown = calloc(tree->ids, sizeof *shown);
@@ -45,9 +63,18 @@ static bool *choose(const struct stw_tree *tree)
         if (stw_row_is_alarming(row))
             offer(best + LONGEST_KEPT, ALARMING_KEPT, row);
     }
-    for (size_t i = 0; shown && i < STW_COUNT(best); i++)
+    if (!shown)
+        return NULL;
+    for (size_t i = room / 4; i < LONGEST_KEPT && best[i]; i++)
+        if (stw_row_weight(best[i]) < wall_ns / 100 * SMALL_PERCENT)
+            best[i] = NULL;
+    for (size_t i = 0; i < STW_COUNT(best); i++)
         for (const struct stw_row *row = best[i]; row; row = row->parent)
             shown[row->id] = true;
+    show_lone_child(tree->root, shown);
+    STW_EACH_ROW(row, tree)
+        if (shown[row->id])
+            show_lone_child(row, shown);
     return shown;
 }
 
@@ -240,7 +267,7 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
     const struct stw_tree *tree = &scope->run->trees[kind];
     bool browser = stw_is_for(document, STW_BROWSER), regions = kind == STW_REGIONS;
     bool all = browser || document->style->all || tree->count <= stw_row_types[kind].most_rows;
-    struct walk walk = {document, kind, .shown = all ? NULL : choose(tree)};
+    struct walk walk = {document, kind, .shown = all ? NULL : choose(tree, scope->run->wall_ns)};
 
     document->row_type = &stw_row_types[kind];
     document->has_overlap = regions && has_overlap(tree);

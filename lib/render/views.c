@@ -83,7 +83,7 @@ void stw_view_notes(struct stw_document *document, enum stw_role role, const cha
                     const struct stw_run *run)
 {
     size_t count = run->note_count;
-    size_t shown = count > MOST_NOTES && !document->style->all ? MOST_NOTES : count;
+    size_t shown = count > MOST_NOTES + 1 && !document->style->all ? MOST_NOTES : count;
 
     for (size_t i = 0; i < shown; i++) {
         stw_put(&document->text, whose);
