@@ -227,15 +227,20 @@ markdown_table() {
     sed -n "/^| $1 |/,/^\$/p" r.md | sed '1,2d; /^$/d; s/[|`*\\]//g' | squeezed
 }
 
-# page_table VIEW: the rows that r.html gives its script, as objects with each column's text and key.
+# page_table VIEW: the rows as r.html's script reads them, as objects with each column's text and key.
 page_table() {
+    local page=$SOURCE_DIR/bin/format/page
     sed -n "/data-view=\"$1\"/,/<\/script>/p" r.html | sed 's/.*<script[^>]*>//; s|</script>.*||' |
+        node -e "$(cat "$page/base.js" "$page/grid.js")
+            const { columns, rows } = JSON.parse(require('fs').readFileSync(0));
+            console.log(JSON.stringify({ columns, rows: unpackCells(columns, rows) }));" |
         jq '.columns as $columns | .rows | map(. as $row | $columns | to_entries
             | map({(.value.title): {text: $row[3 * .key], key: $row[3 * .key + 1]}}) | add)'
 }
 
 # same_table HEADING VIEW COUNT: text, Markdown and HTML have the same COUNT rows, cell for cell.
 same_table() {
+    needs node
     page_table "$2" >page.json
     jq -r '.[] | map(.text) | join(" ")' page.json | squeezed >page.rows
     [ "$(wc -l <page.rows)" -eq "$3" ]

@@ -215,8 +215,10 @@ NO_OVERPRINT="[...document.querySelectorAll('.plot svg')].every(chart =>
 }
 
 @test "a scan keeps each command on its own line, under its template, when one fails" {
-    run stepwatch bench -r 2 -P t 1 4 'test {t} != 3' 'true 1{t}{t}' -o r.html
-    browse r.html holds "texts('.legend li').slice(0, 2).join() == 'test {t} != 3,true 1{t}{t}'" \
+    stepwatch bench -r 2 -P t 1 4 'test {t} != 0' 'true 1{t}{t}' -o all.json
+    jq '(.results[] | select(.name == "test 3 != 0") | .runs[].exit_code) = 1 | del(.comparisons)' all.json >r.json
+    stepwatch report r.json -o r.html
+    browse r.html holds "texts('.legend li').slice(0, 2).join() == 'test {t} != 0,true 1{t}{t}'" \
         holds "[...document.querySelectorAll('[aria-label^=Median] .dots')]
             .map(dots => dots.getAttribute('d').match(/M/g).length).join() == '3,4'" \
         hover '[aria-label^=Median]' holds "/^(test|true) .*\\n.*p95/.test(texts('.tip')[0])"

@@ -50,7 +50,7 @@ function start() {
         else build(script);
     }
     addEventListener("keydown", (event) => {
-        if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
+        if (event.key !== "/" || document.activeElement?.matches("[type=search]")) return;
 
         const near = document.activeElement?.closest("details[open]") ?? document;
         const search = near.querySelector("input[type=search]");
