@@ -14,7 +14,9 @@ const polyline = (points) =>
  * @param {string} data.mark stands before a peak that is a bound
  * @param {[number, number][]} data.samples
  */
-views.memory = ({ title, wall, peak, mark, samples }) => {
+views.memory = ({ title, wall, peak, mark, samples: taken }) => {
+    // The kernel's running counts are approximate, and can pass its own record of the peak.
+    const samples = taken.map(([at, bytes]) => [at, Math.min(bytes, peak ?? bytes)]);
     const [first, last] = extent(samples.map(([at]) => at));
     const highest = extent(samples.map(([, bytes]) => bytes))[1];
     const top = peak ?? highest;
@@ -22,7 +24,7 @@ views.memory = ({ title, wall, peak, mark, samples }) => {
         label: title,
         height: 170,
         x: { low: 0, high: Math.max(wall ?? 0, last), show: showTime },
-        y: axisFromZero([top, highest], showBytes),
+        y: axisFromZero([top], showBytes),
     };
     const chart = plot(frame, (x, y, box, tell) => {
         const points = samples.map(([at, bytes]) => [x(at), y(bytes)]);

@@ -46,7 +46,10 @@ function fitText(text, pixels, size) {
     const width = textWidth(text, size);
 
     if (width <= pixels) return text;
-    return shorten(text, Math.floor(([...text].length * (pixels - size)) / width));
+
+    const most = Math.floor(([...text].length * (pixels - size / 2)) / width);
+
+    return most > 1 ? shorten(text, most) : "";
 }
 
 /**
