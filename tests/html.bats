@@ -236,3 +236,14 @@ NO_OVERPRINT="[...document.querySelectorAll('.plot svg')].every(chart =>
     stepwatch report r.json -o r.html
     browse r.html holds "texts('[aria-label*=order] text').includes('logarithmic scale') && $NO_OVERPRINT"
 }
+
+@test "a series names its points apart, and gives their values" {
+    for night in 1 2 3; do
+        mkdir "results-of-night-$night"
+        saved "[{name: \"app\", runs: [{wall_ns: ${night}e6, exit_code: 0}]}]" >"results-of-night-$night/run.json"
+    done
+    stepwatch compare results-of-night-*/run.json -o r.html
+    browse r.html holds "new Set(texts('[aria-label^=Median] text').slice(0, 3)).size == 3" \
+        hover '[aria-label^=Median]' holds "/2.00 ms at .*night-2/.test(texts('.tip')[0])" \
+        size 420x800 holds "$NO_OVERPRINT && $NO_SIDEWAYS"
+}

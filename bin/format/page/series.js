@@ -1,4 +1,8 @@
+// @ts-check
 // The plot of a series: a curve for each figure, and a mark where one stepped.
+
+/* global views, svg, card, plot, polyline, dots, legend, seriesColour, axisFromZero, nameFitter */
+/* global showTime, showBytes, showCount */
 
 /**
  * @typedef {object} Curve
@@ -17,6 +21,9 @@
 views.series = ({ axis, unit, points, curves }) => {
     const title = `Median at each ${axis || "point"}`;
     const show = unit === "time" ? showTime : unit === "bytes" ? showBytes : showCount;
+    const files = points.map((point) => point.replace(/^.*\/(?=.)|\.json$/g, ""));
+    const labels = new Set(files).size === new Set(points).size ? files : points;
+    const fit = nameFitter(() => labels, 12);
     const frame = {
         label: title,
         height: 260,
@@ -25,7 +32,7 @@ views.series = ({ axis, unit, points, curves }) => {
             high: points.length - 0.6,
             ticks: points.map((_, at) => at),
             /** @type {Show} */
-            show: (at) => shorten(points[at].replace(/^.*\/(?=.)|\.json$/g, ""), 9),
+            show: (at) => fit(labels[at], 120),
             label: axis,
         },
         y: axisFromZero(
@@ -33,18 +40,20 @@ views.series = ({ axis, unit, points, curves }) => {
             show,
         ),
     };
-    const chart = plot(frame, (x, y, box) =>
+    const chart = plot(frame, (x, y, box, tell) =>
         curves.flatMap(({ name, values, steps }, i) => {
             const known = values.flatMap((value, at) => (value === null ? [] : [[x(at), y(value)]]));
             const d = known.length ? polyline(known) : "";
 
+            values.forEach((value, at) => {
+                const stepped = steps.includes(at) ? ", where it stepped" : "";
+
+                if (value !== null)
+                    tell(x(at), y(value), () => `${name}\n${show(value)} at ${points[at]}${stepped}`);
+            });
             return [
                 ...steps.map((at) =>
-                    svg(
-                        "path",
-                        { class: "marker", d: `M${x(at - 0.5)} ${box.top}V${box.bottom}` },
-                        svg("title", {}, `${name} stepped at ${points[at]}`),
-                    ),
+                    svg("path", { class: "marker", d: `M${x(at - 0.5)} ${box.top}V${box.bottom}` }),
                 ),
                 svg("path", { class: "line", d, style: `stroke:${seriesColour(i)}` }),
                 dots(known, seriesColour(i)),
