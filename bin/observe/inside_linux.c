@@ -377,8 +377,11 @@ const struct stw_tree *inside_regions(const struct inside *inside)
 
 void inside_free(struct inside *inside)
 {
-    inside_forget(inside);
-    inside_forget(inside);
+    for (size_t i = 0; i < inside->count; i++) {
+        if (inside->ledgers[i].file.fd >= 0)
+            close(inside->ledgers[i].file.fd);
+        free(inside->ledgers[i].calls);
+    }
     free(inside->ledgers);
     stw_tree_clear(&inside->regions);
     free(inside);

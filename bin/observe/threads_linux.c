@@ -61,7 +61,7 @@ void tree_update_state(const struct process *process, struct thread *thread)
     const char *name_end =
         procfs_read(&stat, process->id, thread->id, "stat") ? strrchr(stat.text, ')') : NULL;
 
-    thread->state = name_end && name_end[1] ? name_end[2] : 'X';
+    thread->state = (char)(name_end && name_end[1] ? name_end[2] : 'X');
 }
 
 static void update_thread(const struct process *process, struct thread *thread)
