@@ -1,6 +1,5 @@
 /* spawner COUNT [WIDTH]: runs ./empty so many times, each with another argument of this width, and
  * prints the microseconds that one run took. */
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -23,11 +22,15 @@ int main(int argc, char **argv)
     char word[4096];
 
     for (long i = 0; i < count; i++) {
-        pid_t pid;
-
         snprintf(word, sizeof word, "%0*ld", width, i);
-        if (posix_spawn(&pid, "./empty", NULL, NULL, (char *[]){"./empty", word, NULL}, environ) ||
-            waitpid(pid, NULL, 0) != pid)
+
+        /* posix_spawn() would be unfair to strace, which stops at each of its many calls. */
+        pid_t pid = fork();
+        int status;
+
+        if (pid == 0)
+            _exit(execl("./empty", "./empty", word, (char *)NULL));
+        if (pid < 0 || waitpid(pid, &status, 0) != pid || status != 0)
             return EXIT_FAILURE;
     }
     printf("%.1f\n", (now_us() - start_us) / (double)count);
