@@ -37,7 +37,7 @@ static const char *const side_options[] = {
 
 struct arguments {
     int id;
-    char *words; /* each ended by a NUL */
+    const char *words; /* each ended by a NUL */
     const char *end;
     const char *program; /* the word that names it or its script, or NULL */
 };
@@ -129,10 +129,9 @@ static const char *find_script(const struct arguments *arguments)
 
 /* The name by which it was started differs from its executable's for a script or a link. Its comm
  * is the start of that name, and one of its arguments has the whole. */
-static struct arguments read_arguments(int id)
+static struct arguments parse_arguments(int id, const char *words, size_t size)
 {
-    size_t size = 0;
-    struct arguments arguments = {id, .words = stw_linux_read_proc(id, "cmdline", &size)};
+    struct arguments arguments = {id, .words = words};
     struct procfs_text comm;
 
     if (!arguments.words || !procfs_read(&comm, id, 0, "comm"))
@@ -154,26 +153,39 @@ static struct arguments read_arguments(int id)
     return arguments;
 }
 
-/* Frees the arguments. */
-static char *take_name(struct arguments *arguments, const char *path)
+static char *copy_name(const char *path)
 {
     char *name = path ? strdup(stw_base_name(path)) : NULL;
 
     need(name || !path);
-    free(arguments->words);
     return name;
 }
 
-char *arguments_program(int id)
+char *arguments_program_in(int id, const char *words, size_t size)
 {
-    struct arguments arguments = read_arguments(id);
+    struct arguments arguments = parse_arguments(id, words, size);
     char link[32];
     char path[PATH_MAX] = "";
 
     snprintf(link, sizeof link, "/proc/%d/exe", id);
     if (!arguments.program && readlink(link, path, sizeof path - 1) > 0)
-        return take_name(&arguments, path);
-    return take_name(&arguments, arguments.program);
+        return copy_name(path);
+    return copy_name(arguments.program);
+}
+
+static char *name_from_proc(int id, char *(*find)(int id, const char *words, size_t size))
+{
+    size_t size = 0;
+    char *words = stw_linux_read_proc(id, "cmdline", &size);
+    char *name = find(id, words, size);
+
+    free(words);
+    return name;
+}
+
+char *arguments_program(int id)
+{
+    return name_from_proc(id, arguments_program_in);
 }
 
 static bool is_side_option(const char *word)
@@ -185,15 +197,15 @@ static bool is_side_option(const char *word)
 }
 
 /* The first of few inputs, as of a compiler; or else the output, as of a linker. */
-char *arguments_file(int id)
+static char *find_file(int id, const char *words, size_t size)
 {
-    struct arguments arguments = read_arguments(id);
+    struct arguments arguments = parse_arguments(id, words, size);
     const char *before = arguments.program ? arguments.program : arguments.words;
     const char *input = NULL, *output = NULL;
     size_t inputs = 0, tried = 0;
 
     if (!arguments.end)
-        return take_name(&arguments, NULL);
+        return NULL;
     EACH_WORD_AFTER(word, before, &arguments)
     {
         if (strcmp(before, "-o") == 0)
@@ -205,5 +217,10 @@ char *arguments_file(int id)
     }
     if (!input || inputs > FEW_FILES)
         input = output && names_file(id, output) ? output : NULL;
-    return take_name(&arguments, input);
+    return copy_name(input);
+}
+
+char *arguments_file(int id)
+{
+    return name_from_proc(id, find_file);
 }

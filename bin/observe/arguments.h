@@ -9,6 +9,9 @@
 /* The name of the program or script that a process runs, to free, or NULL. */
 char *arguments_program(int id);
 
+/* The same, for one whose cmdline has been read already. `words` may be NULL. */
+char *arguments_program_in(int id, const char *words, size_t size);
+
 /* The name of the file that it works on, to free, or NULL. */
 char *arguments_file(int id);
 

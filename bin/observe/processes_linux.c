@@ -36,7 +36,7 @@ struct live {
 void processes_open(struct process_reader *reader, struct invocation *invocation)
 {
     reader->log = trace_log_open(&invocation->trace_log,
-                                 (struct trace_names){arguments_program, arguments_file});
+                                 (struct trace_names){arguments_program_in, arguments_file});
     invocation->is_traced = true;
 }
 

@@ -14,23 +14,24 @@ void tracer_leave_outer(void)
 {
 }
 
-pid_t tracer_fork(struct tracer **tracer, int log)
+pid_t tracer_fork(struct tracer **made, int log)
 {
-    (void)tracer, (void)log;
+    (void)made, (void)log;
     errno = ENOSYS;
     return -1;
 }
 
 pid_t tracer_wait(struct tracer *tracer, int *status, struct rusage *usage)
 {
-    (void)tracer, (void)status, (void)usage;
+    (void)tracer, (void)usage;
+    *status = 0;
     return -1;
 }
 
 bool tracer_sleep(struct tracer *tracer, const sigset_t *signals, int *signal, int socket)
 {
-    (void)tracer, (void)signals, (void)signal, (void)socket;
-    return true;
+    (void)tracer, (void)socket;
+    return sigwait(signals, signal) != 0;
 }
 
 void tracer_close(struct tracer *tracer)

@@ -73,7 +73,7 @@ static struct stw_buffer read_command(const struct tracer *tracer, pid_t pid)
     struct stw_buffer text = {0};
     size_t size = 0;
     char *words = stw_linux_read_proc(pid, "cmdline", &size);
-    char *name = tracer->header->names.program(pid);
+    char *name = tracer->header->names.program(pid, words, size);
 
     stw_put(&text, name ? name : words ? stw_base_name(words) : "");
     stw_put_char(&text, '\0');

@@ -53,7 +53,7 @@ struct trace_log;
  * it worked on. Each returns a string to free, or NULL. The keeper is a fork of stepwatch, so a
  * function that is handed to it must have been linked in, and sees none of stepwatch's state. */
 struct trace_names {
-    char *(*program)(int pid);
+    char *(*program)(int pid, const char *words, size_t size); /* given its arguments */
     char *(*file)(int pid);
 };
 
@@ -78,7 +78,7 @@ void trace_log_close(struct trace_log *log);
 struct tracer;
 
 /* As fork(), but the child is traced. It takes over the log's descriptor. */
-pid_t tracer_fork(struct tracer **tracer, int log);
+pid_t tracer_fork(struct tracer **made, int log);
 
 /* As wait4() for any child with WNOHANG, WUNTRACED and WCONTINUED. On the way it resumes every
  * thread that has stopped for the tracer. */
