@@ -105,11 +105,12 @@ void directory_open(struct directory *directory, const char *outer)
         make_in(directory, outer, (size_t)(outer_name - outer));
     for (size_t i = 0; i < PLACES && !directory->path; i++) {
         char *place = usual_place(i);
+        bool refused = place && !make_in(directory, place, strlen(place));
 
-        if (place && !make_in(directory, place, strlen(place)) && i == 0)
+        free(place);
+        if (refused && i == 0)
             fail("cannot use STEPWATCH_TMPDIR=%s: %s", getenv("STEPWATCH_TMPDIR"),
                  strerror(directory->error));
-        free(place);
     }
 }
 
