@@ -279,7 +279,7 @@ ALL_FORMATS=(--all -o r.txt -o r.md -o r.html -o r.csv)
     stepwatch report r.json "${ALL_FORMATS[@]}"
     markdown_table command >markdown.rows
     [ "$(wc -l <markdown.rows)" -eq 6 ]
-    grep '^<tr><td class="left"><code' r.html | sed 's/<[^>]*>/ /g' | squeezed | diff - markdown.rows
+    grep '^<tr><td class="left named"><code' r.html | sed 's/<[^>]*>/ /g' | squeezed | diff - markdown.rows
     # Text leaves out the p95 of so few runs.
     sed -E 's/ [^ ]+ ms( [^ ]+ ms 5)$/\1/' markdown.rows >expected
     sed '/^Run /,$d; /^$/d' r.txt | paste - - - | sed -E 's/\t|wall median|mean|±|min|max|runs/ /g' |
