@@ -56,6 +56,21 @@ needs_mpi() {
     holds a.5.json 'run | .rank == 5 and .ranks == null'
 }
 
+@test "a job with fewer ranks keeps an earlier job's further files apart, unless it adds to them" {
+    job() {
+        for ((rank = 0; rank < $1; rank++)); do
+            PMI_RANK=$rank PMI_SIZE=$1 stepwatch "${@:2}" -o r.json true
+        done
+    }
+    job 4
+    job 2
+    [ "$(echo r.*)" = "r.0.json r.1.json r.2.json.~1~ r.3.json.~1~" ]
+    job 1 -a
+    [ "$(echo ./*.json)" = "./r.0.json ./r.1.json ./r.json" ]
+    job 1
+    [ "$(echo ./*.json)" = ./r.json ]
+}
+
 @test "the merged report has each region's spread, slowest rank and host" {
     rank 0 3 1000 solve=100 solve/fft=40 io=7
     rank 1 3 1000 solve=400 solve/fft=10

@@ -260,8 +260,10 @@ int run_main(int argc, char **argv)
     /* GNU time's formats need the exit status, which a killed run lacks. */
     if (stw_run_is_rank(run) && !request.in_gnu_format)
         rescuer = rescuer_start(&request.outputs, &report);
-    if (!request.called_time)
+    if (!request.called_time) {
+        outputs_back_up_other_ranks(&request.outputs);
         outputs_spare_rivals(&request.outputs);
+    }
 
     struct launcher *launcher = launcher_open_once(job->command);
 

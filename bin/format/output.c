@@ -7,6 +7,7 @@
 #include "format/output.h"
 #include "os/contested_file.h"
 #include "os/file_name.h"
+#include "os/kept_file.h"
 #include "util/cli.h"
 
 static bool is_standard_output(const struct output *output)
@@ -35,7 +36,7 @@ void outputs_add(struct outputs *outputs, const char *pattern, const struct form
     struct output *output = STW_APPEND(outputs->files, outputs->file_count);
 
     need(output);
-    *output = (struct output){.path = stw_file_name(pattern), .format = format};
+    *output = (struct output){.path = stw_file_name(pattern), .pattern = pattern, .format = format};
     need(output->path);
 }
 
@@ -67,6 +68,12 @@ void outputs_spare_rivals(struct outputs *outputs)
         outputs->files[i].is_contested = true;
         outputs->files[i].seen = stw_file_look(outputs->files[i].path);
     }
+}
+
+void outputs_back_up_other_ranks(const struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->file_count && !outputs->append; i++)
+        stw_file_back_up_other_ranks(outputs->files[i].pattern, outputs->files[i].path);
 }
 
 bool outputs_need_events(const struct outputs *outputs)

@@ -6,7 +6,8 @@
 #include "os/file.h"
 
 struct output {
-    char *path; /* "-" is standard output */
+    char *path;          /* "-" is standard output */
+    const char *pattern; /* that it was made from; not a copy */
     const struct format *format;
     bool is_contested;
     struct stw_file_info seen; /* then the file as it was before the work */
@@ -31,6 +32,9 @@ void outputs_check(const struct outputs *outputs);
 /* From now on, a report that another run puts in one of the files stays, and this one goes beside
  * it. Under an unknown launcher, every rank has the same names. */
 void outputs_spare_rivals(struct outputs *outputs);
+
+/* Renames the files that an earlier job of another size left, unless the outputs are added to. */
+void outputs_back_up_other_ranks(const struct outputs *outputs);
 
 bool outputs_need_events(const struct outputs *outputs);
 

@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "os/file_name.h"
 #include "os/kept_file.h"
 
 enum {
@@ -67,6 +69,28 @@ bool stw_file_back_up(const char *path)
     free(name);
     errno = saved;
     return done;
+}
+
+static bool back_up_rank(const char *pattern, int64_t rank, int64_t ranks, const char *own_path)
+{
+    char *path = stw_file_name_of_rank(pattern, rank, ranks);
+    bool done = path && strcmp(path, own_path) != 0 && stw_file_back_up(path);
+
+    free(path);
+    return done;
+}
+
+void stw_file_back_up_other_ranks(const char *pattern, const char *own_path)
+{
+    int64_t rank, ranks;
+
+    stw_launcher_rank(&rank, &ranks);
+    if (rank != 0 || ranks < 1)
+        return;
+    /* A job of one rank puts no number in its name. */
+    back_up_rank(pattern, 0, ranks == 1 ? 2 : 1, own_path);
+    for (rank = ranks; back_up_rank(pattern, rank, rank + 1, own_path); rank++)
+        continue;
 }
 
 /* An empty file whose lock is free was left by a process that wrote no report, and is used again.

@@ -8,30 +8,6 @@
 #include "os/sandbox.h"
 #include "record/own_file.h"
 
-static bool back_up_rank(const char *pattern, int64_t rank, int64_t ranks, const char *own_path)
-{
-    char *path = stw_file_name_of_rank(pattern, rank, ranks);
-    bool done = path && strcmp(path, own_path) != 0 && stw_file_back_up(path);
-
-    free(path);
-    return done;
-}
-
-/* An earlier job with more ranks, or with none, left files that no rank of this one would replace,
- * and that would pass for this job's. Rank 0 renames them. */
-static void back_up_other_ranks(const struct stw_own_file *file)
-{
-    int64_t rank, ranks;
-
-    stw_launcher_rank(&rank, &ranks);
-    if (rank != 0 || ranks < 1)
-        return;
-    /* A job of one rank puts no number in its name. */
-    back_up_rank(file->pattern, 0, ranks == 1 ? 2 : 1, file->path);
-    for (rank = ranks; back_up_rank(file->pattern, rank, rank + 1, file->path); rank++)
-        continue;
-}
-
 struct stw_own_file *stw_own_file_open(const char *pattern, struct stw_own_file *former)
 {
     struct stw_own_file *file = calloc(1, sizeof *file);
@@ -51,7 +27,7 @@ struct stw_own_file *stw_own_file_open(const char *pattern, struct stw_own_file 
     }
     if (!is_stderr && !stw_os_is_stream(file->path) &&
         stw_kept_file_create(&file->kept, file->path))
-        back_up_other_ranks(file);
+        stw_file_back_up_other_ranks(file->pattern, file->path);
     return file;
 }
 
