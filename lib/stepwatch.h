@@ -436,6 +436,32 @@ STEPWATCH_API_ uint64_t stepwatch_now_ns(void);
  * Measuring a function
  */
 
+/* A program may have macros that are named like the members below. */
+#pragma push_macro("calls")
+#pragma push_macro("high")
+#pragma push_macro("low")
+#pragma push_macro("max_seconds")
+#pragma push_macro("mean")
+#pragma push_macro("name")
+#pragma push_macro("samples")
+#pragma push_macro("seconds")
+#pragma push_macro("throughput")
+#pragma push_macro("unit")
+#pragma push_macro("warmup_seconds")
+#pragma push_macro("work")
+#undef calls
+#undef high
+#undef low
+#undef max_seconds
+#undef mean
+#undef name
+#undef samples
+#undef seconds
+#undef throughput
+#undef unit
+#undef warmup_seconds
+#undef work
+
 /* Later releases may add members to the end of these two structs, after any padding. */
 
 /* Zero in any member picks its default. */
@@ -459,6 +485,26 @@ typedef struct stepwatch_measurement {
     double throughput; /* `unit` a second; NaN if no work was given */
 } stepwatch_measurement;
 
+#pragma pop_macro("calls")
+#pragma pop_macro("high")
+#pragma pop_macro("low")
+#pragma pop_macro("max_seconds")
+#pragma pop_macro("mean")
+#pragma pop_macro("name")
+#pragma pop_macro("samples")
+#pragma pop_macro("seconds")
+#pragma pop_macro("throughput")
+#pragma pop_macro("unit")
+#pragma pop_macro("warmup_seconds")
+#pragma pop_macro("work")
+
+/* GCC refuses a wrapper in a function that is compiled for another processor, so there the next
+ * two functions are static ones, which are defined below. */
+#if defined(STEPWATCH_WRAPPER_) && !defined(__clang__)
+#define STEPWATCH_SIZED_ STEPWATCH_INLINE_
+#else
+#define STEPWATCH_SIZED_ STEPWATCH_WRAPPER_
+
 /* Times function(argument) repeatedly, and adds the result to the report if regions are on.
  * `options` may be NULL. Returns 0, or -1 with errno. Thread-safe. */
 STEPWATCH_API_ int stepwatch_measure(const char *name_, void (*function_)(void *), void *argument_,
@@ -467,14 +513,15 @@ STEPWATCH_API_ int stepwatch_measure(const char *name_, void (*function_)(void *
 
 /* Prints a line with the time per call, its interval and the throughput. 0, or -1 with errno. */
 STEPWATCH_API_ int stepwatch_measurement_print(const stepwatch_measurement *result_, FILE *stream_);
+#endif
 
 /* Makes the compiler assume that the object is read and changed here, so that the code that
  * computes it is kept. */
 STEPWATCH_API_ void stepwatch_do_not_optimize(const void *object_);
 
 /* stepwatch_measure() and stepwatch_measurement_print(), with the sizes that the structs had when
- * the caller was compiled. Called through a pointer or from another language, those two use only
- * the members of release 0.1. */
+ * the caller was compiled. Called through a pointer or from another language, those two may use
+ * only the members of release 0.1. */
 STEPWATCH_API_ int stepwatch_measure_sized_(const char *name_, void (*function_)(void *),
                                             void *argument_,
                                             const stepwatch_measure_options *options_,
@@ -484,16 +531,16 @@ STEPWATCH_API_ int stepwatch_measurement_print_sized_(const stepwatch_measuremen
                                                       size_t result_size_, FILE *stream_);
 
 #ifdef STEPWATCH_WRAPPER_
-STEPWATCH_WRAPPER_ int stepwatch_measure(const char *name_, void (*function_)(void *),
-                                         void *argument_, const stepwatch_measure_options *options_,
-                                         stepwatch_measurement *result_)
+STEPWATCH_SIZED_ int stepwatch_measure(const char *name_, void (*function_)(void *),
+                                       void *argument_, const stepwatch_measure_options *options_,
+                                       stepwatch_measurement *result_)
 {
     return stepwatch_measure_sized_(name_, function_, argument_, options_, sizeof *options_,
                                     result_, sizeof *result_);
 }
 
-STEPWATCH_WRAPPER_ int stepwatch_measurement_print(const stepwatch_measurement *result_,
-                                                   FILE *stream_)
+STEPWATCH_SIZED_ int stepwatch_measurement_print(const stepwatch_measurement *result_,
+                                                 FILE *stream_)
 {
     return stepwatch_measurement_print_sized_(result_, sizeof *result_, stream_);
 }

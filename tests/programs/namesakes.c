@@ -8,24 +8,36 @@
 #define amount 1
 #define argument 1
 #define call 1
+#define calls 1
 #define cleanup 1
 #define context 1
 #define device 1
 #define event 1
 #define format 1
 #define function 1
+#define high 1
 #define length 1
+#define low 1
+#define max_seconds 1
+#define mean 1
+#define name 1
 #define object 1
 #define options 1
 #define path 1
 #define queue 1
 #define result 1
+#define samples 1
 #define scope 1
+#define seconds 1
 #define size 1
 #define stream 1
+#define throughput 1
 #define timer 1
+#define unit 1
 #define unused 1
 #define visibility 1
+#define warmup_seconds 1
+#define work 1
 
 struct table {
     void (*stepwatch_begin)(const char *);
@@ -37,6 +49,12 @@ struct table {
 };
 
 #include <stepwatch.h>
+
+#if calls + high + low + max_seconds + mean + name + samples + seconds + throughput + unit +       \
+        warmup_seconds + work !=                                                                   \
+    12
+#error "the header took a macro away"
+#endif
 
 #ifdef __cplusplus
 #define GLOBAL ::
@@ -66,8 +84,12 @@ cudaError_t cudaDeviceReset(void);
 
 #ifdef __x86_64__
 /* The compiler will inline nothing here that was written for another processor. */
-__attribute__((target("arch=haswell"))) void tuned(void)
+__attribute__((target("arch=haswell"))) void tuned(void (*body)(void *))
 {
+    stepwatch_measurement measured;
+
+    if (stepwatch_measure("tuned", body, NULL, NULL, &measured) == 0)
+        stepwatch_measurement_print(&measured, stdout);
     stepwatch_begin("tuned");
     stepwatch_end("tuned");
 }
