@@ -48,6 +48,10 @@ within_a_fifth() {
     within_a_fifth rare-calls
 }
 
+@test "a sampled total has a slow call also among very many sampled regions" {
+    within_a_fifth crowded-out
+}
+
 @test "a sampled total of lookups that overlap is no more than their loop" {
     truth=$(stepwatch -o r.json in_flight overlap)
     holds r.json "region(\"sampled\").total_ns / $truth | . > 0.3 and . < 1.2"

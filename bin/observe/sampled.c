@@ -30,14 +30,24 @@ static bool read_at(int fd, void *data, size_t size, int64_t offset)
     return offset >= 0 && pread(fd, data, size, (off_t)offset) == (ssize_t)size;
 }
 
+/* A region may find no room in the next list, and its process must then look for itself. */
+static void release(const struct sampled_region *region)
+{
+    (void)!pwrite(region->fd, &(uint32_t){0}, sizeof(uint32_t),
+                  (off_t)region->sampling + (off_t)offsetof(struct stw_sampling_entry, look_count));
+}
+
 void sampled_forget(struct sampled_regions *regions)
 {
+    for (size_t i = 0; i < regions->count; i++)
+        release(&regions->list[i]);
     for (size_t i = 0; i < regions->count; i++)
         if (!i || regions->list[i].fd != regions->list[i - 1].fd)
             close(regions->list[i].fd);
     free(regions->list);
     regions->list = NULL;
     regions->count = 0;
+    regions->due_ns = 0;
 }
 
 void sampled_add(struct sampled_regions *regions, const struct ledger_file *file,

@@ -67,7 +67,11 @@ static void choose_looker(struct stw_node *node, uint64_t now, double ns_per_tic
     struct stw_sampler *sampler = node->sampler;
     uint32_t look_count = sampler->entry->look_count;
 
-    if (look_count != sampler->look_count) {
+    if (!look_count) {
+        /* stepwatch(1) has not begun to look, or has let go of the region. */
+        sampler->look_count = 0;
+        node->special |= STW_NODE_UNWATCHED;
+    } else if (look_count != sampler->look_count) {
         sampler->look_count = look_count;
         sampler->looked_ticks = now;
         node->special &= (uint8_t)~STW_NODE_UNWATCHED;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <stepwatch.h>
 
@@ -132,6 +133,11 @@ static int is_rare(long call)
     return call % 20000 == 19999;
 }
 
+static int is_midway(long call)
+{
+    return call == 200000;
+}
+
 /* The lookups do not depend on one another, so many are in flight at once. */
 static void overlap(void)
 {
@@ -149,6 +155,25 @@ static void overlap(void)
     spin(200000000);
 }
 
+/* The region is looked at from outside, until there are too many newer ones. */
+static void crowd_out(void)
+{
+    for (uint64_t start = stepwatch_now_ns(); stepwatch_now_ns() - start < 150000000;) {
+        for (int i = 0; i < 100; i++) {
+            STEPWATCH_SCOPE_SAMPLED("sampled");
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    for (int i = 0; i < 1000; i++) {
+        char name[16];
+
+        snprintf(name, sizeof name, "%d", i);
+        STEPWATCH_SCOPE_SAMPLED(name);
+    }
+    nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL);
+    sample(400000, is_midway, 300000000);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -162,6 +187,8 @@ int main(int argc, char **argv)
         sample(400000 + 400, is_late, 1000000);
     if (strcmp(mode, "rare-calls") == 0)
         sample(400000, is_rare, 20000000);
+    if (strcmp(mode, "crowded-out") == 0)
+        crowd_out();
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
         if (strcmp(mode, modes[i].name) == 0) {
             fill();
