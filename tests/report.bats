@@ -282,6 +282,7 @@ END
     [ "$(paths_with --sort calls)" = "b c a" ]
     [ "$(paths_with --sort mean)" = "c a b" ]
     [ "$(paths_with --sort p99)" = "c b a" ]
+    [ "$(paths_with --sort '% wall')" = "c b a" ]
     refused "--sort takes one of" report --sort size t.json
 }
 

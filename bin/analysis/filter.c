@@ -2,10 +2,9 @@
 
 #include "analysis/changes.h"
 #include "analysis/filter.h"
+#include "analysis/merge.h"
+#include "render/columns.h"
 #include "util/cli.h"
-
-static const char *const sort_key_names[SORT_KEYS] = {"first", "total", "self",      "calls",
-                                                      "mean",  "p99",   "imbalance", "name"};
 
 enum mark {
     DROPPED,
@@ -258,47 +257,24 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
     free((void *)verdicts);
 }
 
-void filter_sort_by(struct filter *filter, const char *key)
+static bool is_heading(const char *key, bool of_ranks)
 {
-    struct stw_buffer names = {0};
+    struct stw_run run;
+    struct stw_scope scope = {&run, .of_ranks = of_ranks, .result = &(struct stw_result){0}};
 
-    filter->sort_heading = key;
-    for (filter->sort = 0; filter->sort < SORT_KEYS; filter->sort++)
-        if (strcmp(key, sort_key_names[filter->sort]) == 0)
-            return;
+    stw_run_init(&run);
     STW_EACH_KIND(kind)
-        STW_EACH_FIELD(field, stw_row_types[kind].fields)
-            if (field->heading && strcmp(key, field->heading) == 0)
-                return;
-    for (size_t i = 0; i < SORT_KEYS; i++)
-        stw_putf(&names, "%s%s", i ? ", " : "", sort_key_names[i]);
-    fail("--sort takes one of %s, not '%s'", stw_buffer_text(&names), key);
+        if (!isnan(stw_row_sort_key(&scope, &(struct stw_row){.kind = kind}, 0, key)))
+            return true;
+    return false;
 }
 
-static double figure_of(const struct stw_row *row, const struct filter *filter, int64_t width)
+void filter_sort_by(struct filter *filter, const char *key)
 {
-    switch (filter->sort) {
-    case SORT_TOTAL:
-        return (double)width;
-    case SORT_SELF:
-        return (double)stw_row_self_weight(row);
-    case SORT_CALLS:
-        return (double)row->count;
-    case SORT_MEAN:
-        return stw_times_mean(stw_row_longer_times(row));
-    case SORT_P99:
-        return (double)stw_row_longer_times(row)->p99_ns;
-    case SORT_IMBALANCE:
-        return row->spread.count > 1 ? spread_imbalance(&row->spread, stw_row_spread_total(row))
-                                     : stw_row_thread_imbalance(row);
-    case SORT_KEYS:
-        STW_EACH_FIELD(field, stw_row_types[row->kind].fields)
-            if (field->heading && strcmp(field->heading, filter->sort_heading) == 0)
-                return (double)stw_field_get(field, row);
-        return 0;
-    default:
-        return 0;
-    }
+    filter->sort = strcmp(key, "first") == 0 ? NULL : key;
+    if (filter->sort && strcmp(key, "name") != 0 && !is_heading(key, false) &&
+        !is_heading(key, true))
+        fail("--sort takes one of first, name or a column's heading, such as total, not '%s'", key);
 }
 
 struct entry {
@@ -316,7 +292,7 @@ static int by_figure_and_name(const void *first, const void *second)
     return strcmp(a->row->name, b->row->name);
 }
 
-static void set_order(struct stw_tree *tree, const struct filter *filter)
+static void set_order(struct stw_tree *tree, const struct stw_scope *scope, const char *sort)
 {
     struct entry *entries = calloc(tree->count, sizeof *entries);
     int64_t *widths = stw_tree_widths(tree);
@@ -324,8 +300,9 @@ static void set_order(struct stw_tree *tree, const struct filter *filter)
 
     need(entries && widths);
     STW_EACH_ROW(row, tree)
-        entries[count++] = (struct entry){row, fmax(figure_of(row, filter, widths[row->id]), -1)};
-    if (filter->sort != SORT_FIRST)
+        entries[count++] = (struct entry){
+            row, sort ? fmax(stw_row_sort_key(scope, row, widths[row->id], sort), -1) : 0};
+    if (sort)
         qsort(entries, count, sizeof *entries, by_figure_and_name);
     for (size_t i = 0; i < count; i++)
         entries[i].row->order = i;
@@ -384,10 +361,13 @@ static void choose_on_both_sides(const struct stw_report *report, const struct s
     }
 }
 
-static void prune_and_sort(const struct stw_result *result, const struct selection *whole,
-                           const struct filter *filter)
+static void prune_and_sort(const struct stw_report *report, const struct stw_result *result,
+                           const struct selection *whole, const struct filter *filter)
 {
-    set_order(whole->tree, filter);
+    struct stw_scope scope = {whole->run, result->run_count, result_kind(result) == KIND_RANKS,
+                              .result = result, .report = report};
+
+    set_order(whole->tree, &scope, filter->sort);
     for (size_t i = 0; result->merged && i < result->run_count; i++) {
         struct selection part = select_none(&result->runs[i], whole->tree->kind);
 
@@ -420,7 +400,7 @@ static void filter_by_whole(const struct filter *filter, const struct stw_report
     choose_on_both_sides(report, wholes);
     for (size_t i = 0; i < report->result_count; i++) {
         if (wholes[i].tree)
-            prune_and_sort(&report->results[i], &wholes[i], filter);
+            prune_and_sort(report, &report->results[i], &wholes[i], filter);
         free(wholes[i].marks);
     }
     free(wholes);
@@ -453,7 +433,7 @@ static void filter_comparisons(struct stw_report *report)
 
 bool filter_needs_all_runs(const struct filter *filter)
 {
-    return filter->least_percent > 0 || filter->sort != SORT_FIRST;
+    return filter->least_percent > 0 || filter->sort;
 }
 
 void filter_report(const struct filter *filter, struct stw_report *report)

@@ -4,18 +4,6 @@
 
 #include "model/model.h"
 
-enum sort_key {
-    SORT_FIRST, /* as they were first met */
-    SORT_TOTAL,
-    SORT_SELF,
-    SORT_CALLS,
-    SORT_MEAN,
-    SORT_P99,
-    SORT_IMBALANCE,
-    SORT_NAME,
-    SORT_KEYS
-};
-
 struct wanted_path {
     const char *text;
     bool found; /* in some run */
@@ -28,8 +16,7 @@ struct filter {
     unsigned depth; /* 0 for any */
     double least_percent;
     bool flat;
-    enum sort_key sort;
-    const char *sort_heading; /* with SORT_KEYS for `sort`: the heading of a stored figure */
+    const char *sort; /* a column's heading, or "name"; NULL keeps the order they were met in */
 };
 
 /* Takes the argument of --sort, or fails. */

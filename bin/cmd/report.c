@@ -24,7 +24,7 @@ static const char help[] =
     "                           them (repeatable)\n"
     "      --depth N            only regions at most N deep\n"
     "      --min-share PERCENT  only regions that took this much of the wall time\n"
-    "      --sort KEY           first, total, self, calls, mean, p99, imbalance, name\n"
+    "      --sort KEY           first, name, or a column's heading, such as total\n"
     "      --flat               add up the regions of each name; sort by self time\n"
     "      --recover            write the reports of runs whose stepwatch was killed\n"
     "  -h, --help\n"
@@ -88,7 +88,7 @@ static bool parse_options(int argc, char **argv, struct outputs *outputs, struct
         }
     }
     if (filter->flat && !sorted)
-        filter->sort = SORT_SELF;
+        filter->sort = "self";
     if (recover && (optind < argc || sorted || filter->flat || filter->depth ||
                     filter->path_count || filter->least_percent > 0))
         fail("--recover takes no file to read and no filter; save the report first, with -o");

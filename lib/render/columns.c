@@ -87,6 +87,7 @@ static void add_stored_cells(struct stw_document *document, const struct stw_fie
             cell.heading = field->name;
         if (!program && field->of_total && row) {
             cell.unit = STW_PERCENT;
+            cell.key = cell.value;
             cell.value =
                 row->total_ns ? 100 * when(value >= 0, value) / (double)row->total_ns : NONE;
         }
@@ -116,6 +117,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
 {
     const struct stw_row_type *type = &stw_row_types[row->kind];
     const struct stw_times *times = &row->times, *device = &row->device;
+    const struct stw_times *longer = stw_row_longer_times(row);
     const struct stw_spread *spread = &row->spread;
     const char *mark = stw_flags_mark(stw_row_flags(row));
     const char *each = stw_row_is_summed(row) && !device->count ? " a thread"
@@ -152,7 +154,8 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .meaning = type->nested ? "Time with the rows inside it" : "Its share of the time"},
         {"self", "self_ns", STW_TIME,
          type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
-         .spare = 1, .meaning = "Time without the rows inside it"},
+         .spare = 1, .key = (double)stw_row_self_weight(row),
+         .meaning = "Time without the rows inside it"},
         {"% wall", NULL, STW_SHARE,
          on_host || device->count ? percent_of_wall(scope->run, (double)stw_row_weight(row)) : NONE,
          .ink = label ? STW_DIM : STW_PLAIN,
@@ -162,6 +165,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
         {"max", NULL, STW_TIME, when(spread->count, spread->max_ns), .mark = mark,
          .meaning = "The greatest elapsed time in any run or rank"},
         {"imbalance", NULL, STW_FACTOR, imbalance, .ink = imbalance >= 1.2 ? STW_YELLOW : STW_PLAIN,
+         .key = spread_imbalance(spread, stw_row_spread_total(row)),
          .meaning = "The slowest rank's time over the mean"},
         {"slowest", NULL, STW_WORDS, slowest_rank, stw_buffer_text(&slowest),
          .meaning = "The rank with the greatest time"},
@@ -174,10 +178,10 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
         {type->count_heading, "count", STW_NUMBER, when(type->has_calls || row->count, row->count),
          .mark = !type->has_calls && row->usage_estimated ? "~" : NULL,
          .meaning = type->has_calls ? "All calls, finished or not" : "How many were seen"},
-        {"mean", NULL, STW_TIME, stw_times_mean(times), .spare = 2,
+        {"mean", NULL, STW_TIME, stw_times_mean(times), .spare = 2, .key = stw_times_mean(longer),
          .meaning = "The mean of a finished call"},
         {"p99", "p99_ns", STW_TIME, (double)times->p99_ns, .spare = 3,
-         .meaning = "99% of the finished calls took no longer"},
+         .key = (double)longer->p99_ns, .meaning = "99% of the finished calls took no longer"},
         {"threads", NULL, STW_NUMBER, when(row->threads > 1, row->threads),
          .meaning = "How many threads' time is summed"},
         {"thr min", NULL, STW_TIME, shared ? spread_mean(spread, row->thread_min_ns) : NONE,
@@ -213,6 +217,37 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     stw_release_text(document, &slowest);
     stw_release_text(document, &rates);
     stw_release_text(document, &remarks);
+}
+
+struct sorter {
+    struct stw_document document; /* comes first, so that the layout can find the rest */
+    const char *heading;
+    double key;
+};
+
+/* Of two columns with one heading, the first that has a figure counts. */
+static void take_key(struct stw_document *document, const struct stw_cell *cell, const char *text)
+{
+    struct sorter *sorter = (struct sorter *)document;
+
+    (void)text;
+    if (!(sorter->key >= 0) && strcmp(cell->heading, sorter->heading) == 0)
+        sorter->key = cell->key > 0 ? cell->key : (cell->value >= 0 ? cell->value : -1);
+}
+
+double stw_row_sort_key(const struct stw_scope *scope, const struct stw_row *row, int64_t width,
+                        const char *heading)
+{
+    static const struct stw_layout layout = {STW_SORTER, .cell = take_key};
+    struct stw_buffer unused = {0};
+    struct sorter sorter = {{&layout, &unused, .has_overlap = true}, heading, NONE};
+
+    if (strcmp(heading, "total") == 0)
+        return (double)width;
+    if (strcmp(heading, "calls") == 0)
+        sorter.heading = stw_row_types[row->kind].count_heading;
+    stw_add_row_cells(&sorter.document, scope, row, NULL, NULL);
+    return sorter.key;
 }
 
 /* A terminal has the spread of the ranks' wall times as a row of the table instead. */

@@ -25,6 +25,12 @@ void stw_add_counter_cells(struct stw_document *document, const struct stw_scope
 void stw_add_row_cells(struct stw_document *document, const struct stw_scope *scope,
                        const struct stw_row *row, const char *lines, const char *label);
 
+/* What the row is sorted by in the column with this heading: -1 if its cell is empty, and NaN if
+ * there is no such column. "total" and "calls" serve for every kind of row, and the first goes by
+ * `width`, from stw_tree_widths(). */
+double stw_row_sort_key(const struct stw_scope *scope, const struct stw_row *row, int64_t width,
+                        const char *heading);
+
 void stw_add_measurement_cells(struct stw_document *document, const char *heading,
                                const struct stw_measurement *measurement);
 

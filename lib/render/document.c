@@ -111,6 +111,9 @@ void stw_add_cells(struct stw_document *document, const struct stw_cell *cells, 
         if (stw_is_for(document, STW_PROGRAM)) {
             if (cell->name)
                 document->layout->cell(document, cell, NULL);
+        } else if (stw_is_for(document, STW_SORTER)) {
+            if (cell->heading)
+                document->layout->cell(document, cell, NULL);
         } else if (cell->heading && document->column < STW_MOST_COLUMNS) {
             add_cell(document, cell);
         } else if (cell->heading) {

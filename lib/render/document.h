@@ -40,6 +40,7 @@ struct stw_cell {
     const char *qualifier; /* follows the heading or the figure, in brackets */
     const char *meaning;
     bool begins_line; /* among figures, on a terminal */
+    double key;       /* above 0, --sort goes by it instead of the value */
     int spare;        /* above 0, the column may be left out for lack of room, the highest first */
 };
 
@@ -65,6 +66,7 @@ enum stw_medium {
     STW_PAGE,
     STW_BROWSER, /* has room for every row, and draws trees and charts itself */
     STW_PROGRAM, /* takes cells by their names, with no passes, and needs only cell() */
+    STW_SORTER,  /* the same, by their headings */
 };
 
 struct stw_document;

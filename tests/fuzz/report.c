@@ -39,6 +39,8 @@ static void compare(struct stw_report *before, struct stw_report *after)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const char *const sorts[] = {NULL,  "total",     "self",    "calls", "mean",
+                                        "p99", "imbalance", "slowest", "name"};
     struct wanted_path path = {.text = "fft"};
     struct filter filter = {
         .paths = &path,
@@ -46,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .depth = size % 3,
         .least_percent = (double)(size % 5),
         .flat = size % 7 < 2,
-        .sort = size % 11 % SORT_KEYS,
+        .sort = sorts[size % 11 % STW_COUNT(sorts)],
     };
     struct gathering whole = {0}, filtered = {.filter = &filter};
 
