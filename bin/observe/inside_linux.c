@@ -22,6 +22,7 @@ enum {
     LARGEST_LEDGER = 16 << 20,
     MOST_ROWS = 16384,
     READING_PARTS = 300, /* reading ledgers takes one part in so many of the time */
+    MOST_FIXED_NS = 1000000,
     RECENT_NS = 1000000000,
 };
 
@@ -53,7 +54,8 @@ struct inside {
     uint64_t paid_ns; /* the reading so far is within its budget by this time */
     const struct look *look;
     struct process_tree *tree;
-    bool is_reading; /* this look has read a ledger, and so reads them all */
+    size_t bytes_read; /* of ledgers, in this look */
+    bool is_reading;   /* this look has read a ledger, and so reads them all */
 };
 
 struct inside *inside_new(struct steps *steps, const struct steps *line_steps)
@@ -193,6 +195,7 @@ static struct open_call *read_calls(struct inside *inside, const struct live_led
     if (ledger_file_next(&file, &ledger) && ledger.header.pid == live->pid &&
         ledger.size <= LARGEST_LEDGER)
         copy.data = ledger_load(&file, &ledger, &copy.size);
+    inside->bytes_read += copy.size;
     *count = 0;
     for (uint32_t at = sizeof ledger.header; at < copy.size;) {
         const struct stw_entry *head = entry_at(&copy, at);
@@ -307,6 +310,7 @@ static void look_into_ledgers(struct inside *inside)
     int64_t before = thread_time_ns();
 
     inside->is_reading = false;
+    inside->bytes_read = 0;
     for (struct live_ledger *live = inside->ledgers; live < inside->ledgers + inside->count;
          live++) {
         const struct process *process =
@@ -321,8 +325,14 @@ static void look_into_ledgers(struct inside *inside)
                 credit_call(inside, call, process, thread);
         }
     }
+
+    /* As with a walk, any cost beyond what the bytes can explain was an interruption. */
+    int64_t cost_ns = thread_time_ns() - before;
+    int64_t most_ns = MOST_FIXED_NS + 2 * (int64_t)inside->bytes_read;
+
     if (inside->is_reading)
-        inside->paid_ns = budget_spend(inside->paid_ns, thread_time_ns() - before, READING_PARTS);
+        inside->paid_ns =
+            budget_spend(inside->paid_ns, cost_ns < most_ns ? cost_ns : most_ns, READING_PARTS);
 }
 
 static void credit_step(void *context, int pid, const struct stw_row *region, uint64_t start_ns)

@@ -128,6 +128,17 @@ static void sample(struct watch *watch)
         next_due(clamp(at_ns / 10, 20 * MS, 100 * MS), thread_time_ns() - before, SAMPLING_PARTS);
 }
 
+/* A walk that seems to have cost more was interrupted, as by a virtual machine's host. Paying for
+ * that would leave seconds of the run unseen. */
+static int64_t most_walk_ns(const struct process_tree *tree)
+{
+    size_t tasks = tree->gone_count;
+
+    for (size_t i = 0; i < tree->count; i++)
+        tasks += 1 + tree->processes[i].listed_threads;
+    return MS / 2 + (int64_t)tasks * MS / 20;
+}
+
 /* Walks share a budget, so that a costly one does not put off the next for long. They come at
  * random, so as not to keep step with a period in the program. */
 static void walk(struct watch *watch)
@@ -139,7 +150,7 @@ static void walk(struct watch *watch)
     if (collector_catch_up(&watch->launcher->collector))
         watch->fold_ns = sooner(watch->fold_ns, watch->early_fold_ns);
 
-    int64_t cost_ns = thread_time_ns() - before + WAKING_NS;
+    int64_t cost_ns = clamp(thread_time_ns() - before, 0, most_walk_ns(&watch->tree)) + WAKING_NS;
     uint64_t now = stw_system_clock_ns();
     uint64_t period_ns = (uint64_t)clamp(elapsed_ns(watch) / 500, 10 * MS, 20 * MS);
 

@@ -22,7 +22,7 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): not all hea
 
 enum {
     SPIN_NS = 100000,
-    SHORT_RUN_NS = 2000000,
+    SHORT_RUN_NS = 5000000,
     MOST_PIDS = 1 << 22, /* on Linux, the only system on which a keeper adopts orphans */
     EXIT_WAIT_MS = 10,
     EXIT_RELEASED = 1 /* a keeper's exit status when another is to replace it */
