@@ -221,7 +221,7 @@ void filter_runs(const struct filter *filter, struct stw_report *report)
         for (size_t j = 0; j < report->results[i].run_count; j++)
             if (report->results[i].runs[j].processes.count)
                 filter_processes(filter, &report->results[i].runs[j]);
-    if (!filter->path_count && !filter->depth && !filter->flat)
+    if (!report->result_count || (!filter->path_count && !filter->depth && !filter->flat))
         return;
 
     const struct stw_comparison **verdicts =
