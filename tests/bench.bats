@@ -301,9 +301,14 @@ REBUILD='[ "$(cat built)" = {o} ] || { sleep 0.25; echo {o} >built; }'
 
 @test "and its rounds so far, marked as unfinished" {
     needs setsid
-    run setsid -w stepwatch bench -r 9 -o r.json true '[ $HYPERFINE_ITERATION -lt 2 ] || kill -9 0'
+    run setsid -w stepwatch bench -r 9 -o r.json --export-json h.json --export-csv h.csv \
+        --export-markdown h.md true '[ $HYPERFINE_ITERATION -lt 2 ] || kill -9 0'
     holds r.json '[.results[].runs | select(length > 0) | [.[].notes[]?.kind]] | unique == [["unfinished_benchmark"]]'
     contains "$(stepwatch report r.json)" "cut short"
+    holds h.json '.results != [] and all(.results[]; .unfinished and (.command | endswith(" (unfinished)")))'
+    contains "$(<h.csv)" "true (unfinished),"
+    contains "$(<h.md)" "true (unfinished)"
+    contains "$(stepwatch report h.json)" "cut short"
     stepwatch bench -r 9 -o r.json true :
     holds r.json '[.results[].runs[].notes[]?] == []'
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # GNU time's options and formats, beside the real one.
+# shellcheck disable=SC2016
 load helper
 load launch
 
@@ -27,8 +28,25 @@ shape='s/[0-9]/9/g; s/(^|[^.:9])9+/\1N/g; s/\?%/N%/; s/^.*: cannot run/cannot ru
 
 @test "every letter has the shape of GNU time's" {
     both
-    for letter in {a..z} {A..Z} % 0 ' '; do
+    for letter in {a..z} {A..S} {U..Z} % 0 ' '; do
         alike "$shape" stepwatch -f "<%$letter>" echo some words
+    done
+}
+
+@test "%T tells how the command ended" {
+    ended() { stepwatch -q -f '%Tt|%Tx|%Tn|%Ts|%To' sh -c "$1" 2>&1 || true; }
+    [ "$(ended 'exit 0')" = 'normal|0|||ok' ]
+    [ "$(ended 'exit 137')" = 'normal|137|||' ]
+    [ "$(ended 'kill -9 $$')" = 'signalled||9|KILL|' ]
+    [[ $(ended 'kill -VTALRM $$') == signalled*'|VTALRM|' ]]
+}
+
+@test "%T is exactly that of GNU time 1.10" {
+    both
+    [[ $("$gnu" --help) == *%Tt* ]] || skip "needs GNU time 1.10"
+    ulimit -c 0
+    for script in 'exit '{0,3} 'kill -'{1,6,11,16,27,29,30,34,35,49,50,64}' $$'; do
+        alike '' stepwatch -f '%Tt|%Tx|%Tn|%Ts|%To|%Tz|%T' sh -c "$script"
     done
 }
 

@@ -114,6 +114,93 @@ shape() {
     [ "$(tail -n 1 org | tr -cd '|')" = '||||||' ]
 }
 
+@test "-S is a flag, unless a shell follows it" {
+    shells() { stepwatch bench -r 1 --as json "$@" | jq -r '[.results[].shell] | join(";")'; }
+    [ "$(shells -S true)" = sh ]
+    [ "$(shells true -S)" = sh ]
+    [ "$(shells -S -w 1 true true)" = "sh;sh" ]
+    [ "$(shells -iS 'true | true' true)" = "sh;sh" ]
+    [ "$(shells -S 'sleep 0' 'sleep 0.0')" = "sh;sh" ]
+    [ "$(shells -S 'bash -c true' true)" = "sh;sh" ]
+    [ "$(shells -S bash true)" = bash ]
+    [ "$(shells true -S 'env bash -o pipefail' :)" = "env bash -o pipefail;env bash -o pipefail" ]
+    [ "$(shells -Sbash true)$(shells -S=bash true)$(shells -S none true)" = bashbash ]
+    run -125 stepwatch bench -S ./old ./new
+    contains "$output" "is './old' after -S a shell or a command?"
+}
+
+@test "--env sets variables with no shell, for all commands or for each" {
+    stepwatch bench -r 1 -o r.json --show-output -L n '1,2 3' --env 'A={n} B="x y"' 'printenv A B' >out
+    [ "$(head -n 4 out | paste -sd /)" = "1/x y/2 3/x y" ]
+    holds r.json '.results[0] | .shell == null and .name == "A=1 B=\"x y\" printenv A B"
+        and .command[:3] == ["env", "A=1", "B=x y"] and (.template | startswith("A={n} "))'
+    stepwatch bench -r 1 --env A=1 --env '' 'echo "<$A>" >>log' 'echo "<$A>" >>log'
+    [ "$(xargs <log)" = "<1> <>" ]
+    run -125 stepwatch bench --env A true
+    run -125 stepwatch bench --env A=1 --env A=2 true
+}
+
+@test "schema 2 has every figure of every run, and opens again" {
+    stepwatch bench -r 3 -o r.json --export-schema 2 --export-json h.json -L n 1,2 --env 'A={n}' true
+    holds h.json '.schema_version == 2 and .primary_metric == "time_wall_clock" and (.results[1]
+        | .command == "true" and .name == null and .parameters == {n: {value: "2"}}
+        and (.measurements[0] | keys) == ["exit_code", "memory_peak_resident", "time_cpu",
+            "time_system", "time_user", "time_wall_clock"]
+        and .summary.time_wall_clock.max == ([.measurements[].time_wall_clock.value] | max)
+        and (.summary.memory_peak_resident | .unit == "byte" and .count == 3))'
+    stepwatch report h.json -o back.json
+    figures='[.results[] | .name, .parameters, (.runs[] | .wall_ns, .user_ns, .system_ns, .exit_code)]'
+    [ "$(jq "$figures" back.json)" = "$(jq "$figures" r.json)" ]
+}
+
+@test "--metrics picks what is judged and exported, and the units" {
+    stepwatch bench -r 2 -o r.json --metrics memory_peak_resident:KiB,time_user:us,time_cpu \
+        --export-csv h.csv --export-markdown h.md true 'dd if=/dev/zero of=/dev/null bs=65536k count=1'
+    holds r.json '.comparisons[0].metric == "memory"'
+    [[ $(head -n 1 h.csv) == command,memory_peak_resident_unit,memory_peak_resident_mean,*,time_cpu_max ]]
+    [ "$(sed -n 2p h.csv | cut -d , -f 1,2,8,14)" = "true,KiB,µs,s" ]
+    [ "$(tail -n 1 h.csv | cut -d , -f 7)" = "$(jq '[.results[1].runs[]
+        | [.max_rss_bytes, .tree_memory_bytes] | max] | max / 1024' r.json)" ]
+    [ "$(head -n 1 h.md)" = "| Command | Mean Memory [KiB] | Change | Factor |" ]
+    [[ $(tail -n 1 h.md) =~ \|\ \+[0-9.]+%\ \|\ \([0-9.]+x\ more\)\ \|$ ]]
+    stepwatch bench -r 1 --metrics all --export-schema 1 --export-json h.json true
+    holds h.json '.results[0].times | length == 1'
+    for wrong in speed time_cpu:MiB time_cpu,time_cpu 'time_cpu,' ''; do
+        run -125 stepwatch bench --metrics "$wrong" true
+        contains "$output" --metrics
+    done
+}
+
+@test "hyperfine 2's report is judged by its primary metric, against the first command" {
+    jq -n '{schema_version: 2, primary_metric: "instructions",
+        metadata: {start_time: "2026-12-01T10:00:00Z", platform: {os: "Darwin"}},
+        results: [3, 1 | . as $n | {command: "job", parameters: {n: {value: tostring}},
+            measurements: [range(6) | {time_wall_clock: {value: 0.5, unit: "second"},
+                instructions: {value: (1000 * $n + .)}, cpu_cycles: {value: 7}, exit_code: 0}]}]}' >h.json
+    run -0 stepwatch report h.json -o r.json -o -
+    contains "$output" "'job (n = 1)' has 3.00 times fewer instructions than 'job (n = 3)'"
+    holds r.json '.date == "2026-12-01T10:00:00Z"
+        and (run | .wall_ns == 5e8 and .cycles == 7 and .user_ns == null and .context.os == "Darwin")'
+    jq '.results[0].measurements[1].time_wall_clock.unit = "millisecond"' h.json >unit.json
+    run -125 stepwatch report unit.json
+    contains "$output" "measurements[1].time_wall_clock.unit should be second"
+    jq '.schema_version = 3' h.json >later.json
+    run -125 stepwatch report later.json
+}
+
+@test "hyperfine 1's mean CPU time and running peak of memory are one sample each" {
+    old=$SOURCE_DIR/tests/data/hyperfine.json
+    jq '.results[].user *= 3 | .results[0].memory_usage_byte[3:] = [9100000, 9100000, 9100000]
+        | del(.results[1].memory_usage_byte)' "$old" >new.json
+    stepwatch compare --metric cpu -o r.json "$old" new.json
+    holds r.json '.comparisons[0] | .baseline_value == 200e6 and .candidate_value == 500e6
+        and .method == "single"'
+    holds r.json '[.results[2].runs[].max_rss_bytes] == [null, null, null, 9100000, null, null]'
+    # Figures that fall are not a running peak.
+    jq '.results[1].memory_usage_byte[] = 5' "$old" | stepwatch report - -o r.json
+    holds r.json 'all(.results[].runs[]; .max_rss_bytes)'
+}
+
 @test "side by side: every option is known" {
     needs_hyperfine
     for option in $(hyperfine --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+).*/\2/p'); do

@@ -36,6 +36,9 @@ static double *values_by_run(const struct metric *metric, const struct stw_resul
             run_counts(&result->runs[i]) ? metric_value(metric, &result->runs[i]) : (double)NAN;
         any = any || !isnan(values[i]);
     }
+    /* A mean that stands for all the runs is one sample. */
+    if (!any && result->run_count)
+        values[0] = metric_mean(metric, result);
     for (size_t i = 0; any && metric->kind == METRIC_ROW && i < result->run_count; i++)
         if (isnan(values[i]) && run_counts(&result->runs[i]))
             values[i] = 0;

@@ -130,3 +130,14 @@ double metric_value(const struct metric *metric, const struct stw_run *run)
         return (double)row->device.total_ns;
     return (double)(metric->summed ? row->total_ns : stw_row_elapsed(row));
 }
+
+double metric_mean(const struct metric *metric, const struct stw_result *result)
+{
+    /* A result that was put together from runs has zeros here. */
+    if (!(result->mean_user_ns > 0 || result->mean_system_ns > 0))
+        return (double)NAN;
+    return metric->kind == METRIC_USER     ? result->mean_user_ns
+           : metric->kind == METRIC_SYSTEM ? result->mean_system_ns
+           : metric->kind == METRIC_CPU    ? result->mean_user_ns + result->mean_system_ns
+                                           : (double)NAN;
+}

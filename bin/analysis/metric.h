@@ -65,4 +65,7 @@ double metric_value(const struct metric *metric, const struct stw_run *run);
 /* Whether some run has the row with only the sum over its threads, as those of release 0.1 do. */
 bool metric_is_summed(const struct metric *metric, const struct stw_result *result);
 
+/* The mean over its runs, where a result has only that, as from hyperfine 1. Else NaN. */
+double metric_mean(const struct metric *metric, const struct stw_result *result);
+
 #endif

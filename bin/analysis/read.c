@@ -46,7 +46,8 @@ static void read_report(const struct value *top, const struct receiver *receiver
 
     if (json_object_get(top->json, "stepwatch_report"))
         read_native(top, &report);
-    else if (MEMBER(ITEM(&results, 0), "mean")->json || MEMBER(ITEM(&results, 0), "times")->json)
+    else if (MEMBER(ITEM(&results, 0), "mean")->json || MEMBER(ITEM(&results, 0), "times")->json ||
+             (MEMBER(top, "schema_version")->json && results.json))
         read_hyperfine(top, &report);
     else if (MEMBER(top, "traceEvents")->json)
         value_fault(top, "is a timeline, which cannot be read back; save a .json report too");

@@ -30,6 +30,5 @@ void read_native(const struct value *top, struct stw_report *report);
 void read_hyperfine(const struct value *top, struct stw_report *report);
 void read_rows(const struct value *source, struct stw_run *run);
 void read_processes(const struct value *source, struct stw_processes *list);
-void read_parameters(const struct value *source, struct stw_result *result);
 
 #endif

@@ -1,18 +1,37 @@
-/* What hyperfine's --export-json writes. */
+/* What hyperfine's --export-json writes, in version 1 or 2. */
 #include "config.h"
 
+#include "analysis/hyperfine_metrics.h"
 #include "analysis/judge.h"
 #include "analysis/read.h"
 #include "analysis/value.h"
 #include "util/cli.h"
 
-static double nanoseconds(const struct value *seconds)
+static double scaled(const struct value *value, double scale)
 {
-    double ns = round(value_size(seconds) * 1e9);
+    double product = round(value_size(value) * scale);
 
-    if (ns >= 0x1p63)
-        value_fault(seconds, "is too long a time");
-    return ns < 0x1p63 ? ns : (double)NAN;
+    if (product >= 0x1p63)
+        value_fault(value, scale > 1 ? "is too long a time" : "is too large");
+    return product < 0x1p63 ? product : (double)NAN;
+}
+
+static int64_t whole(double figure)
+{
+    return isnan(figure) ? STW_ABSENT : (int64_t)figure;
+}
+
+static struct stw_run *add_run(struct stw_result *result, const struct value *code)
+{
+    struct stw_run *run = stw_result_add_run(result);
+    json_int_t value = json_integer_value(code->json);
+
+    need(run);
+    /* Windows' statuses are written with a sign. */
+    run->exit_code = value < 0 ? (int64_t)(uint32_t)value : value_whole(code);
+    /* Unless told to ignore a failure, hyperfine stops and saves nothing. */
+    run->failure_ignored = run->exit_code > 0;
+    return run;
 }
 
 /* An array with an item for each run, which older versions do not write. */
@@ -26,73 +45,256 @@ static struct value for_each_run(const struct value *source, const char *key, si
     return list;
 }
 
-static int64_t exit_code(const struct value *code)
-{
-    json_int_t value = json_integer_value(code->json);
-
-    /* Windows' statuses are written with a sign. */
-    return value < 0 ? (int64_t)(uint32_t)value : value_whole(code);
-}
-
-/* hyperfine gives the peak memory of all that it has run so far, which is a command's own only
- * where it passes that of the commands before. */
-static void read_result(const struct value *source, struct stw_report *report, int64_t *peak)
+static void read_times(const struct value *source, struct stw_result *result)
 {
     struct value times = value_member(source, "times");
     size_t count = value_length(value_required(&times));
     struct value codes = for_each_run(source, "exit_codes", count);
     struct value memory = for_each_run(source, "memory_usage_byte", count);
-    char *command = value_string(value_required(MEMBER(source, "command")));
-    struct stw_result *result =
-        stw_report_add_result(report, command, (const char *[]){command, NULL});
-    int64_t earlier_peak = *peak;
 
-    need(result);
-    free(command);
-    result->mean_user_ns = nanoseconds(MEMBER(source, "user"));
-    result->mean_system_ns = nanoseconds(MEMBER(source, "system"));
-    read_parameters(source, result);
+    result->mean_user_ns = scaled(MEMBER(source, "user"), 1e9);
+    result->mean_system_ns = scaled(MEMBER(source, "system"), 1e9);
     for (size_t i = 0; i < count && value_ok(source); i++) {
-        struct stw_run *run = stw_result_add_run(result);
-        double ns = nanoseconds(value_required(ITEM(&times, i)));
-        int64_t bytes = value_whole(ITEM(&memory, i));
+        struct stw_run *run = add_run(result, ITEM(&codes, i));
 
-        need(run);
-        run->wall_ns = isnan(ns) ? STW_ABSENT : (int64_t)ns;
-        run->exit_code = exit_code(ITEM(&codes, i));
-        /* Unless told to ignore a failure, hyperfine stops and saves nothing. */
-        run->failure_ignored = run->exit_code > 0;
-        run->max_rss_bytes = bytes > earlier_peak ? bytes : STW_ABSENT;
-        *peak = bytes > *peak ? bytes : *peak;
+        run->wall_ns = whole(scaled(value_required(ITEM(&times, i)), 1e9));
+        run->max_rss_bytes = value_whole(ITEM(&memory, i));
     }
 }
 
-/* Each against the fastest, as hyperfine itself has it. */
-static void judge_all(struct stw_report *report)
+/* NULL for the CPU time, which is the sum of two others. */
+static int64_t *place_of(struct stw_run *run, enum metric_kind kind)
 {
-    struct compare_options options = COMPARE_DEFAULTS;
+    switch (kind) {
+    case METRIC_WALL:
+        return &run->wall_ns;
+    case METRIC_CPU:
+        return NULL;
+    case METRIC_USER:
+        return &run->user_ns;
+    case METRIC_SYSTEM:
+        return &run->system_ns;
+    case METRIC_MEMORY:
+        return &run->max_rss_bytes;
+    default:
+        return &run->counters[kind - METRIC_COUNTER];
+    }
+}
+
+static void read_measurement(const struct value *source, struct stw_result *result)
+{
+    struct stw_run *run = add_run(result, MEMBER(source, "exit_code"));
+
+    value_required(MEMBER(source, "time_wall_clock"));
+    run->counters_estimated = json_is_true(MEMBER(source, "counters_estimated")->json);
+    for (const struct hyperfine_metric *each = hyperfine_metrics;
+         each < hyperfine_metrics + HYPERFINE_METRICS; each++) {
+        struct value figure = value_member(source, each->name);
+        int64_t *place = place_of(run, each->metric.kind);
+
+        if (!place || !value_object(&figure))
+            continue;
+
+        char *unit = value_string(MEMBER(&figure, "unit"));
+
+        if (unit && each->unit && strcmp(unit, each->unit) != 0)
+            value_fault(MEMBER(&figure, "unit"), "should be %s", each->unit);
+        *place = whole(scaled(value_required(MEMBER(&figure, "value")), each->scale));
+        free(unit);
+    }
+}
+
+/* An object whose members are strings, or in version 2 objects with a string as their value. */
+static void read_texts(const struct value *object, struct stw_parameter **items, size_t *count)
+{
+    for (void *at = value_object(object) ? json_object_iter(object->json) : NULL;
+         at && value_ok(object); at = json_object_iter_next(object->json, at)) {
+        const char *name = json_object_iter_key(at);
+        struct value member = value_member(object, name);
+        char *text = value_string(
+            value_required(json_is_object(member.json) ? MEMBER(&member, "value") : &member));
+        struct stw_parameter *item = stw_append((void *)items, count, sizeof *item);
+
+        need(item);
+        *item = (struct stw_parameter){restored(name), text ? text : restored("")};
+    }
+}
+
+/* The command comes after its variables, as a shell would take them and as `bench` names it. */
+static struct stw_result *add_result(const struct value *source, struct stw_report *report)
+{
+    char *command = value_string(value_required(MEMBER(source, "command")));
+    char *name = value_string(MEMBER(source, "name"));
+    struct stw_pairs environment = {0};
+    struct stw_buffer line = {0};
+
+    read_texts(MEMBER(source, "environment"), &environment.items, &environment.count);
+    for (size_t i = 0; i < environment.count; i++)
+        stw_putf(&line, "%s=%s ", environment.items[i].name, environment.items[i].value);
+    stw_put(&line, command ? command : "");
+
+    const char *text = stw_buffer_text(&line);
+    struct stw_result *result =
+        stw_report_add_result(report, name ? name : text, (const char *[]){text, NULL});
+
+    need(result && !line.failed);
+    stw_pairs_clear(&environment);
+    stw_buffer_clear(&line);
+    free(command);
+    free(name);
+    return result;
+}
+
+static void read_result(const struct value *source, struct stw_report *report, int64_t version)
+{
+    struct stw_result *result = add_result(source, report);
+    struct value measurements = value_member(source, "measurements");
+
+    read_texts(MEMBER(source, "parameters"), &result->parameters, &result->parameter_count);
+    if (version < 2)
+        read_times(source, result);
+    else if (value_length(value_required(&measurements)))
+        EACH_OBJECT(measurement, &measurements)
+            read_measurement(&measurement, result);
+    if (json_is_true(MEMBER(source, "unfinished")->json) && result->run_count)
+        need(stw_run_note(&result->runs[result->run_count - 1], STW_NOTE_UNFINISHED_BENCHMARK, NULL,
+                          1));
+}
+
+static bool memory_ever_falls(const struct stw_report *report)
+{
+    int64_t peak = 0;
+
+    for (size_t i = 0; i < report->result_count; i++) {
+        for (size_t j = 0; j < report->results[i].run_count; j++) {
+            int64_t bytes = report->results[i].runs[j].max_rss_bytes;
+
+            if (bytes != STW_ABSENT && bytes < peak)
+                return true;
+            peak = bytes > peak ? bytes : peak;
+        }
+    }
+    return false;
+}
+
+/* hyperfine 1 gives the peak memory of all that it has run so far. That is one sample of a command,
+ * from the run that last raised it, and none if the commands before it had more. */
+static void keep_own_peaks(struct stw_report *report)
+{
+    int64_t peak = 0;
+
+    for (size_t i = 0; i < report->result_count; i++) {
+        struct stw_result *result = &report->results[i];
+        struct stw_run *highest = NULL;
+
+        for (size_t j = 0; j < result->run_count; j++) {
+            if (result->runs[j].max_rss_bytes > peak) {
+                highest = &result->runs[j];
+                peak = highest->max_rss_bytes;
+            }
+            result->runs[j].max_rss_bytes = STW_ABSENT;
+        }
+        if (highest)
+            highest->max_rss_bytes = peak;
+    }
+}
+
+/* A parameter is added to all names if any name lacks its value, since it may stand in the others
+ * by chance. */
+static void show_parameters(struct stw_report *report)
+{
+    bool hidden[STW_MOST_PAIRS] = {false};
+
+    for (size_t i = 0; i < report->result_count; i++)
+        for (size_t j = 0; j < report->results[i].parameter_count; j++)
+            hidden[j % STW_MOST_PAIRS] |=
+                !strstr(report->results[i].name, report->results[i].parameters[j].value);
+    for (size_t i = 0; i < report->result_count; i++) {
+        struct stw_result *result = &report->results[i];
+        struct stw_buffer name = {0};
+
+        for (size_t j = 0; j < result->parameter_count; j++)
+            if (hidden[j % STW_MOST_PAIRS])
+                stw_putf(&name, "%s%s%s = %s", name.size ? "" : result->name,
+                         name.size ? ", " : " (", result->parameters[j].name,
+                         result->parameters[j].value);
+        if (name.size) {
+            stw_put_char(&name, ')');
+            free(result->name);
+            result->name = name.data;
+        }
+        need(!name.failed);
+    }
+}
+
+static void add_context(struct stw_report *report, const char *name, const struct value *source)
+{
+    char *text = value_string(source);
+
+    for (size_t i = 0; text && i < report->result_count; i++)
+        for (size_t j = 0; j < report->results[i].run_count; j++)
+            need(stw_pairs_set(&report->results[i].runs[j].context, name, text));
+    free(text);
+}
+
+static void read_metadata(const struct value *metadata, struct stw_report *report)
+{
+    struct value platform = value_member(metadata, "platform");
+
+    report->date = value_string(MEMBER(metadata, "start_time"));
+    add_context(report, "hyperfine", MEMBER(metadata, "hyperfine_version"));
+    add_context(report, "os", MEMBER(&platform, "os"));
+    add_context(report, "architecture", MEMBER(&platform, "architecture"));
+}
+
+static size_t find_fastest(const struct stw_report *report)
+{
     size_t fastest = 0;
     double least = (double)INFINITY;
 
     for (size_t i = 0; i < report->result_count; i++) {
-        double median = summarise(&options.metric, &report->results[i]).median;
+        double median = summarise(METRIC(METRIC_WALL), &report->results[i]).median;
 
         fastest = median < least ? i : fastest;
         least = median < least ? median : least;
     }
+    return fastest;
+}
+
+/* As hyperfine has it: version 1 against the fastest, version 2 against the first. */
+static void judge_all(const struct value *top, struct stw_report *report, int64_t version)
+{
+    struct compare_options options = COMPARE_DEFAULTS;
+    char *name = value_string(MEMBER(top, "primary_metric"));
+    const struct hyperfine_metric *primary = name ? hyperfine_metric_named(name) : NULL;
+    size_t baseline = version < 2 ? find_fastest(report) : 0;
+
+    if (primary)
+        options.metric = primary->metric;
     options.comparisons = report->result_count - 1;
     for (size_t i = 0; i < report->result_count; i++)
-        if (i != fastest)
-            judge_add(report, fastest, i, &options);
+        if (i != baseline)
+            judge_add(report, baseline, i, &options);
+    free(name);
 }
 
 void read_hyperfine(const struct value *top, struct stw_report *report)
 {
     struct value results = value_member(top, "results");
-    int64_t peak = 0;
+    int64_t version = value_whole(MEMBER(top, "schema_version"));
 
+    if (version > 2)
+        value_fault(MEMBER(top, "schema_version"), "is %lld; stepwatch reads hyperfine's up to 2",
+                    (long long)version);
+    if (!value_length(value_required(&results)))
+        value_fault(&results, "is empty");
     EACH_OBJECT(result, &results)
-        read_result(&result, report, &peak);
-    if (value_ok(top))
-        judge_all(report);
+        read_result(&result, report, version);
+    if (!value_ok(top))
+        return;
+    if (version < 2 && !memory_ever_falls(report))
+        keep_own_peaks(report);
+    show_parameters(report);
+    read_metadata(MEMBER(top, "metadata"), report);
+    judge_all(top, report, version);
 }

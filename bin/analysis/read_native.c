@@ -74,7 +74,7 @@ static void read_run(const struct value *source, struct stw_run *run)
         read_measurement(&measurement, run);
 }
 
-void read_parameters(const struct value *source, struct stw_result *result)
+static void read_parameters(const struct value *source, struct stw_result *result)
 {
     struct stw_pairs parameters = value_pairs(MEMBER(source, "parameters"));
 

@@ -70,7 +70,7 @@ static bool probe(struct bench *bench, size_t index, int64_t number, double *aft
  * in 70 times, and seldom by that much. */
 static bool confirm(struct bench *bench, struct suspect suspect, int64_t number)
 {
-    double others[CONFIRMATIONS], selves[CONFIRMATIONS];
+    double others[CONFIRMATIONS] = {0}, selves[CONFIRMATIONS] = {0};
     double slowest_fast = 0, fastest_slow = (double)INFINITY;
 
     progress_say(&bench->progress, "checking whether the others disturb",

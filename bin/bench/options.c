@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "bench/options.h"
+#include "bench/shell_flag.h"
 #include "format/hyperfine.h"
 #include "launch/counters.h"
 #include "launch/modules.h"
@@ -30,7 +31,8 @@ static const char help[] =
     "  -L, --parameter-list VAR A,B,...   the same from a list (repeatable)\n"
     "  -n, --command-name NAME  for each command in turn\n"
     "      --reference CMD      the baseline, else the first; --reference-name NAME\n"
-    "  -S, --shell SHELL        a shell, default or none (-N); unasked, one if needed\n"
+    "      --shell SHELL        a shell, default (-S) or none (-N); else if needed\n"
+    "      --env 'K=V ...'      set these variables for the commands, or for each\n"
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
     "      --input FILE         standard input; --check-output: outputs must agree\n"
     "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
@@ -42,7 +44,8 @@ static const char help[] =
     "Report\n"
     "  -o, --report FILE        save every run (repeatable); --as, --trace-limit N\n"
     "      --export-json FILE   in hyperfine's form; also --export-csv,\n"
-    "      --export-markdown, --export-asciidoc and --export-orgmode\n"
+    "      --export-markdown, --export-asciidoc, --export-orgmode; --export-schema N\n"
+    "      --metrics LIST       as in hyperfine 2, whose schema the exports then have\n"
     "      --style TYPE         auto, basic, full, nocolor, color or none\n"
     "      --sort METHOD        command or mean-time; -u, --time-unit UNIT, as second\n"
     "      --label KEY=VALUE    save this with each run; --all shows every region\n"
@@ -58,6 +61,8 @@ enum {
     OPTION_CHECK_OUTPUT,
     OPTION_CONFIDENCE,
     OPTION_COUNTERS,
+    OPTION_ENV,
+    OPTION_EXPORT_SCHEMA,
     OPTION_FAIL_IF_SLOWER,
     OPTION_GPU,
     OPTION_IGNORE_BELOW,
@@ -65,6 +70,7 @@ enum {
     OPTION_LABEL,
     OPTION_MARGIN,
     OPTION_METRIC,
+    OPTION_METRICS,
     OPTION_MPI,
     OPTION_ORDER,
     OPTION_OUTPUT,
@@ -80,7 +86,7 @@ enum {
     MOST_RUNS = 100000000,
 };
 
-static const char letters[] = "+w:m:M:r:s:p:C:c:P:D:L:S:Niu:n:o:hV";
+static const char letters[] = "+w:m:M:r:s:p:C:c:P:D:L:S::Niu:n:o:hV";
 
 static const struct option options[] = {
     {"all", no_argument, NULL, OPTION_ALL},
@@ -92,11 +98,13 @@ static const struct option options[] = {
     {"conclude", required_argument, NULL, 'C'},
     {"confidence", required_argument, NULL, OPTION_CONFIDENCE},
     {"counters", no_argument, NULL, OPTION_COUNTERS},
+    {"env", required_argument, NULL, OPTION_ENV},
     {"export-asciidoc", required_argument, NULL, OPTION_EXPORT + EXPORT_ASCIIDOC},
     {"export-csv", required_argument, NULL, OPTION_EXPORT + EXPORT_CSV},
     {"export-json", required_argument, NULL, OPTION_EXPORT + EXPORT_JSON},
     {"export-markdown", required_argument, NULL, OPTION_EXPORT + EXPORT_MARKDOWN},
     {"export-orgmode", required_argument, NULL, OPTION_EXPORT + EXPORT_ORGMODE},
+    {"export-schema", required_argument, NULL, OPTION_EXPORT_SCHEMA},
     {"fail-if-slower", required_argument, NULL, OPTION_FAIL_IF_SLOWER},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"help", no_argument, NULL, 'h'},
@@ -107,6 +115,7 @@ static const struct option options[] = {
     {"margin", required_argument, NULL, OPTION_MARGIN},
     {"max-runs", required_argument, NULL, 'M'},
     {"metric", required_argument, NULL, OPTION_METRIC},
+    {"metrics", required_argument, NULL, OPTION_METRICS},
     {"min-runs", required_argument, NULL, 'm'},
     {"mpi", no_argument, NULL, OPTION_MPI},
     {"order", required_argument, NULL, OPTION_ORDER},
@@ -139,6 +148,8 @@ struct pending {
     const char *step;
     int64_t runs;
     bool show_output;
+    const char *after_shell_flag; /* the argument after -S, which may be its shell or a command */
+    size_t its_place;             /* among the commands */
 };
 
 static void add_text(struct texts *texts, const char *text)
@@ -212,7 +223,9 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
     else if (option == 'n')
         add_text(&settings->names, value);
     else if (option == 'S' || option == 'N')
-        settings->shell = option == 'S' ? value : "none";
+        settings->shell = option == 'N' ? "none" : *value ? value : "default";
+    else if (option == OPTION_ENV)
+        add_text(&settings->environments, value);
     else if (option == 'i')
         read_ignored_exits(&settings->ignored_exits, value);
     else if (option == OPTION_REFERENCE)
@@ -278,6 +291,10 @@ static void take_report_option(struct settings *settings, int option, const char
         outputs_add(&settings->outputs, value, &export_formats[option - OPTION_EXPORT]);
     else if (option == 'o')
         outputs_add(&settings->outputs, value, NULL);
+    else if (option == OPTION_EXPORT_SCHEMA)
+        settings->export_schema = parse_count("--export-schema", value, 1, 2);
+    else if (option == OPTION_METRICS)
+        settings->metrics = metrics_choose(value);
     else if (option == OPTION_AS)
         settings->outputs.as = format_named(value);
     else if (option == OPTION_ALL)
@@ -320,6 +337,10 @@ static bool take_next(struct settings *settings, struct pending *pending, int ar
     bool joined = optarg && *optarg == '=' && word[1] != '-' && argv[optind - 1] == word;
     const char *value = optarg ? optarg + joined : "";
 
+    if (option == 'S' && !optarg && optind < argc && argv[optind][0] != '-') {
+        pending->after_shell_flag = argv[optind];
+        pending->its_place = settings->commands.count;
+    }
     if (option == 'P') {
         if (argc - optind < 2 || pending->scan[0])
             fail("--parameter-scan takes VAR, MIN and MAX, once");
@@ -342,6 +363,39 @@ static void need_metric(struct settings *settings, const struct metric *metric)
 {
     counters_require(metric_counters(metric));
     settings->counters |= metric_counters(metric);
+}
+
+static void settle_shell(struct settings *settings, const struct pending *pending)
+{
+    struct texts *commands = &settings->commands;
+
+    if (!pending->after_shell_flag || commands->count < 2 ||
+        !is_shell_argument(pending->after_shell_flag))
+        return;
+    settings->shell = pending->after_shell_flag;
+    commands->count--;
+    for (size_t i = pending->its_place; i < commands->count; i++)
+        commands->items[i] = commands->items[i + 1];
+}
+
+/* The first of --metrics is judged, unless --metric says otherwise, and gives the unit of times. */
+static void settle_metrics(struct settings *settings)
+{
+    struct chosen_metrics *chosen = &settings->metrics;
+
+    if (!settings->export_schema)
+        settings->export_schema = chosen->count ? 2 : 1;
+    if (!chosen->count)
+        *chosen = metrics_choose("default");
+    if (!settings->limits.gate.metric_count && chosen->items->type->metric.kind != METRIC_WALL)
+        gate_add_metric(&settings->limits.gate, metric_kind_name(chosen->items->type->metric.kind));
+    for (enum time_unit unit = UNIT_MICROSECOND; chosen->items->unit && unit < TIME_UNITS; unit++)
+        if (!settings->unit && strcmp(chosen->items->unit->symbol, time_units[unit].symbol) == 0)
+            settings->unit = unit;
+    if (chosen->all)
+        settings->counters |= counters_available(ALL_COUNTERS);
+    for (size_t i = 0; !chosen->all && i < chosen->count; i++)
+        need_metric(settings, &chosen->items[i].type->metric);
 }
 
 static void settle(struct settings *settings, const struct pending *pending)
@@ -368,6 +422,8 @@ static void settle(struct settings *settings, const struct pending *pending)
     if (pending->show_output)
         add_text(&settings->destinations, "inherit");
     counters_require(settings->counters);
+    settle_shell(settings, pending);
+    settle_metrics(settings);
     settings->compare.metric = gate_settle(&limits->gate);
     STW_EACH_COUNTER(which)
     if (gate_names(&limits->gate, COUNTER_METRIC(which)->kind))
@@ -393,6 +449,7 @@ void settings_clear(struct settings *settings)
     for (size_t i = 0; i < HOOKS; i++)
         free(settings->hooks[i].items);
     free(settings->parameters);
+    free((void *)settings->environments.items);
     free(settings->commands.items);
     free(settings->names.items);
     free(settings->destinations.items);

@@ -4,6 +4,7 @@
 
 #include "bench/parameters.h"
 #include "bench/stop.h"
+#include "format/hyperfine2.h"
 #include "format/output.h"
 #include "format/words.h"
 
@@ -55,6 +56,7 @@ struct ignored_exits {
 struct settings {
     struct texts commands;
     struct texts names;
+    struct texts environments;
     struct texts hooks[HOOKS];
     struct texts destinations; /* of the commands' output */
     struct parameter *parameters;
@@ -78,6 +80,8 @@ struct settings {
     enum sorting sorting;
     enum time_unit unit;
     struct stw_pairs labels;
+    struct chosen_metrics metrics; /* of --metrics */
+    int64_t export_schema;
     struct outputs outputs;
 };
 

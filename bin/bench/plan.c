@@ -37,6 +37,7 @@ static void check_counts(const struct settings *settings, size_t listed, size_t 
 {
     for (size_t hook = 0; hook < HOOKS; hook++)
         check_count(hook_options[hook], &settings->hooks[hook], all);
+    check_count("--env", &settings->environments, all);
     check_count("--output", &settings->destinations, all);
     if (settings->parameter_count || settings->names.count > listed)
         check_count("--command-name", &settings->names, listed);
@@ -107,15 +108,45 @@ static struct command_line make_command(const char *pattern, const struct stw_re
     return command;
 }
 
+/* The text is split first, so that a parameter's value stays within one variable. */
+static void set_environment(struct contender *contender, const char *text,
+                            const struct stw_result *result)
+{
+    struct words words = words_split(text ? text : "");
+
+    if (words.unclosed)
+        fail("--env: a quote is not closed in: %s", text);
+    for (size_t i = 0; i < words.count; i++) {
+        char *setting = substitute(words.list[i], result);
+        char *equals = strchr(setting, '=');
+
+        if (!equals || equals == setting)
+            fail("--env takes settings such as 'A=1 B=2', not '%s'", setting);
+        words_add(&contender->settings, setting);
+        *equals = '\0';
+        need(stw_pairs_set(&contender->environment, setting, equals + 1));
+        free(setting);
+    }
+    words_clear(&words);
+}
+
 static void add_contender(struct plan *plan, const struct settings *settings,
                           struct stw_result *result, const char *name, const char *line)
 {
     size_t index = plan->count++;
     struct contender *contender = &plan->contenders[index];
     const char *destination = pick(&settings->destinations, index);
+    const char *variables = pick(&settings->environments, index);
+    struct stw_buffer whole = {0};
 
-    set_name(result, contender, name, line);
-    result->command_template = result->parameter_count ? copy(line) : NULL;
+    /* The variables may be all that tells two commands apart. */
+    stw_putf(&whole, "%s%s%s", variables ? variables : "", variables && *variables ? " " : "",
+             line);
+    set_name(result, contender, name, stw_buffer_text(&whole));
+    result->command_template = result->parameter_count ? copy(stw_buffer_text(&whole)) : NULL;
+    stw_buffer_clear(&whole);
+    set_environment(contender, variables, result);
+    contender->named = name != NULL;
     contender->command = make_command(line, result);
     if (!contender->command.words.count)
         fail("command %zu is empty", index + 1);
@@ -153,6 +184,23 @@ static void without_shell(struct command_line *command, bool *warned)
     }
 }
 
+static void save_word(struct stw_result *result, const char *word)
+{
+    need(STW_APPEND(result->command, result->command_count));
+    result->command[result->command_count - 1] = copy(word);
+}
+
+/* Variables are saved as env(1) would set them. */
+static void save_command(struct stw_result *result, const struct contender *contender)
+{
+    if (contender->environment.count)
+        save_word(result, "env");
+    for (size_t i = 0; i < contender->settings.count; i++)
+        save_word(result, contender->settings.list[i]);
+    for (size_t i = 0; i < contender->command.words.count; i++)
+        save_word(result, contender->command.words.list[i]);
+}
+
 /* All timed commands go the same way, or the shell's start-up would be part of the difference. */
 static void choose_shell(struct plan *plan, const char *asked, struct stw_report *report)
 {
@@ -180,10 +228,7 @@ static void choose_shell(struct plan *plan, const char *asked, struct stw_report
             else if (hook->line)
                 through_shell(hook, shell);
         }
-        for (size_t j = 0; j < contender->command.words.count; j++) {
-            need(STW_APPEND(result->command, result->command_count));
-            result->command[j] = copy(contender->command.words.list[j]);
-        }
+        save_command(result, contender);
     }
 }
 
@@ -202,7 +247,8 @@ static bool inherits_parameter(const struct settings *settings)
     for (size_t i = 0; i < settings->parameter_count; i++) {
         const char *name = settings->parameters[i].name;
 
-        if (any_mentions(&settings->hooks[HOOK_PREPARE], name))
+        if (any_mentions(&settings->hooks[HOOK_PREPARE], name) ||
+            any_mentions(&settings->environments, name))
             continue;
         for (size_t j = 1; j < settings->commands.count; j++)
             if (mentions(settings->commands.items[j - 1], name) &&
@@ -261,6 +307,8 @@ void plan_clear(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
         free(plan->contenders[i].name);
+        stw_pairs_clear(&plan->contenders[i].environment);
+        words_clear(&plan->contenders[i].settings);
         times_clear(&plan->contenders[i].wall);
         times_clear(&plan->contenders[i].cpu);
         command_clear(&plan->contenders[i].command);

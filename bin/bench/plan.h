@@ -25,7 +25,10 @@ struct times_by_turn {
 /* Contender i has result i of the report. The first is the baseline. */
 struct contender {
     char *name; /* without the parameters that its result's name may add */
+    bool named; /* by an option */
     struct command_line command;
+    struct stw_pairs environment; /* from --env */
+    struct words settings;        /* the same as NAME=value */
     struct command_line hooks[HOOKS];
     const char *destination; /* null, pipe, inherit or a path */
     bool sets_output;  /* for --check-output: those up to the next such one must print the same */

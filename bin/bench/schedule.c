@@ -24,6 +24,15 @@ void shuffle(uint64_t *state, size_t *items, size_t count)
     }
 }
 
+/* The first is the opening's in reverse, so that no command can lead all of the early rounds. */
+void order_round(uint64_t *state, int64_t round, size_t *turns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        turns[i] = count - 1 - i;
+    if (round > OPENING_ROUNDS)
+        shuffle(state, turns, count);
+}
+
 /* Contenders that take turns: all of them, or one. */
 struct group {
     size_t first;
@@ -122,20 +131,19 @@ static bool run_rounds(struct bench *bench, struct group group, uint64_t *random
                             .only = group.first};
     bool watchful = series.compare->paired && bench->settings->order == ORDER_AUTO;
     size_t count = group.end - group.first;
-    size_t *turns = calloc(count, sizeof *turns);
+    size_t *turns = calloc(count + 1, sizeof *turns);
     bool going = run_opening(bench, group, &series, random);
     bool done = going && series_is_done(&series);
     int64_t next_look = INT64_C(2) * OPENING_ROUNDS;
 
     need(turns);
-    for (size_t i = 0; i < count; i++)
-        turns[i] = group.first + i;
     while (going && !done) {
         progress_show(&bench->progress, &series);
-        shuffle(random, turns, count);
+        order_round(random, series.rounds, turns, count);
         bench->padding = draw_padding(random);
         for (size_t i = 0; going && i < count; i++)
-            going = time_run(bench, &series, turns[i], watchful ? find_missing_state : NULL);
+            going = time_run(bench, &series, group.first + turns[i],
+                             watchful ? find_missing_state : NULL);
         series.rounds++;
         done = going && series_is_done(&series);
         if (going && watchful && (done || series.rounds == next_look)) {

@@ -17,4 +17,7 @@ void schedule_run(struct bench *bench);
 size_t random_below(uint64_t *state, size_t limit);
 void shuffle(uint64_t *state, size_t *items, size_t count);
 
+/* Fills in the order of contenders 0 to count - 1 for a round after the opening. */
+void order_round(uint64_t *state, int64_t round, size_t *turns, size_t count);
+
 #endif

@@ -246,9 +246,10 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
     char padding[sizeof "STEPWATCH_PADDING=" + MOST_PADDING] = "STEPWATCH_PADDING=";
     int errors = contender->noisy_stderr && !attempt->output ? bench->nothing_out
                                                              : drain_stream(bench->errors);
+    char **environment = calloc(contender->settings.count + 3, sizeof *environment);
     struct job job = {
         .command = contender->command.words.list,
-        .environment = (char *[]){attempt->iteration, padding, NULL},
+        .environment = environment,
         .streams = {in, out, out == LAUNCH_INHERIT ? LAUNCH_INHERIT : errors},
         .timeout_ns = bench->settings->timeout_ns,
         .counters = bench->settings->counters,
@@ -256,6 +257,11 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
         .most_events = attempt->timed ? (size_t)bench->events_left : 0,
     };
 
+    need(environment);
+    environment[0] = attempt->iteration;
+    environment[1] = padding;
+    for (size_t i = 0; i < contender->settings.count; i++)
+        environment[i + 2] = contender->settings.list[i];
     memset(padding + strlen(padding), 'x', bench->padding);
     context_record(&attempt->run, &bench->settings->labels, job.environment);
 
@@ -267,6 +273,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
     contender->noisy_stderr |= drain_take(bench->errors, &attempt->tail) > NOISY_BYTES;
     attempt->run.failure_ignored =
         stw_run_failed(&attempt->run) && is_ignored(&bench->settings->ignored_exits, &attempt->run);
+    free((void *)environment);
     return done;
 }
 

@@ -165,12 +165,17 @@ int bench_main(int argc, char **argv)
                           .save = settings.outputs.file_count ? save_progress : NULL,
                           .launcher = launcher_open(),
                           .progress = {.width = bar_width(&settings), .unit = settings.unit}};
-    struct export_options export = {calloc(report.result_count, sizeof(char *)), settings.unit,
-                                    settings.sorting == SORT_TIME};
+    struct export_options export = {calloc(report.result_count, sizeof *export.commands),
+                                    settings.export_schema == 2 ? &settings.metrics : NULL,
+                                    settings.unit, settings.sorting == SORT_TIME};
 
-    need(export.names);
-    for (size_t i = 0; i < report.result_count; i++)
-        export.names[i] = plan.contenders[i].name;
+    need(export.commands);
+    for (size_t i = 0; i < report.result_count; i++) {
+        const struct contender *each = &plan.contenders[i];
+
+        export.commands[i] = (struct export_command){each->name, each->command.line, each->named,
+                                                     &each->environment};
+    }
     settings.outputs.format_options = &export;
     trials_open(&bench);
     schedule_run(&bench);
@@ -186,7 +191,7 @@ int bench_main(int argc, char **argv)
 
     trials_close(&bench);
     launcher_close(bench.launcher);
-    free(export.names);
+    free(export.commands);
     plan_clear(&plan);
     stw_report_clear(&report);
     settings_clear(&settings);

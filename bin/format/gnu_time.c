@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 
 #include "format/gnu_time.h"
 #include "os/os.h"
@@ -187,6 +188,55 @@ static void put_letter(struct stw_buffer *out, const struct stw_result *result,
     }
 }
 
+/* A real-time signal is named from the nearer end of their range. Returns whether it is one. */
+static bool put_real_time_signal(struct stw_buffer *out, int signal)
+{
+#ifdef SIGRTMIN
+    int first = SIGRTMIN, last = SIGRTMAX;
+#else
+    int first = 0, last = -1;
+#endif
+    bool low = signal <= (first + last) / 2;
+
+    if (signal < first || signal > last)
+        return false;
+    stw_put(out, low ? "RTMIN" : "RTMAX");
+    if (signal != first && signal != last)
+        stw_putf(out, "%+d", signal - (low ? first : last));
+    return true;
+}
+
+static void put_signal_name(struct stw_buffer *out, int signal)
+{
+    const char *name = stw_os_signal_name(signal);
+
+    if (name)
+        stw_put(out, name + strlen("SIG"));
+    else if (!put_real_time_signal(out, signal))
+        stw_putf(out, "(%d)", signal);
+}
+
+/* The letter after %T, which tells how the command ended. What does not apply prints nothing. */
+static void put_ending(struct stw_buffer *out, const struct stw_run *run, char letter)
+{
+    bool signalled = run->signal != STW_ABSENT;
+
+    if (!letter)
+        stw_put(out, "T=missing letter");
+    else if (!strchr("txnso", letter))
+        stw_put(out, "T?=unknown");
+    else if (letter == 't')
+        stw_put(out, signalled ? "signalled" : "normal");
+    else if (letter == 'x' && !signalled)
+        stw_put_integer(out, run->exit_code);
+    else if (letter == 'n' && signalled)
+        stw_put_integer(out, run->signal);
+    else if (letter == 's' && signalled)
+        put_signal_name(out, (int)run->signal);
+    else if (letter == 'o' && !stw_run_failed(run))
+        stw_put(out, "ok");
+}
+
 static void put_escape(struct stw_buffer *out, char letter)
 {
     if (letter == 'n' || letter == 't')
@@ -209,6 +259,9 @@ static void expand(struct stw_buffer *out, const char *text, bool warns,
         } else if (*at == '%' && !at[1]) {
             stw_put_char(out, '?');
             return;
+        } else if (*at == '%' && at[1] == 'T') {
+            put_ending(out, run, at[2]);
+            at += at[2] ? 2 : 1;
         } else if (*at == '%') {
             put_letter(out, result, run, *++at);
         } else if (*at == '\\') {

@@ -3,32 +3,61 @@
 #include <math.h>
 
 #include "format/escape.h"
-#include "format/hyperfine.h"
+#include "format/hyperfine_rows.h"
 #include "render/json.h"
 #include "util/cli.h"
 #include "util/status.h"
 
-struct row {
-    const struct stw_result *result;
-    const char *name;
-    struct summary wall;
-};
-
-static struct row *make_rows(const struct stw_report *report, const struct export_options *options,
-                             size_t *count)
+static char *marked_name(const char *name, bool unfinished)
 {
-    struct row *rows = calloc(report->result_count + 1, sizeof *rows);
+    struct stw_buffer marked = {0};
 
-    need(rows);
-    *count = 0;
+    stw_putf(&marked, "%s%s", name, unfinished ? " (unfinished)" : "");
+
+    char *copy = marked.failed ? NULL : strdup(stw_buffer_text(&marked));
+
+    need(copy);
+    stw_buffer_clear(&marked);
+    return copy;
+}
+
+static struct export_rows make_rows(const struct stw_report *report,
+                                    const struct export_options *options)
+{
+    struct export_rows rows = {report, options,
+                               calloc(report->result_count + 1, sizeof *rows.items), 0};
+    const struct metric *primary =
+        options->metrics ? &options->metrics->items->type->metric : METRIC(METRIC_WALL);
+
+    need(rows.items);
     for (size_t i = 0; i < report->result_count; i++) {
         const struct stw_result *result = &report->results[i];
+        struct summary summary = summarise(primary, result);
 
-        rows[*count] =
-            (struct row){result, options->names[i], summarise(METRIC(METRIC_WALL), result)};
-        *count += rows[*count].wall.count > 0;
+        if (!summary.count)
+            continue;
+
+        bool unfinished =
+            stw_run_has_note(&result->runs[result->run_count - 1], STW_NOTE_UNFINISHED_BENCHMARK);
+
+        rows.items[rows.count++] =
+            (struct export_row){result,
+                                &options->commands[i],
+                                unfinished,
+                                marked_name(options->commands[i].name, unfinished),
+                                marked_name(result->name, unfinished),
+                                summary};
     }
     return rows;
+}
+
+static void rows_clear(struct export_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        free(rows->items[i].name);
+        free(rows->items[i].full_name);
+    }
+    free(rows->items);
 }
 
 enum {
@@ -38,15 +67,15 @@ enum {
 static const char *const figure_names[FIGURES] = {"mean",   "stddev", "median", "user",
                                                   "system", "min",    "max"};
 
-static void get_seconds(const struct row *row, double seconds[FIGURES])
+static void get_seconds(const struct export_row *row, double seconds[FIGURES])
 {
-    const double ns[FIGURES] = {row->wall.mean,
-                                row->wall.stddev,
-                                row->wall.median,
+    const double ns[FIGURES] = {row->primary.mean,
+                                row->primary.stddev,
+                                row->primary.median,
                                 summarise(METRIC(METRIC_USER), row->result).mean,
                                 summarise(METRIC(METRIC_SYSTEM), row->result).mean,
-                                row->wall.min,
-                                row->wall.max};
+                                row->primary.min,
+                                row->primary.max};
 
     for (size_t i = 0; i < FIGURES; i++)
         seconds[i] = ns[i] / 1e9;
@@ -83,7 +112,7 @@ static void put_series(struct stw_buffer *out, const char *name, const struct st
     stw_put(out, "\n      ]");
 }
 
-static void put_json_row(struct stw_buffer *out, const struct row *row)
+static void put_json_row(struct stw_buffer *out, const struct export_row *row)
 {
     const struct stw_result *result = row->result;
     double seconds[FIGURES];
@@ -91,6 +120,7 @@ static void put_json_row(struct stw_buffer *out, const struct row *row)
     get_seconds(row, seconds);
     stw_put(out, "\n    {\n      \"command\": ");
     stw_json_string(out, row->name);
+    stw_put(out, row->unfinished ? ",\n      \"unfinished\": true" : "");
     for (size_t i = 0; i < FIGURES; i++) {
         stw_putf(out, ",\n      \"%s\": ", figure_names[i]);
         stw_json_real(out, seconds[i]);
@@ -107,40 +137,52 @@ static void put_json_row(struct stw_buffer *out, const struct row *row)
     stw_put(out, result->parameter_count ? "\n      }\n    }" : "\n    }");
 }
 
+static void put_json(struct stw_buffer *out, const struct export_rows *rows)
+{
+    stw_put(out, "{\n  \"results\": [");
+    for (size_t i = 0; i < rows->count; i++) {
+        stw_put(out, i ? "," : "");
+        put_json_row(out, &rows->items[i]);
+    }
+    stw_put(out, "\n  ]\n}\n");
+}
+
 static void write_json(struct stw_buffer *out, const struct stw_report *report,
                        const struct stw_style *style)
 {
-    size_t count;
-    struct row *rows = make_rows(report, style->options, &count);
+    struct export_rows rows = make_rows(report, style->options);
 
-    stw_put(out, "{\n  \"results\": [");
-    for (size_t i = 0; i < count; i++) {
-        stw_put(out, i ? "," : "");
-        put_json_row(out, &rows[i]);
-    }
-    stw_put(out, "\n  ]\n}\n");
-    free(rows);
+    (rows.options->metrics ? hyperfine2_write_json : put_json)(out, &rows);
+    rows_clear(&rows);
 }
 
-static void write_csv(struct stw_buffer *out, const struct stw_report *report,
-                      const struct stw_style *style)
+void end_csv_record(struct stw_buffer *out, const struct export_rows *rows,
+                    const struct export_row *row)
 {
     /* The reference, which has no parameters, is never the last. */
-    const struct stw_result *last = &report->results[report->result_count - 1];
+    const struct stw_result *last = &rows->report->results[rows->report->result_count - 1];
     struct stw_buffer heading = {0};
-    size_t count;
-    struct row *rows = make_rows(report, style->options, &count);
 
+    for (size_t i = 0; i < last->parameter_count; i++) {
+        stw_put_char(out, ',');
+        if (!row) {
+            stw_putf(&heading, "parameter_%s", last->parameters[i].name);
+            put_scratch(out, &heading, put_csv_text);
+        } else if (row->result->parameter_count) {
+            put_csv_value(out, row->result->parameters[i].value);
+        }
+    }
+    stw_put_char(out, '\n');
+    stw_buffer_clear(&heading);
+}
+
+static void put_csv(struct stw_buffer *out, const struct export_rows *rows)
+{
     stw_put(out, "command");
     for (size_t i = 0; i < FIGURES; i++)
         stw_putf(out, ",%s", figure_names[i]);
-    for (size_t i = 0; i < last->parameter_count; i++) {
-        stw_put_char(out, ',');
-        stw_putf(&heading, "parameter_%s", last->parameters[i].name);
-        put_scratch(out, &heading, put_csv_text);
-    }
-    stw_put_char(out, '\n');
-    for (const struct row *row = rows; row < rows + count; row++) {
+    end_csv_record(out, rows, NULL);
+    for (const struct export_row *row = rows->items; row < rows->items + rows->count; row++) {
         double seconds[FIGURES];
 
         get_seconds(row, seconds);
@@ -150,23 +192,25 @@ static void write_csv(struct stw_buffer *out, const struct stw_report *report,
             /* hyperfine's CSV has 0 for the deviation of one run. */
             stw_put_double(out, fmax(seconds[i], 0));
         }
-        for (size_t i = 0; i < last->parameter_count; i++) {
-            stw_put_char(out, ',');
-            if (row->result->parameter_count)
-                put_csv_value(out, row->result->parameters[i].value);
-        }
-        stw_put_char(out, '\n');
+        end_csv_record(out, rows, row);
     }
-    stw_buffer_clear(&heading);
-    free(rows);
+}
+
+static void write_csv(struct stw_buffer *out, const struct stw_report *report,
+                      const struct stw_style *style)
+{
+    struct export_rows rows = make_rows(report, style->options);
+
+    (rows.options->metrics ? hyperfine2_write_csv : put_csv)(out, &rows);
+    rows_clear(&rows);
 }
 
 struct markup {
-    const char *opening;
-    const char *padding; /* after the first cell */
-    const char *between; /* cells */
+    const char *opening[2]; /* this and the rule: in version 1, and in version 2 */
+    const char *padding;    /* after the first cell */
+    const char *between;    /* cells */
     const char *row_end;
-    const char *rule; /* under the heading */
+    const char *rule[2]; /* under the heading */
     const char *row_start;
     const char *closing;
     void (*put_command)(struct stw_buffer *out, const char *text);
@@ -174,26 +218,34 @@ struct markup {
 
 static int by_mean(const void *left, const void *right)
 {
-    const struct row *a = left, *b = right;
+    const struct export_row *a = left, *b = right;
 
-    if (a->wall.mean != b->wall.mean)
-        return a->wall.mean < b->wall.mean ? -1 : 1;
+    if (a->primary.mean != b->primary.mean)
+        return a->primary.mean < b->primary.mean ? -1 : 1;
     return (a->result > b->result) - (a->result < b->result);
 }
 
-static void put_markup_row(struct stw_buffer *out, const struct markup *markup,
-                           const struct unit *unit, const struct row *row, const struct row *best)
+/* The command and its mean, with which a row of either version begins. */
+static void put_row_start(struct stw_buffer *out, const struct markup *markup,
+                          const struct unit *unit, const struct export_row *row)
 {
-    const struct summary *wall = &row->wall;
-    double ratio = stw_ratio(wall->mean, best->wall.mean);
-    double spread = ratio * hypot(wall->stddev / wall->mean, best->wall.stddev / best->wall.mean);
-
     stw_put(out, markup->row_start);
-    markup->put_command(out, row->result->name);
+    markup->put_command(out, row->full_name);
     stw_putf(out, "%s%s", markup->padding, markup->between);
-    stw_put(out, stw_show_fixed(wall->mean / unit->ns, unit->decimals).text);
-    if (!isnan(wall->stddev))
-        stw_putf(out, " ± %s", stw_show_fixed(wall->stddev / unit->ns, unit->decimals).text);
+    stw_put(out, stw_show_fixed(row->primary.mean / unit->ns, unit->decimals).text);
+    if (!isnan(row->primary.stddev))
+        stw_putf(out, " ± %s", stw_show_fixed(row->primary.stddev / unit->ns, unit->decimals).text);
+}
+
+static void put_row(struct stw_buffer *out, const struct markup *markup, const struct unit *unit,
+                    const struct export_row *row, const struct export_row *best)
+{
+    const struct summary *wall = &row->primary;
+    double ratio = stw_ratio(wall->mean, best->primary.mean);
+    double spread =
+        ratio * hypot(wall->stddev / wall->mean, best->primary.stddev / best->primary.mean);
+
+    put_row_start(out, markup, unit, row);
     stw_putf(out, "%s%s%s%s%s%s", markup->between,
              stw_show_fixed(wall->min / unit->ns, unit->decimals).text, markup->between,
              stw_show_fixed(wall->max / unit->ns, unit->decimals).text, markup->between,
@@ -203,31 +255,81 @@ static void put_markup_row(struct stw_buffer *out, const struct markup *markup,
     stw_put(out, markup->row_end);
 }
 
+static void put_table(struct stw_buffer *out, struct export_rows *rows, const struct markup *markup)
+{
+    static const char *const headings[] = {"Mean", "Min", "Max"};
+    const struct export_row *best = rows->items;
+    enum time_unit unit = rows->options->unit;
+
+    if (unit == UNIT_AUTO)
+        unit = best->primary.mean < 1e6   ? UNIT_MICROSECOND
+               : best->primary.mean < 1e9 ? UNIT_MILLISECOND
+                                          : UNIT_SECOND;
+    if (rows->options->by_time)
+        qsort(rows->items, rows->count, sizeof *rows->items, by_mean);
+    for (size_t i = 0; i < rows->count; i++)
+        best = rows->items[i].primary.mean < best->primary.mean ? &rows->items[i] : best;
+    stw_putf(out, "%s| Command%s", markup->opening[0], markup->padding);
+    for (size_t i = 0; i < STW_COUNT(headings); i++)
+        stw_putf(out, "%s%s [%s]", markup->between, headings[i], time_units[unit].symbol);
+    stw_putf(out, "%sRelative%s%s", markup->between, markup->row_end, markup->rule[0]);
+    for (size_t i = 0; i < rows->count; i++)
+        put_row(out, markup, &time_units[unit], &rows->items[i], best);
+}
+
+/* The cells "+75.6%" and "(1.8x slower)"; the second only for a change of 30% or more. */
+static void put_change(struct stw_buffer *out, const struct markup *markup, bool is_time,
+                       double ratio)
+{
+    double percent = fabs(ratio - 1) * 100;
+
+    if (isfinite(ratio))
+        stw_putf(out, "%s%s%%",
+                 percent < 0.05 ? ""
+                 : ratio < 1    ? "-"
+                                : "+",
+                 stw_show_fixed(percent, 1).text);
+    else
+        stw_put(out, "N/A");
+    stw_put(out, markup->between);
+    if (isfinite(ratio) && percent >= 30)
+        stw_putf(out, "(%sx %s)", ratio > 0 ? stw_show_fixed(fmax(ratio, 1 / ratio), 1).text : "∞",
+                 ratio < 1 ? (is_time ? "faster" : "less") : (is_time ? "slower" : "more"));
+}
+
+/* Version 2 shows the primary metric, and its change from the first command. */
+static void put_table2(struct stw_buffer *out, const struct export_rows *rows,
+                       const struct markup *markup)
+{
+    const struct chosen_metric *primary = rows->options->metrics->items;
+    const struct unit *unit = unit_to_show(primary, rows->items->primary.mean);
+
+    stw_putf(out, "%s| Command%s%sMean %s [%s]%sChange%sFactor%s%s", markup->opening[1],
+             markup->padding, markup->between, primary->type->heading, unit->symbol,
+             markup->between, markup->between, markup->row_end, markup->rule[1]);
+    for (size_t i = 0; i < rows->count; i++) {
+        put_row_start(out, markup, unit, &rows->items[i]);
+        stw_put(out, markup->between);
+        if (i)
+            put_change(out, markup, primary->type->scale > 1,
+                       stw_ratio(rows->items[i].primary.mean, rows->items->primary.mean));
+        else
+            stw_put(out, markup->between);
+        stw_put(out, markup->row_end);
+    }
+}
+
 static void write_markup(struct stw_buffer *out, const struct stw_report *report,
                          const struct export_options *options, const struct markup *markup)
 {
-    static const char *const headings[] = {"Mean", "Min", "Max"};
-    size_t count;
-    struct row *rows = make_rows(report, options, &count);
-    const struct row *best = rows;
-    enum time_unit unit = options->unit;
+    struct export_rows rows = make_rows(report, options);
 
-    if (unit == UNIT_AUTO)
-        unit = rows->wall.mean < 1e6   ? UNIT_MICROSECOND
-               : rows->wall.mean < 1e9 ? UNIT_MILLISECOND
-                                       : UNIT_SECOND;
-    if (options->by_time)
-        qsort(rows, count, sizeof *rows, by_mean);
-    for (size_t i = 0; i < count; i++)
-        best = rows[i].wall.mean < best->wall.mean ? &rows[i] : best;
-    stw_putf(out, "%s| Command%s", markup->opening, markup->padding);
-    for (size_t i = 0; i < STW_COUNT(headings); i++)
-        stw_putf(out, "%s%s [%s]", markup->between, headings[i], time_units[unit].symbol);
-    stw_putf(out, "%sRelative%s%s", markup->between, markup->row_end, markup->rule);
-    for (size_t i = 0; i < count; i++)
-        put_markup_row(out, markup, &time_units[unit], &rows[i], best);
+    if (options->metrics)
+        put_table2(out, &rows, markup);
+    else
+        put_table(out, &rows, markup);
     stw_put(out, markup->closing);
-    free(rows);
+    rows_clear(&rows);
 }
 
 static void put_markdown_command(struct stw_buffer *out, const char *text)
@@ -273,7 +375,13 @@ static void write_markdown(struct stw_buffer *out, const struct stw_report *repo
                            const struct stw_style *style)
 {
     write_markup(out, report, style->options,
-                 &(struct markup){"", "", " | ", " |\n", "|:---|---:|---:|---:|---:|\n", "| ", "",
+                 &(struct markup){{"", ""},
+                                  "",
+                                  " | ",
+                                  " |\n",
+                                  {"|:---|---:|---:|---:|---:|\n", "|:---|---:|---:|:---|\n"},
+                                  "| ",
+                                  "",
                                   put_markdown_command});
 }
 
@@ -281,15 +389,27 @@ static void write_asciidoc(struct stw_buffer *out, const struct stw_report *repo
                            const struct stw_style *style)
 {
     write_markup(out, report, style->options,
-                 &(struct markup){"[cols=\"<,>,>,>,>\"]\n|===\n", "", " \n| ", " \n", "", "\n| ",
-                                  "|===\n", put_asciidoc_command});
+                 &(struct markup){{"[cols=\"<,>,>,>,>\"]\n|===\n", "[cols=\"<,>,>,<\"]\n|===\n"},
+                                  "",
+                                  " \n| ",
+                                  " \n",
+                                  {"", ""},
+                                  "\n| ",
+                                  "|===\n",
+                                  put_asciidoc_command});
 }
 
 static void write_orgmode(struct stw_buffer *out, const struct stw_report *report,
                           const struct stw_style *style)
 {
     write_markup(out, report, style->options,
-                 &(struct markup){"", " ", " |  ", " |\n", "|--+--+--+--+--|\n", "| ", "",
+                 &(struct markup){{"", ""},
+                                  " ",
+                                  " |  ",
+                                  " |\n",
+                                  {"|--+--+--+--+--|\n", "|--+--+--+--|\n"},
+                                  "| ",
+                                  "",
                                   put_orgmode_command});
 }
 

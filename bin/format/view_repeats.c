@@ -68,10 +68,10 @@ static void add_usage_cells(struct report_view *view, const struct stw_result *r
     const struct metric *user = METRIC(METRIC_USER), *system = METRIC(METRIC_SYSTEM);
     const struct metric *memory = METRIC(METRIC_MEMORY);
 
-    add_figure(view, "user", user, fmax(summarise(user, result).mean, result->mean_user_ns),
-               metric_flags(user, result), STW_PLAIN);
-    add_figure(view, "system", system, fmax(summarise(system, result).mean, result->mean_system_ns),
-               metric_flags(system, result), STW_PLAIN);
+    add_figure(view, "user", user, summarise(user, result).mean, metric_flags(user, result),
+               STW_PLAIN);
+    add_figure(view, "system", system, summarise(system, result).mean, metric_flags(system, result),
+               STW_PLAIN);
     add_figure(view, "peak memory", memory, summarise(memory, result).median,
                metric_flags(memory, result), STW_PLAIN);
 }

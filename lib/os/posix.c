@@ -165,13 +165,33 @@ const char *stw_os_signal_name(int64_t number)
 {
     static const struct {
         int number;
-        char name[8];
+        char name[12];
     } signals[] = {
-        {SIGNAL(SIGHUP)},  {SIGNAL(SIGINT)},  {SIGNAL(SIGQUIT)}, {SIGNAL(SIGILL)},
-        {SIGNAL(SIGTRAP)}, {SIGNAL(SIGABRT)}, {SIGNAL(SIGBUS)},  {SIGNAL(SIGFPE)},
-        {SIGNAL(SIGKILL)}, {SIGNAL(SIGUSR1)}, {SIGNAL(SIGSEGV)}, {SIGNAL(SIGUSR2)},
-        {SIGNAL(SIGPIPE)}, {SIGNAL(SIGALRM)}, {SIGNAL(SIGTERM)}, {SIGNAL(SIGXCPU)},
-        {SIGNAL(SIGXFSZ)}, {SIGNAL(SIGSYS)},
+        {SIGNAL(SIGHUP)},
+        {SIGNAL(SIGINT)},
+        {SIGNAL(SIGQUIT)},
+        {SIGNAL(SIGILL)},
+        {SIGNAL(SIGTRAP)},
+        {SIGNAL(SIGABRT)},
+        {SIGNAL(SIGBUS)},
+        {SIGNAL(SIGFPE)},
+        {SIGNAL(SIGKILL)},
+        {SIGNAL(SIGUSR1)},
+        {SIGNAL(SIGSEGV)},
+        {SIGNAL(SIGUSR2)},
+        {SIGNAL(SIGPIPE)},
+        {SIGNAL(SIGALRM)},
+        {SIGNAL(SIGTERM)},
+        {SIGNAL(SIGXCPU)},
+        {SIGNAL(SIGXFSZ)},
+        {SIGNAL(SIGSYS)},
+        {SIGNAL(SIGPROF)},
+        {SIGNAL(SIGVTALRM)},
+#if defined SIGSTKFLT && defined SIGPWR
+        {SIGNAL(SIGPOLL)},
+        {SIGNAL(SIGPWR)},
+        {SIGNAL(SIGSTKFLT)},
+#endif
     };
 
     for (size_t i = 0; i < STW_COUNT(signals); i++)

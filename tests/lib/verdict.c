@@ -74,7 +74,6 @@ static struct outcome simulate(struct machine machine)
     double pace = 1;
 
     for (; count < MOST && machine.ns[count] > 0; count++) {
-        turns[count] = count;
         stw_report_add_result(&report, "command", (const char *[]){NULL});
         for (int64_t round = 0; round < OPENING_ROUNDS; round++)
             add_run(&machine, &series, count, round, !count && !round, &pace);
@@ -82,7 +81,7 @@ static struct outcome simulate(struct machine machine)
     machine.standard.paired = true;
     machine.standard.comparisons = count - 1;
     for (; !series_is_done(&series); series.rounds++) {
-        shuffle(&seed, turns, count);
+        order_round(&seed, series.rounds, turns, count);
         for (size_t i = 0; i < count; i++)
             add_run(&machine, &series, turns[i], series.rounds, i == 0, &pace);
     }
