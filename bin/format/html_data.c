@@ -84,10 +84,9 @@ static void put_times(struct stw_buffer *out, const struct stw_times *times)
 
 void data_begin_table(struct stw_document *document)
 {
-    static const char *const kinds[] = {[STW_TIME] = "time", [STW_NUMBER] = "count", [STW_SHARE] = "share",
-                                        [STW_DIFFERENCE] = "difference",
-                                        [STW_NAME] = "name",
-                                        [STW_WORDS] = "words",
+    static const char *const kinds[] = {[STW_TIME] = "time",    [STW_NUMBER] = "count",
+                                        [STW_SHARE] = "share",  [STW_DIFFERENCE] = "difference",
+                                        [STW_NAME] = "name",    [STW_WORDS] = "words",
                                         [STW_REMARK] = "remark"};
     struct stw_buffer *out = document->out;
     const struct stw_scope *scope = document->scope;
@@ -124,8 +123,14 @@ static void put_sort_key(struct stw_buffer *out, double value)
     } else if (fabs(value) >= 1e6 || value == floor(value)) {
         stw_put_integer(out, llround(value));
     } else {
-        stw_put_integer(out, llround(value * 1e6));
-        stw_put(out, "e-6");
+        long long digits = llround(value * 1e6);
+        int decimals = 6;
+
+        for (; decimals && digits % 10 == 0; decimals--)
+            digits /= 10;
+        stw_put_integer(out, digits);
+        stw_put(out, "e-");
+        stw_put_integer(out, decimals);
     }
     stw_put_char(out, ',');
 }

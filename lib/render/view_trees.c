@@ -9,7 +9,7 @@
 enum {
     LONGEST_KEPT = 40,
     ALARMING_KEPT = 20,
-    SMALL_PERCENT = 1, /* of the wall time; a row with less is folded */
+    SMALL_PERCENT = 1,  /* of the wall time; a row with less is folded */
     DEEPEST_DRAWN = 16, /* below this, the depth is a number */
 };
 

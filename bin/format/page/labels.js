@@ -47,8 +47,9 @@ function fitText(text, pixels, size) {
 
     if (width <= pixels) return text;
 
-    const most = Math.floor(([...text].length * (pixels - size / 2)) / width);
+    let most = Math.floor(([...text].length * pixels) / width);
 
+    while (most > 1 && textWidth(shorten(text, most), size) > pixels) most--;
     return most > 1 ? shorten(text, most) : "";
 }
 

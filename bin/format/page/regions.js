@@ -124,12 +124,13 @@ function distribution(title, [mean, min, p50, p99, max, flat = []], colour) {
     const calls = flat.flatMap((ns, i) =>
         i % 2 ? [] : [[within(0.97 * ns), within(1.03 * ns), flat[i + 1]]],
     );
+    const all = calls.reduce((sum, [, , count]) => sum + count, 0);
     const frame = { label: title, height: 170, x: axisAround([0.85 * min, 1.15 * max], showTime) };
     const chart = plot(frame, (x, _, box, tell) => [
         bars(
             calls,
             { x, box, floor: box.bottom, height: box.height, colour },
-            { axis: frame.x, tell, say: (count) => `about ${plural(count, "call")}` },
+            { axis: frame.x, tell, say: (count) => `about ${showShare(count / all)} of the calls` },
         ),
         ...Object.entries({ p50, p99 }).flatMap(([name, ns]) => {
             if (ns == null || min === max) return [];
@@ -303,7 +304,7 @@ class Explorer {
         });
         const deep = region.depth > DEEPEST_INDENT && !this.flat.checked;
         // A narrow column has less room to spare for the indent.
-        const indent = this.flat.checked ? 0 : indentOf(region) / (room < 240 ? 3 : 1);
+        const indent = this.flat.checked ? 0 : indentOf(region) / (room < 240 || isPrinting() ? 3 : 1);
         const fit = this.flat.checked ? this.fitPath : this.fitName;
         const label = this.label(region);
         const text = isPrinting() ? label : fit(label, room - indent - (deep ? 92 : 34));
