@@ -140,14 +140,14 @@ static bool follows_from_key(const struct stw_cell *cell)
 {
     bool whole = cell->value == floor(cell->value) && cell->value < 1e15;
 
-    if (cell->words || (cell->mark && *cell->mark))
+    if (cell->words)
         return false;
     return cell->unit == STW_NUMBER ? whole
            : cell->unit == STW_TIME ? whole || cell->value < 1e6
                                     : cell->unit == STW_SHARE && cell->value < 1e6;
 }
 
-/* unpackCells() in page/grid.js reads these three forms. */
+/* unpackCells() in page/grid.js reads these forms. */
 void data_cell(struct stw_document *document, const struct stw_cell *cell, const char *text)
 {
     struct stw_buffer *out = document->out;
@@ -158,8 +158,13 @@ void data_cell(struct stw_document *document, const struct stw_cell *cell, const
         stw_put(out, out->size && out->data[out->size - 1] == '[' ? "\n[" : ",\n[");
     if (!*text || (usual && isnan(cell->value))) {
         string(out, NULL, text);
-    } else if (usual && follows_from_key(cell)) {
+    } else if (usual && follows_from_key(cell) && !(cell->mark && *cell->mark)) {
         put_sort_key(out, cell->value);
+    } else if (usual && follows_from_key(cell)) {
+        stw_put_char(out, '[');
+        string(out, NULL, cell->mark);
+        put_sort_key(out, cell->value);
+        finish(out, "],");
     } else {
         stw_put_char(out, '[');
         string(out, NULL, text);

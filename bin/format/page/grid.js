@@ -23,7 +23,7 @@ const MOST_PRINTED_ROWS = 2000;
 
 /**
  * Gives each cell its text, key and class. To keep the page small, one that has its column's class
- * comes as a key alone if the text follows from that, or as a text alone if it has no key.
+ * comes as a key, or a mark and a key, if the text follows from that, and as a text if it has no key.
  * @type {(headings: Heading[], rows: any[][]) => any[][]}
  */
 function unpackCells(headings, rows) {
@@ -37,13 +37,15 @@ function unpackCells(headings, rows) {
         for (let i = 0; i < headings.length; i++) {
             const cell = row[i];
 
-            if (typeof cell === "number") {
-                if (!known[i].has(cell)) known[i].set(cell, shows[headings[i].kind](cell));
-                cells.push(known[i].get(cell), cell, headings[i].ink);
-            } else if (typeof cell === "string") {
+            if (typeof cell === "string") {
                 cells.push(cell, null, headings[i].ink);
-            } else {
+            } else if (cell.length === 3) {
                 cells.push(...cell);
+            } else {
+                const [mark, key] = typeof cell === "number" ? ["", cell] : cell;
+
+                if (!known[i].has(key)) known[i].set(key, shows[headings[i].kind](key));
+                cells.push(mark + known[i].get(key), key, headings[i].ink);
             }
         }
         for (let i = headings.length; i < row.length; i++) cells.push(row[i]);

@@ -9,6 +9,17 @@ const levelsBelow = ({ children }) =>
     children.reduce((most, child) => Math.max(most, 1 + levelsBelow(child)), 0);
 
 /**
+ * The region's name in that width, set apart from those of its siblings that are not far narrower.
+ * @type {(region: Region, pixels: number) => string}
+ */
+function boxLabel({ name, parent, width }, pixels) {
+    const siblings = () =>
+        (parent?.children ?? []).filter((one) => one.width > width / 8).map((one) => one.name);
+
+    return fitText(nameFitter(() => [name, ...siblings()], 13)(name, pixels), pixels, 13);
+}
+
+/**
  * The first click of a double click redraws a chart, so the second would hit something else.
  * @type {(action: () => void) => (event: MouseEvent) => void}
  */
@@ -125,7 +136,7 @@ class Icicle {
         let narrowHit = false;
 
         if (chosen) this.area.setAttribute("aria-activedescendant", (box.id = this.id));
-        if (width > 28) box.append(html("span", {}, fitText(region.name, width - 15, 13)));
+        if (width > 28) box.append(html("span", {}, boxLabel(region, width - 15)));
         if (width > 80 + 7.5 * region.name.length && region.total != null)
             box.append(html("small", {}, showTime(region.total)));
         box.style.setProperty("--colour", seriesColour(region.hue));
