@@ -151,6 +151,9 @@ top/mid 800 ms"
     run -3 gate region:a=10
     MORE='.regions[0].activity = {core_wait_ns: 48e6}' waited 100 202 a=100 >new.json
     run -0 gate region:a=10
+    MORE='.activity.other_ns = 30e6 | .own_wait_ns = 25e6' waited 100 230 >new.json
+    run -0 gate 10
+    contains "${lines[0]}" "100 ms → 105 ms"
     waited 200 300 >old.json
     waited 0 120 >new.json
     run -1 gate 10

@@ -113,3 +113,11 @@ serial 200 ms 1.00× 50% 1.00× 25%"
     run -1 grep -e $'\e' c.txt c.md
     run -1 grep '<b>.*|' c.html
 }
+
+@test "a busy machine makes no step" {
+    commits 100 101 99 300 301 | jq '.results[0].runs[0] |= (.activity.core_wait_ns = (if .wall_ns > 3e8 then 2e8 else 0 end))' >h.json
+    run -0 stepwatch compare h.json
+    has_row "$output" "wall 200 ms 201 ms 199 ms 200 ms 201 ms"
+    [[ $output != *"wall +"*since* && $output != *"wall ×"*since* ]]
+    contains "$output" "Time lost to other work is left out"
+}

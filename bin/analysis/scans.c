@@ -54,7 +54,7 @@ static void add_point(struct scans *scans, struct stw_tree *known, struct stw_bu
 
     need(entry && !key->failed);
     stw_buffer_clear(key);
-    if (!entry->count) {
+    if (!entry->count || !scans->items) {
         need(STW_APPEND(scans->items, scans->count));
         entry->count = (int64_t)scans->count;
     }

@@ -10,7 +10,8 @@ static struct stw_row *enter(struct stw_tree *set, struct stw_buffer *key)
 {
     struct stw_row *entry = stw_tree_add(set, NULL, stw_buffer_text(key), 0);
 
-    need(entry && !key->failed);
+    if (!entry || key->failed)
+        out_of_memory();
     entry->count = entry->count ? entry->count : (int64_t)set->count;
     stw_buffer_clear(key);
     return entry;
@@ -96,7 +97,7 @@ static void split_history(struct stw_report *report)
         count++;
 
     struct stw_pairs axes = find_axes(report->results, count, count < report->result_count);
-    struct stw_row **points = calloc(report->result_count, sizeof(struct stw_row *));
+    struct stw_row **points = calloc(report->result_count + 1, sizeof(struct stw_row *));
     struct stw_tree known = {0};
     bool is_history = axes.count;
     int64_t total = 0;

@@ -151,7 +151,7 @@ static size_t level_start(const double *values, size_t count)
     if (last && last->at + 1 == count && last->after > last->before)
         step_count--;
 
-    size_t start = step_count ? steps[step_count - 1].at : 0;
+    size_t start = steps && step_count ? steps[step_count - 1].at : 0;
 
     free(steps);
     return start;

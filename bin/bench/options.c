@@ -38,7 +38,7 @@ static const char help[] =
     "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
     "      --counters           count instructions and more; --processes: list all\n"
     "Verdict\n"
-    "      --metric WHAT        wall, cpu, memory, instructions, region:PATH...\n"
+    "      --metric WHAT        wall, cpu, memory, region:PATH, program:NAME...\n"
     "      --confidence PERCENT of the intervals (99); --margin PERCENT of 'same' (1)\n"
     "      --fail-if-slower LIMITS   5, or cpu=5,region:a/*=20; --ignore-below TIME\n"
     "Report\n"

@@ -23,7 +23,7 @@ static const char help[] =
     "                               exit with 1 if past it, 3 if that is not certain\n"
     "      --ignore-below TIME      let smaller changes pass\n"
     "      --metric METRIC          wall (default), cpu, memory, instructions,\n"
-    "                               region:PATH and others (repeatable)\n"
+    "                               region:PATH, program:NAME... (repeatable)\n"
     "  -o, --output FILE            write here, not to standard output (repeatable)\n"
     "  -a, --append                 add to the file\n"
     "      --as FORMAT              text, json, csv, markdown or html\n"

@@ -100,7 +100,7 @@ static struct stw_figure show_scaling(const struct scaling *scaling, size_t at)
 /* The points that get a column are spread evenly, from the first to the last. */
 static size_t point_of_column(const struct scan *scan, size_t column, size_t columns)
 {
-    return column * (scan->count - 1) / (columns - 1);
+    return columns > 1 ? column * (scan->count - 1) / (columns - 1) : 0;
 }
 
 static void add_row(struct report_view *view, const struct scaling *row,

@@ -1,6 +1,7 @@
 /* One command along a series: where its figures stepped, and a column for each point. */
 #include "config.h"
 
+#include "analysis/core_waits.h"
 #include "analysis/samples.h"
 #include "analysis/scans.h"
 #include "analysis/series.h"
@@ -18,6 +19,7 @@ enum {
     SHOWN_STEPS = 5,
     LISTED_STEPS = 3, /* of one figure */
     PLOTTED_FIGURES = 6,
+    LEAST_PROGRAM_NS = 50000000,
 };
 
 /* A total or a row, along the line. */
@@ -37,6 +39,7 @@ struct line {
     struct course *courses;
     size_t course_count;
     size_t left_out;
+    bool without_core_waits;
 };
 
 static int by_size(const void *left, const void *right)
@@ -52,6 +55,31 @@ static int by_size(const void *left, const void *right)
     return (a->change > b->change) - (a->change < b->change);
 }
 
+/* Whether some point lost time to other work, and each tells how much. */
+static bool was_ever_busy(const struct stw_report *samples, const struct line *line)
+{
+    bool busy = false;
+
+    for (size_t i = 0; i < line->count; i++) {
+        const struct stw_result *result = &samples->results[line->members[i]];
+        double lost = median_core_wait(METRIC(METRIC_WALL), result);
+
+        if (isnan(lost))
+            return false;
+        busy = busy || lost > summarise(METRIC(METRIC_WALL), result).median / 50;
+    }
+    return busy;
+}
+
+/* A program's time is estimated from looks, of which a brief one gets too few. */
+static bool can_step(const struct course *course)
+{
+    const struct metric *metric = &course->metric;
+
+    return !metric->path || !stw_row_types[metric->row_kind].by_default ||
+           (course->size >= LEAST_PROGRAM_NS && strcmp(metric->path, STW_BRIEF) != 0);
+}
+
 /* The totals come first, then the rows that stepped, then the others; each the largest first. */
 static void follow_line(struct line *line, struct report_view *view,
                         const struct stw_report *samples, const struct stw_comparison *headline,
@@ -64,6 +92,8 @@ static void follow_line(struct line *line, struct report_view *view,
 
     *line = (struct line){0};
     line->members = line_members(report, headline->candidate, SIZE_MAX, &line->count);
+    options.without_core_waits = line->without_core_waits =
+        with_steps && was_ever_busy(samples, line);
     for (size_t i = 0; i < count; i++) {
         const struct stw_comparison *change = changes[i];
         double size = fmax(change->baseline_value, change->candidate_value);
@@ -85,7 +115,7 @@ static void follow_line(struct line *line, struct report_view *view,
 
         options.metric = course->metric;
         course->values = trend_values(samples, line->members, line->count, &options);
-        if (with_steps)
+        if (with_steps && can_step(course))
             course->steps = trend_steps(course->values, line->count, &course->step_count);
     }
     qsort(line->courses, line->course_count, sizeof *line->courses, by_size);
@@ -237,6 +267,9 @@ static void view_table(struct report_view *view, const struct line *line)
             add_course(view, line, &line->courses[i], headings, first);
     for (size_t i = 0; i < MOST_POINTS; i++)
         stw_release_text(document, &headings[i]);
+    if (line->without_core_waits)
+        stw_put(&document->text, "Time lost to other work is left out of these figures.");
+    stw_end_paragraph(document, STW_DETAIL, STW_DIM);
     if (first)
         stw_putf(&document->text, "The last %zu of %s points. ", columns,
                  stw_show_count(line->count).text);

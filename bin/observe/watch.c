@@ -428,6 +428,7 @@ static void store_ending(struct watch *watch)
     if (state->has_leftovers && run->timed_out)
         keeper_reap(keeper);
     run->wall_ns = (int64_t)(state->ended_ns - state->started_ns);
+    run->own_wait_ns = state->keeper_wait_ns;
     stw_run_set_usage(run, stw_unix_usage(&state->usage));
     if (!state->error)
         counters_store(&state->counters, run);

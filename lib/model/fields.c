@@ -53,6 +53,7 @@ const struct stw_field stw_run_fields[] = {
     {RUN(gpu_wait_ns), STW_WHOLE, STW_SUM},
     ACTIVITY(stw_run, STW_SUM),
     {RUN(activity_estimated), STW_FLAG, STW_MOST, .is_usage = true},
+    {RUN(own_wait_ns), STW_TALLY, STW_MOST},
     {RUN(one_core_ns), STW_WHOLE, STW_MOST},
     {RUN(cores), STW_WHOLE, STW_MOST},
     {RUN(pid), STW_WHOLE},

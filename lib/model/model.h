@@ -79,8 +79,9 @@ struct stw_run {
     int64_t gpu_busy_ns; /* these two with --gpu, summed over processes */
     int64_t gpu_wait_ns;
     struct stw_activity activity; /* adds up to wall_ns */
-    int64_t one_core_ns;          /* the longest stretch in which about one core was busy */
-    int64_t cores;                /* that it could have used then */
+    int64_t own_wait_ns; /* stepwatch's own wait for a core, which may be in its other_ns */
+    int64_t one_core_ns; /* the longest stretch in which about one core was busy */
+    int64_t cores;       /* that it could have used then */
     int64_t pid;
     int64_t rank;
     int64_t ranks;

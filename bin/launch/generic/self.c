@@ -18,3 +18,8 @@ void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns)
     (void)cpu_ns;
     (void)wait_ns;
 }
+
+int64_t self_take_core_wait(void)
+{
+    return 0;
+}

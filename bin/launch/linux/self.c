@@ -42,12 +42,11 @@ static int open_schedstat(int pid)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns)
+/* Leaves `*wait_ns` as it is if that cannot be read. */
+static void read_core_wait(int pid, int64_t *wait_ns)
 {
     char own_id[16] = "", times[64] = "";
-    int64_t used = stw_linux_cpu_ns(pid);
 
-    *cpu_ns = used < 0 ? *cpu_ns : used;
     /* The /proc of another PID namespace has another process under this number. */
     if (readlink("/proc/self", own_id, sizeof own_id - 1) <= 0 || read_number(own_id) != getpid())
         return;
@@ -59,4 +58,21 @@ void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns)
     if (read(fd, times, sizeof times - 1) > 0 && strchr(times, ' '))
         *wait_ns = read_number(strchr(times, ' ') + 1);
     close(fd);
+}
+
+void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns)
+{
+    int64_t used = stw_linux_cpu_ns(pid);
+
+    *cpu_ns = used < 0 ? *cpu_ns : used;
+    read_core_wait(pid, wait_ns);
+}
+
+int64_t self_take_core_wait(void)
+{
+    static int64_t taken_ns;
+    int64_t before_ns = taken_ns;
+
+    read_core_wait(getpid(), &taken_ns);
+    return taken_ns - before_ns;
 }

@@ -31,10 +31,11 @@ struct keeper_state {
     /* The command's own CPU time, and its first thread's wait for a core; 0 if unknown. */
     int64_t command_cpu_ns;
     int64_t command_wait_ns;
-    int error;          /* why the command could not be started */
-    int status;         /* as wait() gives it */
-    bool suspended;     /* it was stopped by SIGTSTP at some time */
-    bool has_leftovers; /* processes that outlived the command */
+    int64_t keeper_wait_ns; /* the keeper's own, which may have made it see the end late */
+    int error;              /* why the command could not be started */
+    int status;             /* as wait() gives it */
+    bool suspended;         /* it was stopped by SIGTSTP at some time */
+    bool has_leftovers;     /* processes that outlived the command */
     struct counters counters;
     struct rusage usage; /* the sum for all processes that have ended */
 };

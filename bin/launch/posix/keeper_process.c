@@ -198,6 +198,7 @@ static void read_before_reaping(struct keeper_state *state)
         return;
     state->ended_ns = stw_system_clock_ns();
     self_read_zombie(state->command, &state->command_cpu_ns, &state->command_wait_ns);
+    state->keeper_wait_ns = self_take_core_wait();
 }
 
 static pid_t next_change(const struct server *server, int *status, struct rusage *usage)

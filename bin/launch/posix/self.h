@@ -14,4 +14,7 @@ void self_set_name(const char *name);
  * how long its first thread waited for a core. Each stays as it is if it cannot be read. */
 void self_read_zombie(int pid, int64_t *cpu_ns, int64_t *wait_ns);
 
+/* How long this process has waited for a core since it last asked; 0 if that cannot be read. */
+int64_t self_take_core_wait(void);
+
 #endif

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# How often `compare --fail-if-slower 10` is right about saved runs, under a load that comes and
+# goes. Each trial judges the same work and 20% more against the runs of the trial before.
+# PARTS picks among runs, script and bench; TRIALS is the number of trials of each.
+# shellcheck source=bench/figures.bash
+. "$SOURCE_DIR/bench/figures.bash"
+build work.c
+steps=10000000 # about 10 ms; a calibration would itself be upset by a load
+
+# Two busy processes for each core, on and off for up to a second at a time.
+load() {
+    local i
+    trap 'wait; exit' TERM
+    while :; do
+        local length=0.$((RANDOM % 8 + 2))
+        for ((i = 0; i < 2 * $(nproc); i++)); do
+            timeout "$length" ./work $((steps * 1000)) &
+        done
+        wait
+        sleep "0.$((RANDOM % 8 + 2))"
+    done
+}
+
+# Each of these saves PERCENT of the work in FILE, under one command line: NAME FILE PERCENT.
+app() {
+    printf '#!/bin/sh\n%s\n' "$1" >app
+    chmod +x app
+}
+
+seven_runs() {
+    rm -f "$1"
+    for _ in 1 2 3 4 5 6 7; do stepwatch -a -o "$1" ./app; done
+}
+
+save_runs() {
+    app "exec ./work $((steps * 2 * $2 / 100))"
+    seven_runs "$1"
+}
+
+save_script() {
+    app "./work $((steps * $2 / 100)); sleep $(ratio "$2" 5000); ./work $((steps * $2 / 100))"
+    seven_runs "$1"
+}
+
+save_bench() {
+    stepwatch bench -o "$1" -n app "./work $((steps * 2 * $2 / 100))" >/dev/null
+}
+
+status() {
+    local status=0
+    stepwatch compare --fail-if-slower 10 old.json "$1" >/dev/null 2>&1 || status=$?
+    echo $status
+}
+
+# percent STATUS FILE: the share of the file's lines that are this status.
+percent() {
+    awk -v status="$1" '$1 == status { count++ } END { print 100 * count / NR }' "$2"
+}
+
+trial() {
+    local i trials=${TRIALS:-$3}
+    rm -f equal more
+    "save_$1" old.json 100
+    for ((i = 0; i < trials; i++)); do
+        "save_$1" more.json 120
+        "save_$1" equal.json 100
+        status more.json >>more
+        status equal.json >>equal
+        mv equal.json old.json
+    done
+    echo "  $2, $trials trials"
+    figure "false alarms on equal work" "$(percent 1 equal)" % most 2
+    figure "undecided on equal work" "$(percent 3 equal)" % most 15
+    figure "20% more work caught" "$(percent 1 more)" % least 90
+    figure "20% more work passed" "$(percent 0 more)" %
+}
+
+load &
+loader=$!
+trap 'kill $loader; wait' EXIT
+parts=${PARTS:-runs script bench}
+[[ $parts != *runs* ]] || trial runs "7 runs of 20 ms of computing" 100
+[[ $parts != *script* ]] || trial script "7 runs of a script that computes and sleeps" 100
+[[ $parts != *bench* ]] || trial bench "a default benchmark of 20 ms of computing" 30
