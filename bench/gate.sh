@@ -59,20 +59,20 @@ percent() {
 
 trial() {
     local i trials=${TRIALS:-$3}
-    rm -f equal more
+    rm -f equal.log more.log
     "save_$1" old.json 100
     for ((i = 0; i < trials; i++)); do
         "save_$1" more.json 120
         "save_$1" equal.json 100
-        status more.json >>more
-        status equal.json >>equal
+        status more.json >>more.log
+        status equal.json >>equal.log
         mv equal.json old.json
     done
     echo "  $2, $trials trials"
-    figure "false alarms on equal work" "$(percent 1 equal)" % most 2
-    figure "undecided on equal work" "$(percent 3 equal)" % most 15
-    figure "20% more work caught" "$(percent 1 more)" % least 90
-    figure "20% more work passed" "$(percent 0 more)" %
+    figure "false alarms on equal work" "$(percent 1 equal.log)" % most 2
+    figure "undecided on equal work" "$(percent 3 equal.log)" % most 15
+    figure "20% more work caught" "$(percent 1 more.log)" % least 90
+    figure "20% more work passed" "$(percent 0 more.log)" %
 }
 
 load &
