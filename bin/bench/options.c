@@ -426,8 +426,8 @@ static void settle(struct settings *settings, const struct pending *pending)
     settle_metrics(settings);
     settings->compare.metric = gate_settle(&limits->gate);
     STW_EACH_COUNTER(which)
-    if (gate_names(&limits->gate, COUNTER_METRIC(which)->kind))
-        need_metric(settings, COUNTER_METRIC(which));
+        if (gate_names(&limits->gate, COUNTER_METRIC(which)->kind))
+            need_metric(settings, COUNTER_METRIC(which));
 }
 
 void settings_read(struct settings *settings, int argc, char **argv)

@@ -78,8 +78,7 @@ static void add_usage_cells(struct report_view *view, const struct stw_result *r
 
 static void add_counter_cells(struct report_view *view, const struct stw_result *result)
 {
-    STW_EACH_COUNTER(which)
-    {
+    STW_EACH_COUNTER(which) {
         const struct metric *metric = COUNTER_METRIC(which);
 
         /* The one that is judged is shown with its spread. */

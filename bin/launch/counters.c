@@ -16,15 +16,15 @@ void counters_start(struct counters *counters, unsigned wanted)
 {
     *counters = (struct counters){.wanted = wanted};
     STW_EACH_COUNTER(which)
-    if (is_wanted(counters, which))
-        counter_open(&counters->each[which], which);
+        if (is_wanted(counters, which))
+            counter_open(&counters->each[which], which);
 }
 
 void counters_stop(struct counters *counters)
 {
     STW_EACH_COUNTER(which)
-    if (is_wanted(counters, which) && !counters->each[which].error)
-        counter_close(&counters->each[which]);
+        if (is_wanted(counters, which) && !counters->each[which].error)
+            counter_close(&counters->each[which]);
 }
 
 static void note_missing(struct stw_run *run, enum stw_counter which, const char *reason)
@@ -38,8 +38,7 @@ static void note_missing(struct stw_run *run, enum stw_counter which, const char
 
 void counters_store(const struct counters *counters, struct stw_run *run)
 {
-    STW_EACH_COUNTER(which)
-    {
+    STW_EACH_COUNTER(which) {
         const struct counter *counter = &counters->each[which];
         double share =
             counter->enabled_ns ? (double)counter->running_ns / (double)counter->enabled_ns : 0;
@@ -72,8 +71,8 @@ static int try_counter(enum stw_counter which)
 unsigned counters_available(unsigned wanted)
 {
     STW_EACH_COUNTER(which)
-    if (wanted >> which & 1 && try_counter(which))
-        wanted &= ~(1U << which);
+        if (wanted >> which & 1 && try_counter(which))
+            wanted &= ~(1U << which);
     return wanted;
 }
 
@@ -82,6 +81,7 @@ void counters_require(unsigned wanted)
     if (counters_available(wanted))
         return;
     STW_EACH_COUNTER(which)
-    if (wanted >> which & 1)
-        fail("cannot count %s: %s", stw_counter_names[which], counter_explain(try_counter(which)));
+        if (wanted >> which & 1)
+            fail("cannot count %s: %s", stw_counter_names[which],
+                 counter_explain(try_counter(which)));
 }

@@ -288,9 +288,9 @@ void stw_add_counter_cells(struct stw_document *document, const struct stw_scope
     const char *mark = stw_flags_mark(scope->run->counters_estimated ? STW_ESTIMATED : 0);
 
     STW_EACH_COUNTER(which)
-    STW_ADD_CELLS(document, {stw_counter_names[which], names[which], STW_NUMBER,
-                             (double)scope->run->counters[which], .mark = mark, .ink = STW_BOLD,
-                             .qualifier = scope->of_ranks ? "sum" : NULL});
+        STW_ADD_CELLS(document, {stw_counter_names[which], names[which], STW_NUMBER,
+                                 (double)scope->run->counters[which], .mark = mark, .ink = STW_BOLD,
+                                 .qualifier = scope->of_ranks ? "sum" : NULL});
 }
 
 void stw_add_run_cells(struct stw_document *document, const struct stw_scope *scope)
