@@ -10,9 +10,7 @@ AC_DEFUN([STW_OS], [
     [*/yes], [AC_MSG_ERROR([--enable-linux was given, but the host is $host_os])],
     [darwin*], [
       stw_os=posix stw_maxrss_unit=1
-      AC_DEFINE([st_mtim], [st_mtimespec], [The name that macOS has for it.])
-      # It deprecates vfork(), for which posix_spawn() cannot stand in.
-      STW_WARNINGS="$STW_WARNINGS -Wno-deprecated-declarations"],
+      AC_DEFINE([st_mtim], [st_mtimespec], [The name that macOS has for it.])],
     [stw_os=posix])
 
   stw_saved=$LIBS

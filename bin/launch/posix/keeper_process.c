@@ -32,6 +32,7 @@ struct server {
     struct keeper_state *state;
     int socket;
     pid_t stepwatch;
+    pid_t child;   /* the command, which may be killed before it can tell stepwatch its pid */
     sigset_t mask; /* for commands */
     sigset_t awaited;
     struct sigaction child_action; /* for SIGCHLD, as stepwatch inherited it */
@@ -136,13 +137,17 @@ _Noreturn static void exec_command(const struct server *server)
     _exit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 
-/* posix_spawn() would neither restore an ignored SIGCHLD nor run a script that has no #! line. */
-STW_NOINLINE static pid_t spawn(const struct server *server)
+/* exec counts the memory that it replaces towards the command's peak. After vfork() or
+ * posix_spawn() that would be all of the keeper's pages; a forked child has few. The time of the
+ * fork is left out of the command's. */
+static pid_t spawn(const struct server *server)
 {
-    pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    pid_t pid = fork();
 
-    if (pid == 0)
-        exec_command(server); /* NOLINT(clang-analyzer-unix.Vfork) */
+    if (pid == 0) {
+        server->state->started_ns = stw_system_clock_ns();
+        exec_command(server);
+    }
     return pid;
 }
 
@@ -216,7 +221,7 @@ static void reap(const struct server *server)
 
     read_before_reaping(state);
     while ((pid = next_change(server, &status, &usage)) > 0) {
-        bool is_command = pid == state->command && !state->ended;
+        bool is_command = pid == server->child && !state->ended;
 
         if (WIFEXITED(status) || WIFSIGNALED(status)) {
             if (is_command) {
@@ -269,7 +274,9 @@ static void run_command(struct server *server)
     environ = server->words + server->request.words + 1;
     counters_start(&state->counters, server->request.counters);
     state->started_ns = stw_system_clock_ns();
-    if ((server->request.has_descriptor[TRACE_LOG] ? spawn_traced(server) : spawn(server)) < 0) {
+    server->child =
+        server->request.has_descriptor[TRACE_LOG] ? spawn_traced(server) : spawn(server);
+    if (server->child < 0) {
         state->error = errno;
         state->ended_ns = state->started_ns;
         state->ended = true;
@@ -327,7 +334,7 @@ static bool signal_children(const struct server *server, int signal)
     return signalled;
 }
 
-/* A benchmark's next run follows at single_run, and waking from sleep would take longer than this.
+/* A benchmark's next run follows at once, and waking from sleep would take longer than this.
  */
 static void spin_for_request(const struct server *server)
 {
