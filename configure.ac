@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([stepwatch], [0.1.1])
+AC_INIT([stepwatch], [0.2.0])
 AC_CONFIG_SRCDIR([lib/stepwatch.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
