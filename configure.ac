@@ -26,6 +26,7 @@ STW_OS
 STW_CLOCK
 STW_GPU
 STW_MPI
+STW_LIBDW
 STW_INSTALL_DIRS
 
 # For the command alone: the library needs only the C library.

@@ -81,8 +81,13 @@ static void work_properties(void)
 
 static void row_object(const struct stw_row_type *type)
 {
-    object(type->singular, type->fields, type->nested ? "\"path\"" : "\"name\"", NULL);
-    if (type->nested)
+    bool has_path = type->nested && !type->is_deep;
+    const char *name = type->is_deep ? "\"name\", \"depth\"" : "\"name\"";
+
+    object(type->singular, type->fields, has_path ? "\"path\"" : name, NULL);
+    if (type->is_deep)
+        property("depth", "{\"type\": \"integer\", \"minimum\": 1}");
+    if (has_path)
         property("path", "{\"type\": \"array\", \"items\": " STRING ", \"minItems\": 1}");
     else
         property("name", STRING);

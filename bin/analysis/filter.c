@@ -137,6 +137,8 @@ static void flatten(const struct selection *selection)
         add_namesake(twin, row, is_within_namesake(selection, row, false));
     }
     stw_tree_find_percentiles(&flat);
+    if (stw_row_types[flat.kind].is_sampled)
+        stw_tree_sort_by_time(&flat);
     drop_events_below(selection, CHOSEN);
     for (size_t i = 0; flat.kind == STW_REGIONS && i < run->event_count; i++)
         run->events[i].region = stw_tree_find(&flat, NULL, run->events[i].region->name);

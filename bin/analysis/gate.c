@@ -110,7 +110,10 @@ static void advise(struct stw_check *check, const struct inspection *inspection,
     double needed = ceil(runs * pow(log(change->ratio / change->low) / excess, 2));
     struct stw_buffer reason = {0};
 
-    if (change->method == STW_HISTORY)
+    if (change->within_error)
+        stw_put(&reason, "the change is within the error of the samples; "
+                         "longer runs, or more of them, would decide it");
+    else if (change->method == STW_HISTORY)
         stw_put(&reason, "the earlier points vary too much to show that it is past the limit; "
                          "'stepwatch bench' of the last two versions would decide it");
     else if (excess > 0 && needed <= MOST_RUNS_ADVISED)
@@ -131,7 +134,7 @@ static enum stw_outcome outcome_of(const struct stw_comparison *change, double p
     bool is_past = difference_of(change) * 100 > change->baseline_value * percent;
 
     if (change->method == STW_SINGLE)
-        return is_past ? STW_FAILED : STW_PASSED;
+        return !is_past ? STW_PASSED : change->within_error ? STW_UNDECIDED : STW_FAILED;
     if (change->low > bound)
         return STW_FAILED;
     /* A paired ratio need not be that of the medians, and either may be past the limit. */

@@ -155,8 +155,11 @@ static void keep_longest(struct stw_tree *longest, const struct stw_tree *tree)
 
     STW_EACH_ROW(row, tree) {
         need((twin = stw_tree_add_twin(longest, twin, row, 0)));
-        if (row->total_ns > twin->total_ns)
+        if (row->total_ns > twin->total_ns) {
             twin->total_ns = row->total_ns;
+            twin->total_error_ns = row->total_error_ns;
+            twin->self_ns = row->self_ns;
+        }
         if (row->elapsed_ns > twin->elapsed_ns)
             twin->elapsed_ns = row->elapsed_ns;
         if (row->threads > twin->threads)

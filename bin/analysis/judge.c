@@ -5,6 +5,7 @@
 #include "analysis/core_waits.h"
 #include "analysis/judge.h"
 #include "analysis/paired.h"
+#include "analysis/sampling.h"
 #include "analysis/series.h"
 #include "analysis/trend.h"
 #include "util/cli.h"
@@ -257,6 +258,8 @@ struct stw_comparison judge(const struct stw_report *report, size_t baseline, si
         comparison.ratio = stw_ratio(comparison.candidate_value, comparison.baseline_value);
     if (is_series(report) && comparison.candidate_value > 0)
         judge_by_history(report, options, &comparison);
+    allow_for_sampling(&comparison, &options->metric, &report->results[baseline],
+                       &report->results[candidate]);
     free(a_values);
     free(b_values);
     return comparison;
@@ -289,6 +292,8 @@ static size_t add_row_names(struct stw_tree *names, const struct stw_result *res
                 !(all || stw_run_rows_matter(&result->runs[i], kind)))
                 continue;
             STW_EACH_ROW(row, &result->runs[i].trees[kind]) {
+                if (!all && !is_worth_comparing(&result->runs[i], row))
+                    continue;
                 need((twin = stw_tree_add_twin(&names[kind], twin, row, 0)));
                 twin->count++;
             }
@@ -358,7 +363,7 @@ static void find_self_differences(struct stw_report *report, const struct stw_tr
             after -= fmax(report->comparisons[places[child->id]].candidate_value, 0);
         }
         /* Children that ran side by side, or on a device, may add up to more than their parent. */
-        if (row->first_child)
+        if (row->first_child && !stw_row_types[row->kind].is_sampled)
             change->self_difference = fmax(after, 0) - fmax(before, 0);
     }
 }

@@ -165,7 +165,10 @@ static void complete(struct stw_run *merged, const struct stw_result *result)
         part = STW_NEXT_PART;
     }
     STW_EACH_KIND(kind) {
-        stw_tree_sort(&merged->trees[kind]);
+        if (stw_row_types[kind].is_sampled)
+            stw_tree_sort_by_time(&merged->trees[kind]);
+        else
+            stw_tree_sort(&merged->trees[kind]);
         stw_tree_find_percentiles(&merged->trees[kind]);
     }
 }

@@ -5,6 +5,10 @@
 #include "analysis/value.h"
 #include "util/cli.h"
 
+enum {
+    MOST_DEPTH = 2000 /* some walks of a tree recurse */
+};
+
 /* A list of rows as far as it has been read. */
 struct listing {
     struct stw_tree *tree;
@@ -82,13 +86,30 @@ static void read_calls(const struct value *source, struct stw_row *row)
     read_device_calls(source, row);
 }
 
-/* Makes the rows on the way too, as an editor may have put a child before its parent. */
-static struct stw_row *find_row(const struct value *item, struct stw_tree *tree)
+/* The parent of a row that has a depth is the last one before it that is less deep. */
+static struct stw_row *find_parent(const struct value *item, const struct listing *listing)
 {
-    bool nested = stw_row_types[tree->kind].nested;
+    struct stw_row *parent = listing->count ? listing->rows[listing->count - 1] : NULL;
+    int64_t most = parent ? parent->depth + 1 : 1;
+    int64_t depth = value_tally(value_required(MEMBER(item, "depth")));
+
+    most = most < MOST_DEPTH ? most : MOST_DEPTH;
+    if (value_ok(item) && (depth < 1 || depth > most))
+        value_fault(MEMBER(item, "depth"), "should be from 1 to %lld", (long long)most);
+    while (parent && parent->depth >= depth)
+        parent = parent->parent;
+    return parent;
+}
+
+/* Makes the rows on the way too, as an editor may have put a child before its parent. */
+static struct stw_row *find_row(const struct value *item, const struct listing *listing)
+{
+    struct stw_tree *tree = listing->tree;
+    const struct stw_row_type *type = &stw_row_types[tree->kind];
+    bool nested = type->nested && !type->is_deep;
     struct value path = value_member(item, nested ? "path" : "name");
     size_t depth = nested ? value_length(value_required(&path)) : 1;
-    struct stw_row *row = NULL;
+    struct stw_row *row = type->is_deep ? find_parent(item, listing) : NULL;
 
     if (!depth)
         value_fault(&path, "should have at least one name");
@@ -105,7 +126,7 @@ static struct stw_row *find_row(const struct value *item, struct stw_tree *tree)
 static void read_row(const struct value *item, struct listing *listing)
 {
     const struct stw_row_type *type = &stw_row_types[listing->tree->kind];
-    struct stw_row *row = find_row(item, listing->tree);
+    struct stw_row *row = find_row(item, listing);
 
     if (!row)
         return;

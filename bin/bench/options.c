@@ -36,7 +36,7 @@ static const char help[] =
     "      --output WHERE       null, pipe, inherit (--show-output) or ./FILE\n"
     "      --input FILE         standard input; --check-output: outputs must agree\n"
     "      --gpu, --mpi         time GPU kernels and copies, or MPI calls, as regions\n"
-    "      --counters           count instructions and more; --processes: list all\n"
+    "      --counters, --processes, --functions   as in 'stepwatch --help'\n"
     "Verdict\n"
     "      --metric WHAT        wall, cpu, memory, region:PATH, program:NAME...\n"
     "      --confidence PERCENT of the intervals (99); --margin PERCENT of 'same' (1)\n"
@@ -64,6 +64,7 @@ enum {
     OPTION_ENV,
     OPTION_EXPORT_SCHEMA,
     OPTION_FAIL_IF_SLOWER,
+    OPTION_FUNCTIONS,
     OPTION_GPU,
     OPTION_IGNORE_BELOW,
     OPTION_INPUT,
@@ -106,6 +107,7 @@ static const struct option options[] = {
     {"export-orgmode", required_argument, NULL, OPTION_EXPORT + EXPORT_ORGMODE},
     {"export-schema", required_argument, NULL, OPTION_EXPORT_SCHEMA},
     {"fail-if-slower", required_argument, NULL, OPTION_FAIL_IF_SLOWER},
+    {"functions", no_argument, NULL, OPTION_FUNCTIONS},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"help", no_argument, NULL, 'h'},
     {"ignore-below", required_argument, NULL, OPTION_IGNORE_BELOW},
@@ -244,6 +246,8 @@ static bool take_command_option(struct settings *settings, struct pending *pendi
         settings->check_output = true;
     else if (option == OPTION_PROCESSES)
         settings->processes = true;
+    else if (option == OPTION_FUNCTIONS)
+        settings->functions = true;
     else if (option == OPTION_GPU)
         settings->modules |= MODULE_GPU;
     else if (option == OPTION_MPI)

@@ -74,6 +74,7 @@ struct settings {
     int64_t timeout_ns;
     int64_t trace_limit;
     bool processes;
+    bool functions;
     bool check_output;
     enum order order;
     enum look look;

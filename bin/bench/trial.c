@@ -254,6 +254,7 @@ static bool launch_contender(struct bench *bench, struct attempt *attempt, int i
         .timeout_ns = bench->settings->timeout_ns,
         .counters = bench->settings->counters,
         .processes = bench->settings->processes,
+        .functions = bench->settings->functions,
         .most_events = attempt->timed ? (size_t)bench->events_left : 0,
     };
 

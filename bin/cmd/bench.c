@@ -157,6 +157,8 @@ int bench_main(int argc, char **argv)
     need(stw_report_init(&report));
     if (settings.processes)
         launcher_check_tracing();
+    if (settings.functions)
+        launcher_check_sampling();
     plan_make(&plan, &settings, &report);
 
     struct bench bench = {.settings = &settings,

@@ -36,6 +36,7 @@ static const char help[] =
     "      --trace-limit N    calls to keep for a timeline (1000000)\n"
     "      --step-on REGEX    begin a step at each matching line of output\n"
     "      --processes        list every process, with a timeline; saves commands\n"
+    "      --functions        sample the stacks, and show the hot functions\n"
     "      --gpu              time each GPU kernel and copy, with no rebuild\n"
     "      --mpi              time each MPI function, with no rebuild\n"
     "      --counters         count instructions, cycles, cache and branch misses\n"
@@ -62,6 +63,7 @@ enum {
     OPTION_TRACE_LIMIT,
     OPTION_STEP_ON,
     OPTION_PROCESSES,
+    OPTION_FUNCTIONS,
     OPTION_GPU,
     OPTION_MPI,
     OPTION_COUNTERS,
@@ -79,6 +81,7 @@ static const struct option options[] = {
     {"trace-limit", required_argument, NULL, OPTION_TRACE_LIMIT},
     {"step-on", required_argument, NULL, OPTION_STEP_ON},
     {"processes", no_argument, NULL, OPTION_PROCESSES},
+    {"functions", no_argument, NULL, OPTION_FUNCTIONS},
     {"gpu", no_argument, NULL, OPTION_GPU},
     {"mpi", no_argument, NULL, OPTION_MPI},
     {"counters", no_argument, NULL, OPTION_COUNTERS},
@@ -138,6 +141,9 @@ static void take_option(struct request *request, int option)
         break;
     case OPTION_PROCESSES:
         request->job.processes = true;
+        break;
+    case OPTION_FUNCTIONS:
+        request->job.functions = true;
         break;
     case OPTION_GPU:
         request->modules |= MODULE_GPU;
@@ -229,6 +235,8 @@ int run_main(int argc, char **argv)
         fail("--kill-after needs --timeout");
     if (job->processes)
         launcher_check_tracing();
+    if (job->functions)
+        launcher_check_sampling();
     choose_formats(&request);
     outputs_check(&request.outputs);
     counters_require(job->counters);

@@ -1,5 +1,6 @@
-/* Folded stacks: a line for each region, with its path and its self time in nanoseconds.
- * Where the device took longer than the host, the time is the device's. */
+/* Folded stacks: a line for each region, with its path and its self time in nanoseconds; or, after
+ * --functions, for each row of the call tree. Where the device took longer than the host, the time
+ * is the device's. */
 #include "config.h"
 
 #include <string.h>
@@ -89,12 +90,14 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
     const struct stw_run *run = merged.run;
     bool pruned =
         stw_run_has_note(run, STW_NOTE_FILTERED) && !stw_run_has_note(run, STW_NOTE_FLATTENED);
-    int64_t *widths = stw_tree_widths(&run->trees[STW_REGIONS]);
+    const struct stw_tree *tree =
+        &run->trees[run->trees[STW_STACKS].count ? STW_STACKS : STW_REGIONS];
+    int64_t *widths = stw_tree_widths(tree);
     struct stw_buffer base = {0};
 
     need(widths);
     put_base(&base, report, result);
-    STW_EACH_ROW(region, &run->trees[STW_REGIONS]) {
+    STW_EACH_ROW(region, tree) {
         int64_t ns = mean_of_runs(&merged, own_ns(region, pruned, widths));
 
         if (ns) {
@@ -104,10 +107,9 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
         }
     }
 
-    int64_t outside_ns =
-        run->trees[STW_REGIONS].count && run->outside_ns > 0
-            ? run->outside_ns - device_ns_above(run->trees[STW_REGIONS].root, widths)
-            : 0;
+    int64_t outside_ns = tree->kind == STW_REGIONS && tree->count && run->outside_ns > 0
+                             ? run->outside_ns - device_ns_above(tree->root, widths)
+                             : 0;
 
     if (mean_of_runs(&merged, outside_ns)) {
         stw_put_bytes(out, base.data, base.size);
@@ -115,7 +117,7 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
         put_count(out, mean_of_runs(&merged, outside_ns));
     }
     /* A command with no regions has a frame for each program, or else is one frame. */
-    bool by_program = !run->trees[STW_REGIONS].count && stw_run_rows_matter(run, STW_PROGRAMS);
+    bool by_program = !tree->count && stw_run_rows_matter(run, STW_PROGRAMS);
 
     STW_EACH_ROW(program, &run->trees[STW_PROGRAMS]) {
         if (by_program && mean_of_runs(&merged, program->total_ns)) {
@@ -125,7 +127,7 @@ static void put_result(struct stw_buffer *out, const struct stw_report *report,
             put_count(out, mean_of_runs(&merged, program->total_ns));
         }
     }
-    if (!run->trees[STW_REGIONS].count && !by_program && mean_of_runs(&merged, run->wall_ns)) {
+    if (!tree->count && !by_program && mean_of_runs(&merged, run->wall_ns)) {
         if (base.size)
             stw_put_bytes(out, base.data, base.size - 1);
         else

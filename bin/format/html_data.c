@@ -99,7 +99,11 @@ void data_begin_table(struct stw_document *document)
         string(out, "name", scope->result->name);
         string(out, "unit", scope->of_ranks ? "rank" : "run");
         number(out, "runs", (double)scope->merged);
-        number(out, "wall", (double)scope->run->wall_ns);
+        /* The whole that the rows are parts of. */
+        number(out, "wall",
+               document->row_type->is_sampled
+                   ? (double)scope->run->user_ns + (double)scope->run->system_ns
+                   : (double)scope->run->wall_ns);
         number(out, "outside", regions ? (double)scope->run->outside_ns : -1);
     }
     stw_put(out, "\"columns\":[");

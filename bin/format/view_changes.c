@@ -91,8 +91,9 @@ void add_change_cells(struct report_view *view, const char *title,
 
 static bool has_changed(const struct stw_comparison *change)
 {
-    return change->method == STW_SINGLE ? !(fabs(change->ratio - 1) <= notable)
-                                        : is_shown_to_differ(change);
+    return change->method == STW_SINGLE && !change->within_error
+               ? !(fabs(change->ratio - 1) <= notable)
+               : is_shown_to_differ(change);
 }
 
 static int by_difference(const void *left, const void *right)
@@ -230,8 +231,10 @@ void view_verdict(struct report_view *view, const struct stw_comparison *headlin
     view_totals(view, headline);
     if (before->side && !is_series(view->report))
         view_activity_changes(document, before, after);
+    /* The call tree says what the functions do, at much greater length. */
     STW_EACH_KIND(kind)
-        view_rows(view, headline, kind);
+        if (kind != STW_STACKS || document->style->all || stw_is_for(document, STW_BROWSER))
+            view_rows(view, headline, kind);
 }
 
 /* A terminal has the command's name in the verdict above, and gets the file's instead. */

@@ -4,6 +4,7 @@
 
 #include "launch/launch.h"
 #include "model/model.h"
+#include "observe/functions/functions.h"
 #include "util/cli.h"
 
 struct pattern;
@@ -20,6 +21,7 @@ struct job {
     const struct stw_buffer *recovery_plan; /* kept in case stepwatch is killed; may be NULL */
     unsigned counters;                      /* the set of hardware counters to read */
     bool processes;                         /* list every process, after launcher_check_tracing() */
+    bool functions;                         /* sample its stacks, after launcher_check_sampling() */
     bool live;                              /* keep such a report on the terminal */
     bool all;                               /* show every region in the report for SIGUSR1 */
 };
@@ -41,6 +43,15 @@ static inline void launcher_check_tracing(void)
 
     if (reason)
         fail("cannot use --processes: %s", reason);
+}
+
+/* The same for sampling functions. */
+static inline void launcher_check_sampling(void)
+{
+    const char *reason = functions_refusal();
+
+    if (reason)
+        fail("cannot use --functions: %s", reason);
 }
 
 struct launcher;

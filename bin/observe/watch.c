@@ -47,6 +47,7 @@ struct watch {
     struct activity *activity;
     struct inside *inside;
     struct process_reader processes;
+    struct function_sampler *functions; /* NULL without --functions */
     struct sampler sampler;
     struct sampled_regions sampled;
     struct relay relays[2];
@@ -260,6 +261,7 @@ static void print_so_far(struct watch *watch)
 
     style.all = watch->job->all;
     copy_so_far(watch, &copy);
+    functions_store(watch->functions, &copy);
     stw_text_write_run(&text, watch->job->title, &copy, &style);
     stw_os_write_quietly(stderr, text.data, text.size);
     stw_buffer_clear(&text);
@@ -318,11 +320,12 @@ static void take_message(struct watch *watch)
 static void wait_for_event(struct watch *watch, uint64_t due_ns)
 {
     struct launcher *launcher = watch->launcher;
-    struct pollfd waits[6] = {
+    struct pollfd waits[7] = {
         {watch->ended ? -1 : launcher->keeper.socket, POLLIN, 0},
         {launcher->signals.wake, POLLIN, 0},
         {launcher->measures && !watch->ended ? launcher->collector.listener.socket : -1, POLLIN, 0},
-        {activity_exits(watch->activity), POLLIN, 0}};
+        {activity_exits(watch->activity), POLLIN, 0},
+        {functions_events(watch->functions), POLLIN, 0}};
     uint64_t sync_ns = launcher->signals.forwarding.sync_ns && !watch->ended
                            ? launcher->signals.forwarding.sync_ns
                            : NEVER;
@@ -330,15 +333,17 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
     uint64_t until = sooner(sooner(due_ns, sync_ns), now + 3600000 * MS);
 
     for (size_t i = 0; i < watch->relay_count; i++)
-        waits[4 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
+        waits[5 + i] = (struct pollfd){watch->relays[i].socket, POLLIN, 0};
     /* poll() counts whole milliseconds, and looks at sampled regions come more often than that. */
     if (watch->sampled.count && !watch->relay_count && until > now && until - now < MS) {
         nanosleep(&(struct timespec){.tv_nsec = (long)(until - now)}, NULL);
         now = until;
     }
-    poll(waits, (nfds_t)(4 + watch->relay_count),
+    poll(waits, (nfds_t)(5 + watch->relay_count),
          until > now ? (int)((until - now + MS - 1) / MS) : 0);
     notice_start(watch);
+    if (waits[4].revents)
+        functions_collect(watch->functions);
     if (waits[3].revents)
         activity_notice_exits(watch->activity);
     if (waits[2].revents)
@@ -348,7 +353,7 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
     if (waits[1].revents || (sync_ns != NEVER && stw_system_clock_ns() >= sync_ns))
         signals_poll(&launcher->signals, &launcher->keeper);
     for (size_t i = 0; i < watch->relay_count; i++)
-        if (waits[4 + i].revents)
+        if (waits[5 + i].revents)
             relay_read(&watch->relays[i], &watch->line_steps,
                        watch->state->ended ? watch->state->ended_ns : NEVER);
 }
@@ -356,6 +361,11 @@ static void wait_for_event(struct watch *watch, uint64_t due_ns)
 static uint64_t look_due(const struct watch *watch)
 {
     return watch->sampled.count ? watch->sampled.due_ns : NEVER;
+}
+
+static uint64_t stack_due(const struct watch *watch)
+{
+    return watch->functions && watch->started ? functions_due(watch->functions) : NEVER;
 }
 
 static uint64_t log_due(const struct watch *watch)
@@ -370,7 +380,8 @@ static void wait_for_end(struct watch *watch)
             sooner(sooner(watch->walk_ns, watch->fold_ns), sooner(watch->draw_ns, log_due(watch)));
 
         if (!watch->state->ended)
-            wait_for_event(watch, sooner(sooner(next_task_ns, look_due(watch)), watch->timeout_ns));
+            wait_for_event(watch, sooner(sooner(next_task_ns, look_due(watch)),
+                                         sooner(stack_due(watch), watch->timeout_ns)));
         else
             wait_for_event(watch, watch->timeout.has_survivors ? watch->timeout_ns : NEVER);
 
@@ -387,6 +398,8 @@ static void wait_for_end(struct watch *watch)
             continue;
         if (now >= look_due(watch))
             sampled_look(&watch->sampled);
+        if (now >= stack_due(watch))
+            functions_sample(watch->functions, &watch->tree);
         if (now >= log_due(watch))
             processes_read(&watch->processes);
         if (now >= watch->walk_ns)
@@ -499,6 +512,9 @@ static void start(struct watch *watch)
         };
         processes_open(&watch->processes, &invocation);
     }
+    if (job->functions)
+        watch->functions = functions_new(&(struct function_sources){
+            .keeper = watch->state, .inside = watch->inside, .log = watch->processes.log});
     keeper_start(&launcher->keeper, &invocation);
     stw_buffer_clear(&invocation.settings);
     for (size_t i = 0; i < watch->relay_count; i++)
@@ -531,6 +547,7 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     watch.inside = inside_new(&launcher->collector.steps, &watch.line_steps);
     start(&watch);
     wait_for_end(&watch);
+    functions_stop(watch.functions);
     store_ending(&watch);
     finish_relays(&watch);
     panel_erase(&watch.panel);
@@ -545,6 +562,8 @@ int watch_run(struct launcher *launcher, const struct job *job, struct stw_run *
     steps_finish(&watch.line_steps, ending, watch.state->ended_ns);
     sampler_store(&watch.sampler, run);
     region_usage_apply(inside_regions(watch.inside), run);
+    functions_store(watch.functions, run);
+    functions_free(watch.functions);
     stw_run_finish(run);
     steps_clear(&watch.line_steps);
     launcher->collector.watcher = (struct ledger_watcher){0};

@@ -131,11 +131,38 @@ static const struct stw_field program_fields[] = {
     {0},
 };
 
+#define SAMPLED_FIELDS                                                                             \
+    {ROW(self_ns), STW_TALLY, STW_SUM, STW_REQUIRED, .at_most = {"total_ns"}},                     \
+        {ROW(total_ns), STW_TALLY, STW_INCLUSIVE, STW_REQUIRED},                                   \
+        {ROW(self_error_ns), STW_TALLY, STW_ERROR}, {ROW(total_error_ns), STW_TALLY, STW_ERROR},   \
+        {ROW(samples), STW_TALLY, STW_SUM},                                                        \
+    {                                                                                              \
+        ROW(estimated), STW_FLAG, STW_MOST                                                         \
+    }
+
+static const struct stw_field function_fields[] = {
+    {ROW(module), STW_TEXT, STW_MOST},
+    {ROW(caller), STW_TEXT, STW_MOST},
+    SAMPLED_FIELDS,
+    {0},
+};
+
+static const struct stw_field stack_fields[] = {
+    {ROW(module), STW_TEXT, STW_MOST},
+    {ROW(is_region), STW_FLAG, STW_MOST},
+    SAMPLED_FIELDS,
+    {0},
+};
+
 const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
     [STW_REGIONS] = {"region", "regions", region_fields, "total", "calls", 60, .nested = true,
                      .has_calls = true},
     [STW_PROGRAMS] = {"program", "programs", program_fields, "wall", "runs", 12,
                       .by_default = true},
+    [STW_FUNCTIONS] = {"function", "functions", function_fields, "total", "calls", 15,
+                       .is_sampled = true},
+    [STW_STACKS] = {"stack", "stacks", stack_fields, "total", "calls", 60, .nested = true,
+                    .is_sampled = true, .is_deep = true},
 };
 
 #define PROCESS(member) NAMED(#member, stw_process, member)
@@ -224,6 +251,7 @@ const struct stw_field stw_comparison_fields[] = {
     {COMPARISON(baseline_value), STW_SIZE, .presence = STW_ALWAYS},
     {COMPARISON(candidate_value), STW_SIZE, .presence = STW_ALWAYS},
     {COMPARISON(self_difference), STW_REAL},
+    {COMPARISON(within_error), STW_FLAG},
     {0},
 };
 
@@ -276,8 +304,23 @@ void stw_fields_free(const struct stw_field *fields, void *object)
     }
 }
 
+/* The library links no libm. Newton's method needs few steps from the sum, which is near. */
+int64_t stw_add_errors(int64_t a, int64_t b)
+{
+    double squares = (double)a * (double)a + (double)b * (double)b;
+    double root = (double)a + (double)b;
+
+    if (!a || !b || root >= (double)INT64_MAX)
+        return stw_sum(a, b);
+    for (int step = 0; step < 4; step++)
+        root = (root + squares / root) / 2;
+    return (int64_t)root;
+}
+
 static int64_t merge_number(enum stw_merge_rule rule, int64_t before, int64_t value)
 {
+    if (rule == STW_ERROR)
+        return stw_add_errors(before, value);
     if (rule == STW_MOST)
         return value > before ? value : before;
     return before == STW_ABSENT || value == STW_ABSENT ? STW_ABSENT : stw_sum(before, value);

@@ -25,6 +25,7 @@ enum stw_merge_rule {
     STW_UNMERGED,
     STW_SUM,       /* It is absent if any part is. */
     STW_INCLUSIVE, /* A sum, of a figure that includes the rows below. */
+    STW_ERROR,     /* The root of the sum of squares, as independent errors add up. */
     STW_MOST       /* The largest number, a flag that any part has, or the first text. */
 };
 
@@ -85,6 +86,9 @@ const struct stw_field *stw_field_named(const struct stw_field *fields, const ch
 void stw_fields_init(const struct stw_field *fields, void *object);
 
 void stw_fields_free(const struct stw_field *fields, void *object);
+
+/* The rule STW_ERROR. */
+int64_t stw_add_errors(int64_t a, int64_t b);
 
 enum stw_merge_case {
     STW_FIRST_PART, /* nothing has been merged into the object yet */

@@ -186,7 +186,8 @@ struct stw_comparison {
     double self_difference; /* of a row: how much of the change is not in the rows below it */
     enum stw_verdict verdict;
     enum stw_method method;
-    bool headline; /* of the metric that was judged, and not just a row of a table */
+    bool within_error; /* the error of sampled rows could explain the difference */
+    bool headline;     /* of the metric that was judged, and not just a row of a table */
 };
 
 /* From the best to the worst. */

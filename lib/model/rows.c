@@ -228,6 +228,13 @@ void stw_tree_sort(struct stw_tree *tree)
     }
 }
 
+void stw_tree_sort_by_time(struct stw_tree *tree)
+{
+    STW_EACH_ROW(row, tree)
+        row->order = (uint64_t)(INT64_MAX - stw_row_share_ns(row));
+    stw_tree_sort(tree);
+}
+
 void stw_tree_find_percentiles(struct stw_tree *tree)
 {
     STW_EACH_ROW(row, tree) {
@@ -238,6 +245,10 @@ void stw_tree_find_percentiles(struct stw_tree *tree)
 
 void stw_tree_finish(struct stw_tree *tree)
 {
+    if (stw_row_types[tree->kind].is_sampled) {
+        stw_tree_sort_by_time(tree);
+        return;
+    }
     stw_tree_sort(tree);
     stw_tree_find_percentiles(tree);
     STW_EACH_ROW(row, tree)
@@ -250,6 +261,13 @@ int64_t stw_row_weight(const struct stw_row *row)
 {
     return stw_row_elapsed(row) > row->device.total_ns ? stw_row_elapsed(row)
                                                        : row->device.total_ns;
+}
+
+int64_t stw_row_share_ns(const struct stw_row *row)
+{
+    const struct stw_row_type *type = &stw_row_types[row->kind];
+
+    return type->is_sampled && !type->nested ? row->self_ns : stw_row_weight(row);
 }
 
 const struct stw_times *stw_row_longer_times(const struct stw_row *row)

@@ -12,6 +12,8 @@
 enum stw_row_kind {
     STW_REGIONS,
     STW_PROGRAMS,
+    STW_FUNCTIONS,
+    STW_STACKS, /* the call tree, below the regions that were open */
     STW_ROW_KINDS
 };
 
@@ -31,6 +33,10 @@ struct stw_row_type {
     bool by_default;
     bool nested;    /* The JSON gives each row a "path", and not a "name". */
     bool has_calls; /* Its rows have `times`, `device` and `work`. */
+    /* Its times are CPU time, estimated from samples. Even a flat table has self times, and there
+     * the totals overlap. */
+    bool is_sampled;
+    bool is_deep; /* Paths would be long, so the JSON gives each row a "name" and a "depth". */
 };
 
 extern const struct stw_row_type stw_row_types[STW_ROW_KINDS];
@@ -103,6 +109,12 @@ struct stw_row {
     int64_t alone_ns;             /* of total_ns: it computed on one core, and nothing else did */
     int64_t longest_ns;           /* a program's longest run, and the file that it worked on */
     char *longest_file;
+    int64_t samples;       /* that its self time rests on */
+    int64_t self_error_ns; /* these two are half the width of a 95% interval */
+    int64_t total_error_ns;
+    char *module;   /* the file that holds a function */
+    char *caller;   /* under which it had the most self time */
+    bool is_region; /* a row of the call tree that is no function */
     struct stw_spread spread;
     struct stw_timeline *timeline; /* private to elapsed.c */
     char name[];
@@ -163,6 +175,9 @@ bool stw_tree_merge(struct stw_tree *into, const struct stw_tree *from);
 
 void stw_tree_sort(struct stw_tree *tree);
 
+/* Puts the siblings with the most time first. Sampled rows have no order of their own. */
+void stw_tree_sort_by_time(struct stw_tree *tree);
+
 void stw_tree_find_percentiles(struct stw_tree *tree);
 
 /* Sorts the tree and works out elapsed times, self times and percentiles. It may be added to and
@@ -221,6 +236,10 @@ int64_t stw_row_self_ns(const struct stw_row *row);
 
 /* Its elapsed time on the host or its total on the device, whichever is longer. */
 int64_t stw_row_weight(const struct stw_row *row);
+
+/* What it has of the whole, with no overlap among siblings: its weight, or in a flat table of
+ * sampled rows its self time. */
+int64_t stw_row_share_ns(const struct stw_row *row);
 
 /* The times of its calls on that side. */
 const struct stw_times *stw_row_longer_times(const struct stw_row *row);

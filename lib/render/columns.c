@@ -83,7 +83,7 @@ static void add_stored_cells(struct stw_document *document, const struct stw_fie
             cell.unit = STW_TIME;
         if (field->is_usage && row && row->usage_estimated)
             cell.mark = "~";
-        if (program && field->is_usage)
+        if (program && (field->is_usage || field->merge == STW_ERROR))
             cell.heading = field->name;
         if (!program && field->of_total && row) {
             cell.unit = STW_PERCENT;
@@ -112,6 +112,30 @@ static void add_work_cells(struct stw_document *document, const struct stw_row *
                   {NULL, "work_unit", STW_WORDS, .words = any ? row->work->unit : ""});
 }
 
+/* A flat table is about self times, and a tree about totals. */
+static void add_sampled_cells(struct stw_document *document, const struct stw_run *run,
+                              const struct stw_row *row)
+{
+    const struct stw_row_type *type = &stw_row_types[row->kind];
+    double cpu_ns = when(run->user_ns >= 0, run->user_ns) + when(true, run->system_ns);
+    double percent = cpu_ns > 0 ? 100 / cpu_ns : NONE;
+    int64_t error_ns = type->nested ? row->total_error_ns : row->self_error_ns;
+    double error = percent * when(error_ns > 0 && (row->samples || row->first_child), error_ns);
+
+    if (!type->is_sampled)
+        return;
+    STW_ADD_CELLS(document,
+                  {"% cpu", NULL, STW_SHARE, percent * (double)stw_row_share_ns(row),
+                   .meaning = type->nested ? "The total's share of the CPU time"
+                                           : "The self time's share of the CPU time"},
+                  {"±", NULL, STW_NUMBER, error, error >= 0 ? stw_show_fixed(error, 1).text : "",
+                   .ink = STW_DIM, .meaning = "The error of that share, at 95% confidence"},
+                  {"library", "module", STW_WORDS, NONE, row->module,
+                   .meaning = "The file that holds the function"},
+                  {"usual caller", "caller", row->caller ? STW_NAME : STW_WORDS, NONE, row->caller,
+                   .meaning = "The caller under which it had the most self time"});
+}
+
 void stw_add_row_cells(struct stw_document *document, const struct stw_scope *scope,
                        const struct stw_row *row, const char *lines, const char *label)
 {
@@ -124,6 +148,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
                        : scope->of_ranks                        ? " a rank"
                                                                 : "";
     bool on_host = !stw_row_is_command(row);
+    bool has_self = type->nested || type->is_sampled;
     double imbalance = imbalance_of(scope, spread, stw_row_spread_total(row));
     double thread_imbalance = stw_row_thread_imbalance(row);
     bool shared = !isnan(thread_imbalance);
@@ -148,16 +173,17 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
          .mark = mark, .ink = label ? STW_DIM : STW_BOLD,
          .meaning = "Time with at least one thread or process inside"},
         {type->total_heading, "total_ns", STW_TIME,
-         on_host ? spread_mean(spread, row->total_ns) : NONE, .mark = mark,
+         on_host && row->total_ns >= 0 ? spread_mean(spread, row->total_ns) : NONE, .mark = mark,
          .ink = label ? STW_DIM : (document->has_overlap ? STW_PLAIN : STW_BOLD),
          .spare = document->has_overlap,
-         .meaning = type->nested ? "Time with the rows inside it" : "Its share of the time"},
+         .meaning = has_self ? "Time with the rows inside it" : "Its share of the time"},
         {"self", "self_ns", STW_TIME,
-         type->nested && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark,
-         .spare = 1, .key = (double)stw_row_self_weight(row),
-         .meaning = "Time without the rows inside it"},
+         has_self && on_host ? spread_mean(spread, row->self_ns) : NONE, .mark = mark, .spare = 1,
+         .key = (double)stw_row_self_weight(row), .meaning = "Time without the rows inside it"},
         {"% wall", NULL, STW_SHARE,
-         on_host || device->count ? percent_of_wall(scope->run, (double)stw_row_weight(row)) : NONE,
+         (on_host || device->count) && !type->is_sampled
+             ? percent_of_wall(scope->run, (double)stw_row_weight(row))
+             : NONE,
          .ink = label ? STW_DIM : STW_PLAIN,
          .meaning = "The elapsed time's share of the wall time, or the device's if that is more"},
         {"min", NULL, STW_TIME, when(spread->count, spread->min_ns), .mark = mark,
@@ -206,6 +232,7 @@ void stw_add_row_cells(struct stw_document *document, const struct stw_scope *sc
     };
 
     stw_add_cells(document, cells, STW_COUNT(cells));
+    add_sampled_cells(document, scope->run, row);
     add_stored_cells(document, type->fields, row, row);
     STW_ADD_CELLS(document,
                   {"rate", NULL, STW_REMARK, row->work_count ? stw_row_rate(row, row->work) : NONE,

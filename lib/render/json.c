@@ -265,9 +265,15 @@ static void put_row(struct stw_buffer *out, const struct stw_row *row,
 {
     const struct stw_row_type *type = &stw_row_types[row->kind];
 
-    stw_put(out, type->nested ? "{\"path\": [" : "{\"name\": ");
-    stw_put_path(out, row, ", ", stw_json_string);
-    stw_put(out, type->nested ? "]" : "");
+    if (type->nested && !type->is_deep) {
+        stw_put(out, "{\"path\": [");
+        stw_put_path(out, row, ", ", stw_json_string);
+        stw_put_char(out, ']');
+    } else {
+        stw_put(out, "{\"name\": ");
+        stw_json_string(out, row->name);
+        integer(out, "depth", type->is_deep ? (int64_t)row->depth : STW_ABSENT);
+    }
     put_fields(out, type->fields, row);
     if (type->has_calls)
         put_calls(out, row);

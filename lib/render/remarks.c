@@ -62,7 +62,7 @@ void stw_put_remarks(struct stw_buffer *out, const struct stw_row *row, bool run
     put_count(out, row->recursive, "recursive");
     put_count(out, row->device_lost, running ? "pending on device" : "lost on device");
     /* The calls that are unfinished say why a total is a lower bound. */
-    if (!stw_row_types[row->kind].by_default)
+    if (!stw_row_types[row->kind].by_default && !stw_row_types[row->kind].is_sampled)
         stw_put_flags(out, stw_row_flags(row) & ~(unsigned)STW_LOWER_BOUND);
 }
 

@@ -129,13 +129,15 @@ void stw_view_activity(struct stw_document *document, const struct stw_scope *sc
 void stw_view_hint(struct stw_document *document, const struct stw_run *run)
 {
     if (!document->style->width || run->running || run->wall_ns < LONG_STRETCH_NS ||
-        run->trees[STW_REGIONS].count || stw_run_failed(run) || !stw_activity_total(&run->activity))
+        run->trees[STW_REGIONS].count || run->trees[STW_FUNCTIONS].count || stw_run_failed(run) ||
+        !stw_activity_total(&run->activity))
         return;
     if (run->trees[STW_PROGRAMS].count > 2 && !run->processes.count)
         stw_put(&document->text,
                 "To see every process on a timeline, add --processes -o run.html.");
     else
-        stw_put(&document->text, "To see which part took the time, mark steps or regions: "
-                                 "'man stepwatch' shows how.");
+        stw_put(&document->text,
+                "To see which part took the time, add --functions, or mark steps or regions: "
+                "'man stepwatch' shows how.");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
 }

@@ -26,7 +26,8 @@ static void offer(const struct stw_row **best, size_t room, const struct stw_row
 {
     size_t at = room;
 
-    for (; at > 0 && (!best[at - 1] || stw_row_weight(row) > stw_row_weight(best[at - 1])); at--)
+    for (; at > 0 && (!best[at - 1] || stw_row_share_ns(row) > stw_row_share_ns(best[at - 1]));
+         at--)
         if (at < room)
             best[at] = best[at - 1];
     if (at < room)
@@ -59,14 +60,15 @@ static bool *choose(const struct stw_tree *tree, int64_t wall_ns)
     size_t room = stw_row_types[tree->kind].most_rows * 2 / 3;
 
     STW_EACH_ROW(row, tree) {
-        offer(best, room < LONGEST_KEPT ? room : LONGEST_KEPT, row);
+        if (stw_row_share_ns(row) || !stw_row_types[tree->kind].is_sampled)
+            offer(best, room < LONGEST_KEPT ? room : LONGEST_KEPT, row);
         if (stw_row_is_alarming(row))
             offer(best + LONGEST_KEPT, ALARMING_KEPT, row);
     }
     if (!shown)
         return NULL;
     for (size_t i = room / 4; i < LONGEST_KEPT && best[i]; i++)
-        if (stw_row_weight(best[i]) < wall_ns / 100 * SMALL_PERCENT)
+        if (stw_row_share_ns(best[i]) < wall_ns / 100 * SMALL_PERCENT)
             best[i] = NULL;
     for (size_t i = 0; i < STW_COUNT(best); i++)
         for (const struct stw_row *row = best[i]; row; row = row->parent)
@@ -145,6 +147,15 @@ static void add_total(struct walk *walk, const char *label, int64_t total_ns,
 /* Only in a flat table do the CPU times add up to the run's. */
 static void fold_into(struct stw_row *sum, const struct stw_row *row, int64_t room_ns)
 {
+    const struct stw_row_type *type = &stw_row_types[row->kind];
+
+    sum->estimated |= type->is_sampled;
+    if (type->is_sampled && !type->nested) {
+        sum->self_ns = stw_sum(sum->self_ns == STW_ABSENT ? 0 : sum->self_ns, row->self_ns);
+        sum->total_ns = STW_ABSENT;
+        return;
+    }
+
     int64_t elapsed_ns = stw_sum(stw_row_elapsed(sum), stw_row_elapsed(row));
 
     if (room_ns > 0)
@@ -152,7 +163,7 @@ static void fold_into(struct stw_row *sum, const struct stw_row *row, int64_t ro
     sum->total_ns = stw_sum(sum->total_ns, row->total_ns);
     sum->device.total_ns = stw_sum(sum->device.total_ns, device_ns_within(row));
     sum->device.count = sum->device.total_ns > 0;
-    if (stw_row_types[row->kind].nested || row->cpu_ns == STW_ABSENT)
+    if (type->nested || row->cpu_ns == STW_ABSENT)
         return;
     sum->cpu_ns = stw_sum(sum->cpu_ns == STW_ABSENT ? 0 : sum->cpu_ns, row->cpu_ns);
     sum->estimated |= row->estimated;
@@ -189,7 +200,7 @@ static void add_children(struct walk *walk, const struct stw_row *parent)
             stw_put(&walk->lines, last ? "   " : "│  ");
         add_children(walk, child);
     }
-    if (folded)
+    if (folded && (sum.total_ns != STW_ABSENT || sum.self_ns))
         add_row(walk, &sum, branch(walk, trunk, parent, true),
                 stw_show_between("(", stw_show_count(folded).text, " more)").text);
     walk->folded += folded;
@@ -238,7 +249,7 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
                  document->has_overlap
                      ? "Times are means over %s %s, min and max the extremes of the elapsed time. "
                        "Calls are summed."
-                 : stw_row_types[walk->kind].nested
+                 : stw_row_types[walk->kind].has_calls
                      ? "Total and self are means over %s %s, min and max the extremes of the "
                        "total. Calls are summed."
                      : "Times are means over %s %s, min and max the extremes.",
@@ -254,7 +265,7 @@ static void add_footnotes(struct walk *walk, const struct stw_tree *tree)
     if (document->columns_left_out)
         stw_put(&document->text, "Some columns are left out for lack of room; --all shows them.");
     stw_end_paragraph(document, STW_DETAIL, STW_DIM);
-    if (walk->folded && !stw_row_types[walk->kind].by_default)
+    if (walk->folded && walk->kind == STW_REGIONS)
         stw_putf(&document->text, "%s of %s %s are folded; --all or a JSON report has them all.",
                  stw_show_count(walk->folded).text, stw_show_count(tree->count).text,
                  stw_row_types[walk->kind].plural);
@@ -266,12 +277,19 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
     const struct stw_scope *scope = document->scope;
     const struct stw_tree *tree = &scope->run->trees[kind];
     bool browser = stw_is_for(document, STW_BROWSER), regions = kind == STW_REGIONS;
-    bool all = browser || document->style->all || tree->count <= stw_row_types[kind].most_rows;
-    struct walk walk = {document, kind, .shown = all ? NULL : choose(tree, scope->run->wall_ns)};
+    /* A browser draws a tree as a chart, in which the totals of siblings must not overlap. */
+    bool overlaps = stw_row_types[kind].is_sampled && !stw_row_types[kind].nested;
+    bool is_drawn = browser && !overlaps;
+    bool all = is_drawn || document->style->all ||
+               tree->count <= (overlaps ? 0 : stw_row_types[kind].most_rows);
+    int64_t whole_ns = stw_row_types[kind].is_sampled
+                           ? stw_sum(scope->run->user_ns, scope->run->system_ns)
+                           : scope->run->wall_ns;
+    struct walk walk = {document, kind, .shown = all ? NULL : choose(tree, whole_ns)};
 
     document->row_type = &stw_row_types[kind];
     document->has_overlap = regions && has_overlap(tree);
-    while (stw_table_pass(document, STW_TREE)) {
+    while (stw_table_pass(document, browser && !is_drawn ? STW_PLAIN_TABLE : STW_TREE)) {
         walk.folded = 0;
         stw_buffer_truncate(&walk.lines, 0);
         if (regions && scope->of_ranks && scope->wall.count && stw_is_for(document, STW_TERMINAL))
@@ -289,13 +307,25 @@ static void view_tree(struct stw_document *document, enum stw_row_kind kind)
         add_footnotes(&walk, tree);
 }
 
+static bool is_shown(const struct stw_document *document, enum stw_row_kind kind)
+{
+    const struct stw_run *run = document->scope->run;
+
+    /* The call tree is for those who ask for it, or for a part of it. */
+    if (kind == STW_STACKS)
+        return stw_is_for(document, STW_BROWSER) || stw_run_has_note(run, STW_NOTE_FILTERED) ||
+               stw_run_has_note(run, STW_NOTE_FLATTENED);
+    return !stw_row_types[kind].by_default || stw_run_rows_matter(run, kind) ||
+           (document->style->all && run->wall_ns >= STW_SHORT_RUN_NS);
+}
+
 void stw_view_trees(struct stw_document *document, const struct stw_scope *scope)
 {
     document->scope = scope;
     STW_EACH_KIND(kind)
-        if (!stw_row_types[kind].by_default || stw_run_rows_matter(scope->run, kind) ||
-            (document->style->all && scope->run->wall_ns >= STW_SHORT_RUN_NS))
+        if (is_shown(document, kind))
             view_tree(document, kind);
+    stw_view_hot_functions(document, scope->run);
     document->scope = NULL;
 }
 

@@ -26,6 +26,9 @@ void stw_view_hint(struct stw_document *document, const struct stw_run *run);
 /* A table for each kind of row that it has. A large tree is folded to the rows that matter. */
 void stw_view_trees(struct stw_document *document, const struct stw_scope *scope);
 
+/* The functions with the most self time in each region, and what such figures rest on. */
+void stw_view_hot_functions(struct stw_document *document, const struct stw_run *run);
+
 /* The measurements of one run, or of several ranks. `heading` stands above their names. */
 void stw_view_measurements(struct stw_document *document, const char *heading,
                            const struct stw_run *runs, size_t count);

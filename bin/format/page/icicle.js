@@ -1,7 +1,6 @@
 // Regions as boxes below their parents, as wide as their time.
 
 const LEVEL_HEIGHT = 28;
-const LEVELS_DRAWN = 12; // deeper ones appear on zooming in
 const NARROWEST_BOX = 3; // pixels; narrower siblings share one box
 
 /** @type {(region: Region) => number} */
@@ -30,6 +29,7 @@ class Icicle {
 
     id = `icicle-${Icicle.made++}`;
     width = 0;
+    levels = 12; // that are drawn; deeper ones appear on zooming in
     searching = false;
     /** @type {Region[]} the way to the chosen region, which is drawn however narrow it is */
     path = [];
@@ -72,8 +72,8 @@ class Icicle {
         const path = lineage(region);
 
         while (this.top.parent && path[this.top.depth] !== this.top) this.top = this.top.parent;
-        if (region.depth - this.top.depth >= LEVELS_DRAWN)
-            this.top = path[region.depth - LEVELS_DRAWN + 1];
+        if (region.depth - this.top.depth >= this.levels)
+            this.top = path[region.depth - this.levels + 1];
         this.current = region;
         this.draw();
     }
@@ -143,7 +143,7 @@ class Icicle {
         box.onclick = onFirstClick(() =>
             this.zoom(region === this.top ? (region.parent ?? region) : region),
         );
-        if (region.depth - this.top.depth + 1 >= LEVELS_DRAWN && region.children.length)
+        if (region.depth - this.top.depth + 1 >= this.levels && region.children.length)
             return this.drawDeeper(region, left, width);
         for (const child of region.children) {
             const wide = child.width * scale;

@@ -221,6 +221,7 @@ class Explorer {
     /** @param {RegionsData} data */
     constructor(data) {
         const all = plant(data);
+        const whole = data.noun === "stack" ? "CPU" : "wall";
 
         this.data = data;
         this.root = all[0];
@@ -231,9 +232,10 @@ class Explorer {
             this.root,
             (region) =>
                 `${pathOf(region)}: ${showTime(region.total ?? 0)}` +
-                (data.wall ? `, ${showShare(region.weight / data.wall)} of the wall time` : ""),
+                (data.wall ? `, ${showShare(region.weight / data.wall)} of the ${whole} time` : ""),
             (region) => this.choose(region),
         );
+        if (data.noun === "stack") this.icicle.levels = 32;
 
         const columns = reportColumns(data.columns, this.regions, ({ cells }) => cells);
 
@@ -397,6 +399,7 @@ views.regions = (data) => {
     const { regions, icicle, tools, grid, detail } = new Explorer(data);
     const each = data.runs > 1 ? `, in the mean of ${plural(data.runs, data.unit)}` : "";
 
+    const title = data.noun === "stack" ? "Flame graph of the CPU time" : "Where the time went";
     const { outside, wall, runs } = data;
     const footnote = html(
         "small",
@@ -409,7 +412,7 @@ views.regions = (data) => {
 
     tree.style.flexBasis = `calc(${grid.table.style.minWidth} + 40px)`;
     return [
-        card(`Where the time went${each}`, icicle.crumbs, icicle.area),
+        card(`${title}${each}`, icicle.crumbs, icicle.area),
         html("div", { class: "beside" }, tree, detail),
         ...imbalanceChart(regions, data.columns),
     ];

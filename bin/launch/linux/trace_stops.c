@@ -164,13 +164,14 @@ int tracees_take_stop(struct tracer *tracer, pid_t tid, int code)
 {
     struct thread *thread = tracees_find(tracer, tid);
     int event = code >> 8;
-    int signal = event ? 0 : code;
+    int signal = stop_signal(code);
     bool is_group_stop = event == PTRACE_EVENT_STOP && (code & 0xff) != SIGTRAP;
     int status = 0;
 
     if (!thread)
         thread = add_from_proc(tracer, tid);
     tracees_answer_inspection(tracer->header, tid, true);
+    interrupted_mend(tid, code, &thread->transfer);
     if (event == PTRACE_EVENT_EXEC) {
         take_exec(tracer, thread);
     } else if (event == PTRACE_EVENT_EXIT) {
@@ -191,6 +192,8 @@ int tracees_take_stop(struct tracer *tracer, pid_t tid, int code)
         tracees_release(tracer, thread, signal);
     else if (is_group_stop)
         trace_request(PTRACE_LISTEN, tid, 0);
+    else if (thread->transfer)
+        trace_request(PTRACE_SYSCALL, tid, (uintptr_t)signal);
     else if (thread->state != THREAD_HELD)
         trace_resume(tid, signal);
     return status;

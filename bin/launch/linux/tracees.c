@@ -109,6 +109,7 @@ void tracees_remove(struct tracer *tracer, struct thread *thread)
 {
     tracees_set_state(tracer, thread, THREAD_EXITING);
     stw_hash_remove(&tracer->threads, &thread->link);
+    free(thread->transfer);
     free(thread->file);
     free(thread);
 }
@@ -133,6 +134,7 @@ void tracees_release(struct tracer *tracer, struct thread *thread, int signal)
 {
     int pidfd = thread->tid == thread->pid ? (int)syscall(SYS_pidfd_open, thread->pid, 0) : -1;
 
+    interrupted_abandon(thread->tid, &thread->transfer);
     trace_request(PTRACE_DETACH, thread->tid, (uintptr_t)signal);
     if (thread->tid == thread->pid)
         tracees_unfollow(tracer, thread);

@@ -7,11 +7,13 @@
 #include <sys/ptrace.h>
 
 #include "base/hash_table.h"
+#include "launch/linux/interrupted.h"
 #include "launch/linux/trace_file.h"
 
 enum {
     /* Threads are traced because any of them may fork. The stop at exit is for the peak memory. */
-    OWN_EVENTS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT,
+    OWN_EVENTS =
+        PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD,
     ALL_EVENTS = OWN_EVENTS | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK,
     STATUS_CONTINUED = 0xffff, /* as wait() gives it */
 };
@@ -29,6 +31,7 @@ struct thread {
     pid_t tid;
     pid_t pid;
     enum thread_state state;
+    struct transfer *transfer; /* that a stop has cut short; may be NULL */
     /* The rest is for a main thread, which stands for its process. */
     bool is_unfollowed;
     int live_threads;
