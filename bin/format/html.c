@@ -91,8 +91,7 @@ static void begin_table(struct stw_document *document)
         stw_put(out, "<dl class=\"figures\">\n");
     } else {
         stw_put(out, "<div class=\"card table\"><table>\n<tr>");
-        STW_EACH_COLUMN(column, document)
-        {
+        STW_EACH_COLUMN(column, document) {
             stw_putf(out, "<th%s>", cell_class(column));
             stw_put_heading(out, column, put_html_text);
             stw_put(out, "</th>");

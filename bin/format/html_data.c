@@ -107,8 +107,7 @@ void data_begin_table(struct stw_document *document)
         number(out, "outside", regions ? (double)scope->run->outside_ns : -1);
     }
     stw_put(out, "\"columns\":[");
-    STW_EACH_COLUMN(column, document)
-    {
+    STW_EACH_COLUMN(column, document) {
         stw_put_char(out, '{');
         string(out, "title", column->heading);
         string(out, "kind", kinds[column->unit] ? kinds[column->unit] : "figure");

@@ -48,15 +48,14 @@ static void begin_table(struct stw_document *document)
     struct stw_buffer *out = document->out;
 
     begin_block(out);
-    STW_EACH_COLUMN(column, document)
-    {
+    STW_EACH_COLUMN(column, document) {
         stw_put(out, "| ");
         stw_put_heading(out, column, put_in_table);
         stw_put_char(out, ' ');
     }
     stw_put(out, "|\n");
     STW_EACH_COLUMN(column, document)
-    stw_put(out, column->unit >= STW_NAME ? "|:--" : "|--:");
+        stw_put(out, column->unit >= STW_NAME ? "|:--" : "|--:");
     stw_put(out, "|\n");
 }
 

@@ -114,8 +114,7 @@ static const char *find_script(const struct arguments *arguments)
 
     if (!interpreter)
         return NULL;
-    EACH_WORD_AFTER(word, arguments->program, arguments)
-    {
+    EACH_WORD_AFTER(word, arguments->program, arguments) {
         if (*word == '-' && replaces_script(word, interpreter))
             break;
         if (*word != '-' && names_file(arguments->id, word))
@@ -206,8 +205,7 @@ static char *find_file(int id, const char *words, size_t size)
 
     if (!arguments.end)
         return NULL;
-    EACH_WORD_AFTER(word, before, &arguments)
-    {
+    EACH_WORD_AFTER(word, before, &arguments) {
         if (strcmp(before, "-o") == 0)
             output = word;
         else if (*word != '-' && !is_side_option(before) && inputs <= FEW_FILES &&

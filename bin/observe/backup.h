@@ -1,9 +1,10 @@
 /* What stepwatch keeps in the run's directory so that `report --recover` can finish its work.
  *
- * The journal and the ledgers that have not been removed are there anyway. Three files add the rest.
- * "run" describes the run, and its figures are overwritten in place at each pass. "checkpoint" has
- * the regions that were folded in, and "looks" the activity; each is replaced whole. A ledger is removed only after a
- * checkpoint has it, and a checkpoint lists the ledgers it has, so each is counted exactly once.
+ * The journal and the ledgers that have not been removed are there anyway. Three files add the
+ * rest. "run" describes the run, and its figures are overwritten in place at each pass.
+ * "checkpoint" has the regions that were folded in, and "looks" the activity; each is replaced
+ * whole. A ledger is removed only after a checkpoint has it, and a checkpoint lists the ledgers it
+ * has, so each is counted exactly once.
  */
 #ifndef STW_BACKUP_H
 #define STW_BACKUP_H

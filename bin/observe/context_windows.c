@@ -1,3 +1,4 @@
+/* lint: --target=x86_64-w64-mingw32 */
 #include "config.h"
 
 #include <windows.h>

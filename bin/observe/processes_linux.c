@@ -215,8 +215,7 @@ static int64_t update_live(struct process_reader *reader, int64_t at_ns)
 {
     int64_t all_ns = reader->ended_cpu_ns;
 
-    EACH_LIVE(live, reader)
-    {
+    EACH_LIVE(live, reader) {
         int64_t cpu_ns = process_cpu_ns(live->pid);
 
         if (cpu_ns > live->cpu_ns)
@@ -284,7 +283,7 @@ void processes_finish(struct process_reader *reader)
         list->sample_count--;
     add_sample(reader, run->wall_ns);
     EACH_LIVE(live, reader)
-    credit(live, run->wall_ns, STW_ABSENT, NULL);
+        credit(live, run->wall_ns, STW_ABSENT, NULL);
     if (trace_log_is_cut(reader->log))
         programs_row(reader->programs, STW_UNTRACED);
     need(stw_processes_finish(list) &&

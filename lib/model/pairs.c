@@ -41,7 +41,8 @@ bool stw_pairs_set(struct stw_pairs *pairs, const char *name, const char *value)
     free(pair->name);
     free(pair->value);
     *pair = made;
-    if (pair > pairs->items && by_name(pair - 1, pair) > 0)
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every earlier pair has a name */
+    if (pair > pairs->items && strcmp(pair[-1].name, name) > 0)
         stw_pairs_sort(pairs);
     return true;
 }

@@ -201,8 +201,7 @@ void stw_put_command(struct stw_buffer *out, const struct stw_command *command)
 {
     const char *separator = "";
 
-    STW_EACH_WORD(word, command)
-    {
+    STW_EACH_WORD(word, command) {
         stw_put(out, separator);
         stw_put_shell_word(out, word);
         separator = " ";

@@ -39,7 +39,7 @@ bool stw_table_pass(struct stw_document *document, enum stw_table_kind kind)
         return true;
     }
     STW_EACH_COLUMN(column, document)
-    any = true;
+        any = true;
     if (document->pass == FINDING_COLUMNS && any) {
         document->pass = WRITING;
         document->layout->begin_table(document);

@@ -157,8 +157,7 @@ static void begin_table(struct stw_document *document)
 
     if (document->kind == STW_FIGURES)
         return;
-    STW_EACH_COLUMN(column, document)
-    {
+    STW_EACH_COLUMN(column, document) {
         size_t *width = &document->widths[column - document->columns];
         size_t heading = stw_text_width(heading_of(document, column));
 
@@ -175,8 +174,8 @@ static void begin_table(struct stw_document *document)
     if (document->kind == STW_LIST)
         return;
     STW_EACH_COLUMN(column, document)
-    write_aligned(document, document->widths[column - document->columns], column->unit, STW_DIM,
-                  heading_of(document, column));
+        write_aligned(document, document->widths[column - document->columns], column->unit, STW_DIM,
+                      heading_of(document, column));
     end_row(document);
 }
 

@@ -78,8 +78,7 @@ static void put_label(struct stw_buffer *out, const struct stw_document *documen
         stw_put_command(out, process->command);
         return;
     }
-    STW_EACH_WORD(word, process->command)
-    {
+    STW_EACH_WORD(word, process->command) {
         stw_put(out, separator);
         stw_put_shell_word(out, *separator ? word : stw_base_name(word));
         separator = " ";
@@ -88,8 +87,9 @@ static void put_label(struct stw_buffer *out, const struct stw_document *documen
         const char *file = process->file ? process->file : "";
 
         STW_EACH_WORD(word, process->command)
-        if (strcmp(stw_base_name(word), stw_base_name(file)) == 0 && strlen(word) > strlen(file))
-            file = word;
+            if (strcmp(stw_base_name(word), stw_base_name(file)) == 0 &&
+                strlen(word) > strlen(file))
+                file = word;
         stw_buffer_truncate(out, 0);
         stw_putf(out, "%s … %s", process->command->name, file);
     } else if (out->size > most) {

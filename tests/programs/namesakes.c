@@ -73,7 +73,7 @@ extern "C" {
 #else
 #define GLOBAL
 #endif
-void stepwatch_end(const char *);
+void stepwatch_end(const char *); /* NOLINT(readability-redundant-declaration) */
 #ifdef WITH_CUDA
 CUresult cuCtxDestroy(CUcontext);
 cudaError_t cudaDeviceReset(void);

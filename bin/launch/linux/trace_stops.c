@@ -61,9 +61,9 @@ static void release_targets(struct tracer *tracer, pid_t debugger, const char *w
         if (!target || target->pid == debugger)
             continue;
         EACH_THREAD(thread, tracer)
-        if (thread->pid == target->pid && thread->state == THREAD_TRACED &&
-            trace_request(PTRACE_INTERRUPT, thread->tid, 0) == 0)
-            tracees_set_state(tracer, thread, THREAD_RELEASING);
+            if (thread->pid == target->pid && thread->state == THREAD_TRACED &&
+                trace_request(PTRACE_INTERRUPT, thread->tid, 0) == 0)
+                tracees_set_state(tracer, thread, THREAD_RELEASING);
     }
 }
 

@@ -76,8 +76,7 @@ void tracees_set_state(struct tracer *tracer, struct thread *thread, enum thread
     tracer->releasing += state == THREAD_RELEASING;
     if (!was_last)
         return;
-    EACH_THREAD(other, tracer)
-    {
+    EACH_THREAD(other, tracer) {
         if (other->state == THREAD_HELD) {
             other->state = THREAD_TRACED;
             trace_resume(other->tid, 0);
