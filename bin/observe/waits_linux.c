@@ -40,9 +40,9 @@ enum timeout_kind {
     BY_ADDRESS,
 };
 
-#define PLAINLY(part) FIXED, .wait = {(part), WAITS_PLAINLY}
-#define FOR_OWN FIXED, .wait = {STW_OTHER, WAITS_FOR_OWN}
-#define FOR_CLIENTS FIXED, .wait = {STW_NETWORK, WAITS_FOR_WORK}
+#define PLAINLY(part) FIXED, .wait = {(part), WAITS_PLAINLY, 0}
+#define FOR_OWN FIXED, .wait = {STW_OTHER, WAITS_FOR_OWN, 0}
+#define FOR_CLIENTS FIXED, .wait = {STW_NETWORK, WAITS_FOR_WORK, 0}
 
 /* Only the architecture's own calls are defined. */
 static const struct call {
@@ -66,8 +66,8 @@ static const struct call {
     {SYS_flock, PLAINLY(STW_LOCK)},
     {SYS_fsync, PLAINLY(STW_DISK)},
     {SYS_fdatasync, PLAINLY(STW_DISK)},
-    {SYS_openat, FIXED, .wait = {STW_INPUT, WAITS_FOR_PEER}}, /* a FIFO */
-    {SYS_clone, FOR_OWN},                                     /* as vfork */
+    {SYS_openat, FIXED, .wait = {STW_INPUT, WAITS_FOR_PEER, 0}}, /* a FIFO */
+    {SYS_clone, FOR_OWN},                                        /* as vfork */
     {SYS_rt_sigsuspend, FOR_OWN},
     {SYS_waitid, FOR_OWN},
 #ifdef SYS_clone3

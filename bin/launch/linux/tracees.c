@@ -17,7 +17,8 @@ enum {
 
 long trace_request(int what, pid_t tid, uintptr_t data)
 {
-    return ptrace(what, tid, NULL, (void *)data); /* NOLINT(performance-no-int-to-ptr) */
+    /* The C libraries disagree on the type of the request in ptrace(). */
+    return syscall(SYS_ptrace, what, tid, 0L, data);
 }
 
 int trace_seize(pid_t pid)

@@ -153,7 +153,7 @@ static struct rule make_rule(const Dwarf_Op *steps, size_t count, bool is_locati
         else if (step->atom == DW_OP_breg0 + REGISTER_PC)
             return rule; /* In a PLT entry the rest matters only while its symbol is resolved. */
         else if (step->atom != DW_OP_call_frame_cfa)
-            return (struct rule){RULE_UNKNOWN};
+            return (struct rule){.kind = RULE_UNKNOWN};
     }
     rule.kind = loads == 0 ? RULE_SUM : loads == 1 ? RULE_LOAD : RULE_UNKNOWN;
     return rule;
@@ -165,7 +165,7 @@ static struct rule register_rule(Dwarf_Frame *frame, int number)
     size_t count;
 
     if (elfutils.dwarf_frame_register(frame, number, room, &steps, &count) != 0)
-        return (struct rule){RULE_UNKNOWN};
+        return (struct rule){.kind = RULE_UNKNOWN};
     if (!count)
         return (struct rule){.kind = steps && number == REGISTER_PC ? RULE_UNDEFINED : RULE_SAME};
     return make_rule(steps, count, true);

@@ -9,6 +9,7 @@
 
 #include "base/list.h"
 #include "launch/linux/interrupted.h"
+#include "launch/linux/tracees.h"
 #include "observe/functions/stops.h"
 #include "util/cli.h"
 
@@ -22,11 +23,6 @@ struct stop_request {
     pid_t tid;
     struct transfer *transfer; /* while there is one, the thread has been captured already */
 };
-
-static long request(int what, pid_t tid, uintptr_t data)
-{
-    return ptrace(what, tid, NULL, (void *)data); /* NOLINT(performance-no-int-to-ptr) */
-}
 
 void stops_open(struct stops *stops)
 {
@@ -52,9 +48,9 @@ bool stops_has(const struct stops *stops, pid_t tid)
 bool stops_request(struct stops *stops, pid_t pid, pid_t tid)
 {
     /* Without the option for exec, a thread that calls it would be sent SIGTRAP. */
-    if (request(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC) != 0)
+    if (trace_request(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC) != 0)
         return false;
-    request(PTRACE_INTERRUPT, tid, 0);
+    trace_request(PTRACE_INTERRUPT, tid, 0);
     need(STW_APPEND(stops->open, stops->count));
     stops->open[stops->count - 1] = (struct stop_request){pid, tid, NULL};
     return true;
@@ -117,8 +113,8 @@ pid_t stops_next(struct stops *stops, struct capture *capture)
             interrupted_abandon(tid, &open->transfer);
         /* This fails only for a thread that has been killed, which must still be waited for. */
         if (open->transfer)
-            request(PTRACE_SYSCALL, tid, (uintptr_t)stop_signal(code));
-        else if (request(PTRACE_DETACH, tid, (uintptr_t)stop_signal(code)) == 0)
+            trace_request(PTRACE_SYSCALL, tid, (uintptr_t)stop_signal(code));
+        else if (trace_request(PTRACE_DETACH, tid, (uintptr_t)stop_signal(code)) == 0)
             close_request(stops, open);
         if (is_captured)
             return tid;
@@ -130,7 +126,7 @@ pid_t stops_next(struct stops *stops, struct capture *capture)
 void stops_close(struct stops *stops)
 {
     for (size_t i = 0; i < stops->count; i++)
-        request(PTRACE_INTERRUPT, stops->open[i].tid, 0);
+        trace_request(PTRACE_INTERRUPT, stops->open[i].tid, 0);
     for (int waits = 0; stops->count && waits < CLOSING_WAITS; waits++) {
         stops_next(stops, NULL);
         if (stops->count)
