@@ -157,8 +157,7 @@ static const struct stw_field stack_fields[] = {
 const struct stw_row_type stw_row_types[STW_ROW_KINDS] = {
     [STW_REGIONS] = {"region", "regions", region_fields, "total", "calls", 60, .nested = true,
                      .has_calls = true},
-    [STW_PROGRAMS] = {"program", "programs", program_fields, "wall", "runs", 12,
-                      .by_default = true},
+    [STW_PROGRAMS] = {"program", "programs", program_fields, "wall", "runs", 9, .by_default = true},
     [STW_FUNCTIONS] = {"function", "functions", function_fields, "total", "calls", 15,
                        .is_sampled = true},
     [STW_STACKS] = {"stack", "stacks", stack_fields, "total", "calls", 60, .nested = true,
