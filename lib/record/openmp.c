@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "record/bridge.h"
 #include "record/openmp.h"
@@ -35,6 +36,22 @@ void stw_openmp_look(void)
     errno = saved;
 }
 
+/* A leak checker does not look into the recorder's own mappings, and would take the allocator for
+ * lost and fail the program. So a list on the heap holds it too. */
+static void keep_reachable(uintptr_t tag)
+{
+    static struct kept_tag {
+        struct kept_tag *next;
+        uintptr_t tag;
+    } * _Atomic kept;
+    struct kept_tag *entry = malloc(sizeof *entry);
+
+    if (entry) {
+        entry->tag = tag;
+        entry->next = atomic_exchange(&kept, entry);
+    }
+}
+
 /* A program that has chosen an allocator of its own keeps it. */
 static void set_tag(struct stw_host *host)
 {
@@ -47,6 +64,7 @@ static void set_tag(struct stw_host *host)
         return;
     if (!host->tag) {
         host->tag = stw_openmp.init_allocator(DEFAULT_MEM_SPACE, 0, NULL);
+        keep_reachable(host->tag);
         host->next = hosts;
         while (host->tag && !atomic_compare_exchange_weak(&hosts, &host->next, host))
             continue;
