@@ -152,6 +152,8 @@ needs_loopback() {
 
 @test "merged ranks have the longest run with its own file" {
     touch 0.c 1.c
+    # LeakSanitizer starts a process of its own at exit, which would count as a run.
+    export ASAN_OPTIONS=detect_leaks=0
     for rank in 0 1; do
         PMI_RANK=$rank PMI_SIZE=2 stepwatch -o r.json -- waiter sleep $((50 + rank * 500)) $rank.c
     done

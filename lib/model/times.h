@@ -31,10 +31,10 @@ struct stw_times {
     ((struct stw_times){                                                                           \
         .min_ns = STW_ABSENT, .max_ns = STW_ABSENT, .p50_ns = STW_ABSENT, .p99_ns = STW_ABSENT})
 
-/* The sum of two figures that are not negative, held at INT64_MAX. */
+/* The sum of two figures, held at INT64_MAX. It is negative if both are absent. */
 static inline int64_t stw_sum(int64_t a, int64_t b)
 {
-    return a > INT64_MAX - b ? INT64_MAX : a + b;
+    return b > 0 && a > INT64_MAX - b ? INT64_MAX : a + b;
 }
 
 /* Those that return bool give false when memory runs out. */
