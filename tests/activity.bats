@@ -81,6 +81,8 @@ needs_loopback() {
 }
 
 @test "programs have their own whole names, runs and CPU times, and the columns add up" {
+    # A leak checker starts a process at exit, which would be a third run.
+    export ASAN_OPTIONS=detect_leaks=0
     cp "$(command -v waiter)" a_program_with_a_long_name
     printf 'waiter sleep 100\n' >plain.sh
     printf '#!/usr/bin/env bash\nwaiter sleep 100; true\n' >through_env.sh
