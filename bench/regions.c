@@ -82,7 +82,10 @@ static stepwatch_parent parent;
 
 static void *under_thread(void *repeats)
 {
-    for (long i = 0; i < *(const long *)repeats; i++) {
+    /* Read once: it shares a cache line with the other thread's busy stack. */
+    long count = *(const long *)repeats;
+
+    for (long i = 0; i < count; i++) {
         STEPWATCH_SCOPE_UNDER(parent, "task");
     }
     return NULL;
