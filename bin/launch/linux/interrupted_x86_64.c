@@ -180,12 +180,13 @@ static struct transfer *find_transfer(pid_t tid, const struct user_regs_struct *
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     struct iovec buffer = {(void *)(is_random ? own->rdi : own->rsi),
                            is_random ? own->rsi : own->rdx};
-    struct msghdr message = {.msg_iov = buffer.iov_base, .msg_iovlen = buffer.iov_len};
+    struct msghdr message = {.msg_iov = buffer.iov_base};
 
     if (!call || (call->form == MESSAGE && !read_memory(tid, &message, own->rsi, sizeof message)))
         return NULL;
 
-    size_t count = call->form == ONE_BUFFER ? 1 : message.msg_iovlen;
+    size_t listed = call->form == MESSAGE ? (size_t)message.msg_iovlen : buffer.iov_len;
+    size_t count = call->form == ONE_BUFFER ? 1 : listed;
     bool has_control = call->own == SYS_recvmsg && message.msg_control;
     struct transfer *transfer =
         count > IOV_MAX || has_control ? NULL : malloc(sizeof *transfer + count * sizeof buffer);

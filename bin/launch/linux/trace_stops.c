@@ -179,7 +179,7 @@ int tracees_take_stop(struct tracer *tracer, pid_t tid, int code)
     } else if (event == PTRACE_EVENT_STOP) {
         if (thread->pid == tracer->command && is_group_stop != tracer->command_is_stopped) {
             tracer->command_is_stopped = is_group_stop;
-            status = is_group_stop ? W_STOPCODE(code & 0xff) : STATUS_CONTINUED;
+            status = is_group_stop ? status_stopped(code & 0xff) : STATUS_CONTINUED;
         }
     } else if (event) {
         take_fork(tracer, thread, event);

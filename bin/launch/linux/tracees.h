@@ -18,6 +18,12 @@ enum {
     STATUS_CONTINUED = 0xffff, /* as wait() gives it */
 };
 
+/* The status that wait() gives for a stop by this signal. */
+static inline int status_stopped(int signal)
+{
+    return signal << 8 | 0x7f;
+}
+
 enum thread_state {
     THREAD_TRACED,
     THREAD_HELD,      /* a debugger, kept stopped until its target has been released */

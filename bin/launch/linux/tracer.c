@@ -76,7 +76,7 @@ static pid_t next_change(struct tracer *tracer, int *status, struct rusage *usag
         if (waitid(P_PID, (id_t)tid, &info, WSTOPPED | WNOHANG | __WALL) != 0 || !info.si_pid)
             continue;
         if (info.si_code == CLD_STOPPED) {
-            *status = W_STOPCODE(info.si_status);
+            *status = status_stopped(info.si_status);
             return tid;
         }
         if ((*status = tracees_take_stop(tracer, tid, info.si_status)))
