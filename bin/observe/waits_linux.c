@@ -218,7 +218,7 @@ static bool add_select_set(struct event_loop *loop, uint64_t address, uint64_t l
     if (!read_memory(loop->id, address, &set, ((size_t)limit + 8 * word - 1) / (8 * word) * word))
         return false;
     for (int fd = 0; fd < (int)limit; fd++)
-        if (FD_ISSET(fd, &set))
+        if (FD_ISSET((uint16_t)fd, &set))
             add_descriptor(loop, fd, writes);
     return true;
 }
